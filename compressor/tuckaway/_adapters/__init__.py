@@ -1,0 +1,1 @@
+"""Ways in. Each adapter translates a protocol and calls the one `Compressor`."""

@@ -1,0 +1,21 @@
+import pytest
+from hypothesis import settings
+
+from tuckaway import Compressor
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_store(tmp_path, monkeypatch):
+    """Keep every test, and every process that it starts, away from the user's store and settings."""
+    store = tmp_path / "store"
+    monkeypatch.setenv("TUCKAWAY_STORE", str(store))
+    monkeypatch.delenv("TUCKAWAY_CONFIG", raising=False)
+    return store
+
+
+@pytest.fixture
+def compressor():
+    return Compressor()
