@@ -1,0 +1,94 @@
+"""Rewrite the text inside a tool result, and nothing else.
+
+Nothing here mutates its input. Where no text changes, the very same object comes back, so that a caller
+can tell with `is` and forward its original bytes.
+"""
+
+import json
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+Rewrite = Callable[[str], str]
+
+_FEW = 8
+"""Up to this many pieces are the parts of one answer. More are the items of a list."""
+
+
+def field(node: Any, name: str) -> Any:
+    """Read a field of a dict or of an SDK's object; None if it is absent."""
+    return node.get(name) if isinstance(node, Mapping) else getattr(node, name, None)
+
+
+def with_field(node: Any, name: str, value: Any) -> Any:
+    """`node` with one field changed, as a copy of the same type."""
+    if value is field(node, name):
+        return node
+    if isinstance(node, Mapping):
+        return {**node, name: value}
+    return node.model_copy(update={name: value})
+
+
+def unless_same(old: Sequence[Any], new: list[Any]) -> Sequence[Any]:
+    return old if len(old) == len(new) and all(map(operator.is_, old, new)) else new
+
+
+def rewrite_content(content: Any, rewrite: Rewrite) -> Any:
+    """Rewrite a string, or the text blocks in a list. Other blocks keep their place."""
+    if isinstance(content, str):
+        text = rewrite(content)
+        return content if text == content else text
+    if not isinstance(content, list | tuple):
+        return content
+    blocks: list[Any] = []
+    for textual, run in groupby(content, is_text):
+        blocks += _rewrite_run(list(run), rewrite) if textual else run
+    return unless_same(content, blocks)
+
+
+def rewrite_data(value: Any, rewrite: Rewrite) -> Any:
+    """Rewrite a value that the model reads as JSON. If it changes, it becomes a string."""
+    text = as_text(value)
+    view = rewrite(text)
+    return value if view == text else view
+
+
+def rewrite_object(response: Mapping[str, Any], rewrite: Rewrite) -> Mapping[str, Any]:
+    """Rewrite a result that has to stay an object."""
+    flat = not any(isinstance(value, Mapping | list) for value in response.values())
+    if len(response) == 1 or (flat and len(response) <= _FEW):
+        # An envelope, such as {"stdout": ..., "exit_code": 1}: its fields stay.
+        for name, value in response.items():
+            if isinstance(value, str | Mapping | list):
+                response = with_field(response, name, rewrite_data(value, rewrite))
+        return response
+    view = rewrite_data(response, rewrite)
+    return response if view is response else {"error" if response.get("error") else "output": view}
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def is_text(block: Any) -> bool:
+    return field(block, "type") in ("text", "input_text") and isinstance(field(block, "text"), str)
+
+
+def _rewrite_run(run: list[Any], rewrite: Rewrite) -> list[Any]:
+    if len(run) <= _FEW:
+        return [with_field(block, "text", rewrite_content(field(block, "text"), rewrite)) for block in run]
+    # MCP servers send a list as one block an item, and each item alone is too small to shrink.
+    whole = _joined([field(block, "text") for block in run])
+    view = rewrite(whole)
+    if view == whole:
+        return run
+    # A cache breakpoint on any of the blocks has to outlive the merge.
+    merged = {name: value for block in run for name, value in dict(block).items() if value is not None}
+    return [{**merged, "text": view}]
+
+
+def _joined(texts: list[str]) -> str:
+    if all(text.startswith("{") and text.rstrip().endswith("}") for text in texts):
+        return "[" + ",\n".join(texts) + "]"
+    return "\n".join(texts)
