@@ -1,0 +1,220 @@
+"""Originals by content, with the notes and counters that go with them.
+
+Backends only hold bytes. Addressing, compression and verification happen here, so nothing that a backend
+returns is trusted: an original is handed back only if it hashes to its ref.
+"""
+
+import hashlib
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from ._backend import ENTRY_OVERHEAD, Backend, Shelf
+from ._errors import MissingOriginal, StoreError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+FORMAT = 1
+"""Part of every folder name and Redis key, so that releases with different formats never meet."""
+
+_REF_DIGITS = 16
+_SOURCE_CHARS = 4_096
+_MIN_SIDE_CAP = 1 << 20
+_ZSTD: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
+
+
+class Entry(NamedTuple):
+    """One stored original."""
+
+    ref: str
+    size: int
+    """In bytes, before compression."""
+    source: str
+    stored_at: float
+    """Seconds since the epoch."""
+
+
+class Store:
+    """A content-addressed store that threads, processes and, on Redis, machines can share.
+
+    `location` is a folder or a `redis://` URL; by default `TUCKAWAY_STORE`, else the user's cache folder.
+    `size_limit` caps the namespace's originals, in bytes after compression. Nothing is opened until it is
+    needed, and a store that failed is tried again on the next call.
+    """
+
+    def __init__(
+        self,
+        location: str | os.PathLike[str] | None = None,
+        *,
+        namespace: str = "default",
+        size_limit: int = 1 << 30,
+    ) -> None:
+        self._backend = _backend_at(location, f"v{FORMAT}-{_escape(namespace)}")
+        self._size_limit = size_limit
+        self._notes_limit = max(size_limit // 4, _MIN_SIDE_CAP)
+        self._originals = self._backend.shelf("originals", size_limit)
+        self._sources = self._backend.shelf("sources", self._notes_limit)
+        self._notes = self._backend.shelf("notes", self._notes_limit)
+        self._counters = self._backend.counters()
+
+    @property
+    def location(self) -> str:
+        """The folder, or the URL without its credentials."""
+        return self._backend.location
+
+    def put(self, data: bytes, source: str = "") -> str:
+        """Store `data`, which the call `source` produced, and return its ref."""
+        ref = _ref_of(data)
+        held = _claim(self._originals, self._size_limit, ref, data, lambda found: _ref_of(found) == ref)
+        if held != data:
+            raise StoreError(f"Other content already has the ref {ref}. Delete that original to store this.")
+        record = [len(data), _encodable(source[:_SOURCE_CHARS]), time.time()]
+        self._sources.set(ref, json.dumps(record).encode())
+        return ref
+
+    def get(self, ref: str) -> bytes:
+        """The exact bytes that were stored under `ref`."""
+        key = _parse_ref(ref)
+        if key is None:
+            raise MissingOriginal(
+                f"The ref {ref[:40]!r} is malformed. Copy the {_REF_DIGITS} hex digits that follow ref= in "
+                "the view, or rerun the call that produced it."
+            )
+        [blob] = self._originals.get([key])
+        data = _unpack(blob)
+        if data is not None and _ref_of(data) == key:
+            return data
+        source = self.source(key)
+        if blob is None and source is None:
+            raise MissingOriginal(
+                f"The ref {key} is unknown to the store at {self.location}. Check it against the view, or "
+                "rerun the call that produced it."
+            )
+        fate = "was evicted or cleared from the store" if blob is None else "is damaged in the store"
+        call = f": {source[:200]}" if source else "."
+        raise MissingOriginal(f"The original {key} {fate}. To get it back, rerun the call that made it{call}")
+
+    def source(self, ref: str) -> str | None:
+        """The call that last produced this original. It is still known after eviction."""
+        key = _parse_ref(ref)
+        entry = _entry(key, self._sources.get([key])[0]) if key else None
+        return entry.source if entry else None
+
+    def remember(self, key: str, value: bytes) -> bytes:
+        """Keep a note, unless there is one under `key` already. Return the note that stands."""
+        return _claim(self._notes, self._notes_limit, _encodable(key), value, lambda _: True)
+
+    def recall(self, keys: Sequence[str]) -> list[bytes | None]:
+        """The note under each key, or None."""
+        return [_unpack(blob) for blob in self._notes.get([_encodable(key) for key in keys])]
+
+    def tally(self, amounts: Mapping[str, int]) -> None:
+        """Add to several counters at once."""
+        self._counters.add({_encodable(name): amount for name, amount in amounts.items()})
+
+    def tallies(self) -> dict[str, int]:
+        return self._counters.read()
+
+    def take(self, name: str) -> int:
+        """Remove a counter and return its value. Of several callers, one gets it and the rest get 0."""
+        return self._counters.take(_encodable(name))
+
+    def entries(self) -> list[Entry]:
+        """The originals held now, oldest first. Listing them does not count as using them."""
+        refs = self._originals.keys()
+        records = zip(refs, self._sources.get(refs), strict=True)
+        found = [_entry(ref, record) or Entry(ref, 0, "", 0.0) for ref, record in records]
+        return sorted(found, key=lambda entry: entry.stored_at)
+
+    def delete(self, ref: str) -> bool:
+        """Remove one original. False if it was not there."""
+        key = _parse_ref(ref)
+        return key is not None and self._originals.delete(key)
+
+    def clear(self, everything: bool = False) -> int:
+        """Remove the originals and return their number. `everything` takes sources, notes and counters too."""
+        removed = self._originals.clear()
+        if everything:
+            for part in (self._sources, self._notes, self._counters):
+                part.clear()
+        return removed
+
+    def close(self) -> None:
+        """Release files and connections. A later call opens them again."""
+        self._backend.close()
+
+
+def _backend_at(location: str | os.PathLike[str] | None, space: str) -> Backend:
+    place = os.fspath(location or "").strip() or os.environ.get("TUCKAWAY_STORE", "").strip()
+    if "://" in place:
+        from ._redis import RedisBackend
+
+        return RedisBackend(place, space)
+    from ._disk import DiskBackend
+
+    if not place:
+        from platformdirs import user_cache_dir
+
+        place = user_cache_dir("tuckaway", appauthor=False)
+    return DiskBackend(place, space)
+
+
+def _claim(shelf: Shelf, cap: int, key: str, data: bytes, is_intact: Callable[[bytes], bool]) -> bytes:
+    """Write `data` unless an intact value is there first, and return whichever stands."""
+    blob = zstd.compress(data, options=_ZSTD)
+    if len(blob) + ENTRY_OVERHEAD > cap:
+        raise StoreError(
+            f"This takes {len(blob):,} bytes compressed, too large for a cap of {cap:,}. "
+            "Raise the store's size limit (store_megabytes)."
+        )
+    held = shelf.add(key, blob)
+    if held == blob:
+        return data
+    earlier = _unpack(held)
+    if earlier is not None and is_intact(earlier):
+        return earlier
+    shelf.set(key, blob)
+    return data
+
+
+def _unpack(blob: bytes | None) -> bytes | None:
+    try:
+        return zstd.decompress(blob) if blob else None
+    except zstd.ZstdError:
+        return None
+
+
+def _entry(ref: str, record: bytes | None) -> Entry | None:
+    try:
+        return Entry(ref, *json.loads(record)) if record else None
+    except (ValueError, TypeError):
+        return None
+
+
+def _ref_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:_REF_DIGITS]
+
+
+def _parse_ref(text: str) -> str | None:
+    ref = text.strip().lower()
+    return ref if re.fullmatch(f"[0-9a-f]{{{_REF_DIGITS}}}", ref) else None
+
+
+def _escape(namespace: str) -> str:
+    """A distinct, harmless name for each namespace, even where file names ignore case."""
+    return re.sub("[^a-z0-9-]", lambda match: f"_{ord(match[0]):x}_", namespace)
+
+
+def _encodable(text: str) -> str:
+    """JSON can carry lone surrogates, which neither backend can."""
+    return text.encode(errors="backslashreplace").decode()
