@@ -1,1 +1,1 @@
-"""The benchmark."""
+"""The benchmark behind `tuckaway bench`: tokens saved, weighed against answers kept. It exports nothing."""

@@ -1,0 +1,74 @@
+"""One run of the benchmark: every method over a corpus, as one JSON-ready report."""
+
+import json
+from collections.abc import Sequence
+
+from tuckaway import Compressor
+from tuckaway._tokens import count_tokens
+
+from ._cases import Corpus
+from ._conversations import replay_all, result_by_result
+from ._integrity import broken_promise
+from ._json import documents, minify
+from ._methods import OURS, Method, tuckaway
+from ._progress import progress
+from ._scores import Figures, Score, savings, score_case, summarise
+
+
+def run_benchmark(
+    corpus: Corpus, compressor: Compressor, rivals: Sequence[Method] = (), queries: bool = False
+) -> tuple[Figures, list[Score]]:
+    """The report, with Tuckaway's figures at its top level, and Tuckaway's scores with their views."""
+    ours = [score_case(tuckaway(compressor), case, queries) for case in progress(corpus.cases, OURS)]
+    report: Figures = {
+        "corpus": corpus.name,
+        "synthetic": corpus.synthetic,
+        "tokenizer": compressor.settings.tokenizer,
+        "budget": compressor.settings.budget,
+        "lossless": compressor.settings.lossless,
+        **summarise(ours),
+        "json": _against_minified(ours),
+        "conversations": None,
+        "problems": [],
+    }
+    for case, details in zip(corpus.cases, report["cases"], strict=True):
+        view = compressor.compress(case.data, tool=case.tool)
+        details |= {"recognised_as": view.kind, "fidelity": view.fidelity}
+        if problem := broken_promise(compressor, case, view):
+            report["problems"].append(f"{case.name}: {problem}")
+    if corpus.conversations:
+        definition = "" if compressor.settings.lossless else json.dumps(compressor.retrieve_tool("openai"))
+        report["conversations"] = replay_all(corpus.conversations, compressor.compress_messages, definition)
+        report["problems"] += [
+            f"{run['name']}: {run['prefixes_changed']} requests changed an earlier message"
+            for run in report["conversations"]["runs"]
+            if run["prefixes_changed"]
+        ]
+    report["rivals"] = {method.name: _run_rival(corpus, method, queries) for method in rivals}
+    return report, ours
+
+
+def by_method(report: Figures) -> dict[str, Figures]:
+    return {OURS: report, **report["rivals"]}
+
+
+def _run_rival(corpus: Corpus, method: Method, queries: bool) -> Figures:
+    scores = [score_case(method, case, queries) for case in progress(corpus.cases, method.name)]
+    runs = replay_all(corpus.conversations, result_by_result(method)) if corpus.conversations else None
+    return summarise(scores) | {"conversations": runs}
+
+
+def _against_minified(scores: Sequence[Score]) -> Figures | None:
+    """Dropping white space is free, so a saving on JSON is also given against that."""
+    scores = [score for score in scores if documents(score.case.text)]
+    if not scores:
+        return None
+    before, after = sum(score.case.tokens for score in scores), sum(score.tokens for score in scores)
+    minified = sum(count_tokens(minify(score.case.text)) for score in scores)
+    return {
+        "tokens_before": before,
+        "tokens_minified": minified,
+        "tokens_after": after,
+        "savings": savings(before, after),
+        "savings_on_minified": savings(minified, after),
+    }

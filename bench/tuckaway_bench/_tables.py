@@ -1,0 +1,122 @@
+"""Figures as tables. The text form is aligned for a terminal and is also Markdown, for the docs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from ._conversations import CACHE_READ, CACHE_WRITE
+from ._run import by_method
+from ._scores import Figures
+
+Columns = Mapping[str, Callable[[Figures], str]]
+
+_BLANK = "-"
+_WORST = 5
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+    def __str__(self) -> str:
+        widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
+        rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+        lines = [
+            "| " + " | ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) + " |"
+            for row in (self.header, rule, *self.rows)
+        ]
+        return "\n\n".join(filter(None, [self.title, "\n".join(lines), self.note]))
+
+
+def tabulate(
+    title: str, subject: str, rows: Mapping[str, Figures], columns: Columns, note: str = ""
+) -> Table:
+    """A row for each set of figures. A column with nothing to say is left out."""
+    cells = {name: [cell(figures) for figures in rows.values()] for name, cell in columns.items()}
+    cells = {name: column for name, column in cells.items() if set(column) != {_BLANK}}
+    return Table(
+        title, [subject, *cells], [list(row) for row in zip(rows, *cells.values(), strict=True)], note
+    )
+
+
+def percent(share: float | None) -> str:
+    return _BLANK if share is None else f"{share:.1%}"
+
+
+def number(value: float | None, digits: int = 0) -> str:
+    return _BLANK if value is None else f"{value:,.{digits}f}"
+
+
+_TOKENS: Columns = {
+    "Tokens before": lambda row: number(row["tokens_before"]),
+    "Tokens after": lambda row: number(row["tokens_after"]),
+    "Saved": lambda row: percent(row["savings"]),
+}
+_QUALITY: Columns = {
+    "Saved": _TOKENS["Saved"],
+    "Median file": lambda row: percent(row["median_savings"]),
+    "Mean tokens": lambda row: number(row["mean_tokens"]),
+    "Needles": lambda row: percent(row["evidence"]["needle"]["share"]),
+    "Lookups": lambda row: percent(row["evidence"]["lookup"]["share"]),
+    "Overviews": lambda row: percent(row["evidence"]["overview"]["share"]),
+    "All evidence": lambda row: percent(row["evidence"]["all"]["share"]),
+    "Together": lambda row: percent(row["evidence"]["together"]["share"]),
+    "With query": lambda row: percent(row["evidence"]["with_query"]["share"]),
+    "Signal recall": lambda row: number(row["signal_recall"]["share"], 3),
+}
+_BY_KIND: Columns = {
+    "Files": lambda row: number(row["files"]),
+    **_TOKENS,
+    **{name: _QUALITY[name] for name in ("Median file", "Needles", "All evidence", "With query")},
+}
+_BY_CASE: Columns = {
+    **_TOKENS,
+    "Evidence or signals missing": lambda row: number(_losses(row)),
+}
+_CONVERSATIONS: Columns = {
+    "Tool tokens": lambda row: number(row["tokens_after"]),
+    "Tool tokens saved": _TOKENS["Saved"],
+    "Input cost saved": lambda row: percent(row["cost_savings"]),
+    "Prefixes changed": lambda row: f"{row['prefixes_changed']} of {row['requests']}",
+}
+
+
+def headline(report: Figures) -> str:
+    mode = "lossless" if report["lossless"] else f"budget {report['budget']:,}"
+    warning = " The data is synthetic: use --corpus for real output." if report["synthetic"] else ""
+    return f"Benchmark of {report['corpus']}: {mode}, {report['tokenizer']} tokens.{warning}"
+
+
+def run_tables(report: Figures) -> Iterator[Table]:
+    if report["cases"]:
+        note = "Evidence is the share of questions whose evidence is shown: an upper bound on answering."
+        yield tabulate("Methods", "Method", by_method(report), _QUALITY, note)
+        yield tabulate(
+            "Tuckaway by kind", "Kind", {**report["kinds"], "total": report}, _BY_KIND, _json_note(report)
+        )
+        least_saved = sorted(report["cases"], key=lambda case: case["savings"])[:_WORST]
+        most_lost = sorted(filter(_losses, report["cases"]), key=_losses, reverse=True)[:_WORST]
+        for title, cases in (("Least saved", least_saved), ("Most left out", most_lost)):
+            if cases:
+                yield tabulate(title, "File", {case["name"]: case for case in cases}, _BY_CASE)
+    if report["conversations"]:
+        methods = {name: figures["conversations"] for name, figures in by_method(report).items()}
+        note = (
+            f"Input cost is replayed turn by turn, with cache reads at {CACHE_READ} and writes at "
+            f"{CACHE_WRITE} times the input price. It includes no retrieve calls."
+        )
+        yield tabulate("Conversations", "Method", methods, _CONVERSATIONS, note)
+        runs = {run["name"]: run for run in report["conversations"]["runs"]}
+        yield tabulate("Tuckaway by conversation", "Conversation", runs, _CONVERSATIONS)
+
+
+def _json_note(report: Figures) -> str:
+    if not (figures := report["json"]):
+        return ""
+    return f"On JSON it saves {percent(figures['savings_on_minified'])} against minified JSON."
+
+
+def _losses(case: Figures) -> int:
+    return len(case["missing"]) + len(case["missing_signals"])
