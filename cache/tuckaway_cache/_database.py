@@ -20,6 +20,14 @@ from ._backend import ENTRY_OVERHEAD
 from ._errors import StoreError
 
 _LOCK_SECONDS = 30
+_SETTINGS = {
+    "eviction_policy": "least-recently-used",
+    "cull_limit": 0,
+    "sqlite_journal_size_limit": 16 << 20,
+    "sqlite_secure_delete": 1,
+    # Without mmap, a failing disk is an error that can be reported instead of a fatal signal.
+    "sqlite_mmap_size": 0,
+}
 
 # Threads queue here instead of polling SQLite's lock, and a fork waits its turn: a child that inherited
 # half a transaction could corrupt the file.
@@ -48,40 +56,52 @@ class _PlainDisk(diskcache.Disk):  # type: ignore[misc]
         """No value has a file, so a row that names one is not to be believed."""
 
 
-class _Cache(diskcache.Cache):  # type: ignore[misc]
-    def volume(self) -> int:
-        """Bytes held. The file's size, which diskcache would use, does not fall until a commit."""
-        return int(self.reset("size"))
+class Cache(diskcache.Cache):  # type: ignore[misc]
+    def evict_down_to(self, cap: int, keep: str) -> None:
+        """diskcache's own culling takes ten entries at a time, and may take the one just written."""
+        oldest = "SELECT rowid FROM Cache WHERE key != ? ORDER BY access_time LIMIT 1"
+        while self.reset("size") > cap:
+            if not self._sql(f"DELETE FROM Cache WHERE rowid = ({oldest})", (keep,)).rowcount:
+                break
+
+    def purge(self) -> int:
+        """Clear, and empty the write-ahead log too, where deleted values would linger."""
+        removed = int(self.clear())
+        self._sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        return removed
 
 
 class Database:
-    """Opens on first use, and again after a failure or after its folder was deleted."""
+    """Opens on first use, and again after a failure or after its folder was deleted.
 
-    def __init__(self, folder: Path, **settings: object) -> None:
+    If `synced`, a commit waits for the disk. Otherwise a power cut may undo the last few.
+    """
+
+    def __init__(self, folder: Path, *, synced: bool) -> None:
         self._folder = folder
         self._file = folder / DBNAME
-        self._settings = settings
-        self._cache: diskcache.Cache | None = None
+        self._settings = _SETTINGS | {"sqlite_synchronous": 2 if synced else 1}
+        self._cache: Cache | None = None
         self._inode = 0
 
     @contextmanager
-    def transaction(self) -> Iterator[diskcache.Cache]:
-        with _turn:
-            try:
-                cache = self._open()
-                with cache.transact():
-                    yield cache
-            except (OSError, sqlite3.Error, diskcache.Timeout) as error:
-                self.close()
-                raise StoreError(_explain(error, self._folder)) from error
+    def transaction(self) -> Iterator[Cache]:
+        with self._opened() as cache, cache.transact():
+            yield cache
+
+    def clear(self) -> int:
+        with self._opened() as cache:
+            return cache.purge()
 
     def salvage(self, keys: list[str]) -> dict[str, object]:
         """Read what can be read when the disk is full or read-only, where diskcache cannot even open."""
         found: dict[str, object] = {}
-        # The first mode sees the latest commits but may need to create an index file; the second needs nothing.
+        if not os.path.exists(self._file) or not _is_ours(self._folder.parent):
+            return found
+        # The first mode sees the latest commits but may have to create a file. The second writes nothing.
         for mode in ("mode=ro", "immutable=1"):
             uri = f"{self._file.as_uri()}?{mode}"
-            with _turn, suppress(OSError, sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as db:
+            with _turn, suppress(sqlite3.Error, ValueError), closing(sqlite3.connect(uri, uri=True)) as db:
                 for key in keys:
                     found.update(db.execute("SELECT key, value FROM Cache WHERE key = ?", (key,)))
                 break
@@ -93,24 +113,36 @@ class Database:
                 self._cache.close()
                 self._cache = None
 
-    def _open(self) -> diskcache.Cache:
+    @contextmanager
+    def _opened(self) -> Iterator[Cache]:
+        with _turn:
+            try:
+                yield self._open()
+            except Exception as error:  # diskcache trusts its tables, so damage can raise anything.
+                self.close()
+                raise StoreError(_explain(error, self._folder)) from error
+
+    def _open(self) -> Cache:
         with suppress(FileNotFoundError):
             if self._cache is not None and self._file.stat().st_ino == self._inode:
                 return self._cache
         self.close()
         _make_private(self._folder.parent)
-        self._cache = _Cache(self._folder, timeout=_LOCK_SECONDS, disk=_PlainDisk, **self._settings)
+        self._cache = Cache(self._folder, timeout=_LOCK_SECONDS, disk=_PlainDisk, **self._settings)
         self._inode = self._file.stat().st_ino
         return self._cache
+
+
+def _is_ours(folder: Path) -> bool:
+    return not hasattr(os, "geteuid") or folder.stat().st_uid == os.geteuid()
 
 
 def _make_private(folder: Path) -> None:
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.stat()
-    if hasattr(os, "geteuid") and status.st_uid != os.geteuid():
+    if not _is_ours(folder):
         raise PermissionError(errno.EPERM, "it belongs to another user")
-    if status.st_mode & 0o077:
+    if folder.stat().st_mode & 0o077:
         folder.chmod(0o700)
 
 
@@ -120,12 +152,12 @@ def _explain(error: BaseException, folder: Path) -> str:
         error = error.__context__
     cause = getattr(error, "strerror", None) or str(error)
     code = getattr(error, "sqlite_errorname", "")
-    if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        remedy = f"It is damaged: delete {folder} to start afresh"
-    elif code.startswith("SQLITE_BUSY"):
+    if code.startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL")) or isinstance(error, diskcache.Timeout):
         remedy = "Another process is holding it: try again"
     elif code.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or getattr(error, "errno", 0) == errno.ENOSPC:
         remedy = "The disk may be full: free some space, or set TUCKAWAY_STORE to a folder on another"
-    else:
+    elif code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")) or isinstance(error, OSError):
         remedy = "Set TUCKAWAY_STORE to a folder of your own that you can write to"
+    else:
+        remedy = f"It seems to be damaged: delete {folder} to start afresh"
     return f"Cannot use the store at {folder.parent.parent}: {cause}. {remedy}."

@@ -4,8 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import diskcache
-
 from ._database import Database
 from ._errors import StoreError
 
@@ -22,24 +20,17 @@ class DiskBackend:
         self._databases: list[Database] = []
 
     def shelf(self, name: str, cap: int) -> "DiskShelf":
-        database = self._database(
-            name,
-            eviction_policy="least-recently-used",
-            cull_limit=1,
-            sqlite_synchronous=2 if name in _SYNCED else 1,
-        )
-        return DiskShelf(database, cap)
+        return DiskShelf(self._database(name), cap)
 
     def counters(self) -> "DiskCounters":
-        return DiskCounters(self._database("counters", eviction_policy="none", cull_limit=0))
+        return DiskCounters(self._database("counters"))
 
     def close(self) -> None:
         for database in self._databases:
             database.close()
 
-    def _database(self, name: str, **settings: object) -> Database:
-        # Without mmap, a failing disk is an error that can be reported instead of a fatal signal.
-        database = Database(self._folder / name, sqlite_mmap_size=0, **settings)
+    def _database(self, name: str) -> Database:
+        database = Database(self._folder / name, synced=name in _SYNCED)
         self._databases.append(database)
         return database
 
@@ -64,12 +55,14 @@ class DiskShelf:
             held = _as_bytes(cache.get(key))
             if held is not None:
                 return held
-            self._write(cache, key, value)
+            cache.set(key, value)
+            cache.evict_down_to(self._cap, keep=key)
             return value
 
     def set(self, key: str, value: bytes) -> None:
         with self._database.transaction() as cache:
-            self._write(cache, key, value)
+            cache.set(key, value)
+            cache.evict_down_to(self._cap, keep=key)
 
     def delete(self, key: str) -> bool:
         with self._database.transaction() as cache:
@@ -80,18 +73,7 @@ class DiskShelf:
             return list(cache)
 
     def clear(self) -> int:
-        with self._database.transaction() as cache:
-            return int(cache.clear())
-
-    def _write(self, cache: diskcache.Cache, key: str, value: bytes) -> None:
-        # diskcache's own cull() takes ten entries at a time, the new one among them. With cull_limit=1 each
-        # set() evicts a single entry if the shelf is too full, so room is made by setting an empty value.
-        cache.size_limit = self._cap - len(value) + 1
-        cache.set(key, b"")
-        while cache.volume() >= cache.size_limit and len(cache) > 1:
-            cache.set(key, b"")
-        cache.size_limit = float("inf")
-        cache.set(key, value)
+        return self._database.clear()
 
 
 class DiskCounters:
@@ -111,9 +93,8 @@ class DiskCounters:
         with self._database.transaction() as cache:
             return int(cache.pop(name, 0))
 
-    def clear(self) -> int:
-        with self._database.transaction() as cache:
-            return int(cache.clear())
+    def clear(self) -> None:
+        self._database.clear()
 
 
 def _as_bytes(value: object) -> bytes | None:

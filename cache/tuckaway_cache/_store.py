@@ -142,7 +142,7 @@ class Store:
         return key is not None and self._originals.delete(key)
 
     def clear(self, everything: bool = False) -> int:
-        """Remove the originals and return their number. `everything` takes sources, notes and counters too."""
+        """Remove the originals and return their number. `everything` removes all else as well."""
         removed = self._originals.clear()
         if everything:
             for part in (self._sources, self._notes, self._counters):
