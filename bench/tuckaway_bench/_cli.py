@@ -1,42 +1,212 @@
 """`tuckaway bench`."""
 
 import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
+from platformdirs import user_cache_path
 
+from tuckaway import TuckawayError
+from tuckaway._cli.options import budget_option, json_option, lossless_option
+
+from ._answers import Arm
 from ._corpus import load_corpus
 from ._methods import baselines, default_compressor, scratch_folder
+from ._models import MODELS
+from ._page import page
+from ._peers import find_peers, peer_methods
+from ._plot import plot
 from ._run import run_benchmark
-from ._tables import headline, run_tables
+from ._scores import Figures
+from ._sheets import export_sheets, grade_sheets, logged_retrieve
+from ._speed import SCALING_MEGABYTES, measure_scaling, measure_speed
+from ._tables import answer_table, headline, run_tables, speed_tables
+from ._thresholds import missed_thresholds, threshold_options
+from ._trial import run_trial
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
+_NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+_corpus_option = click.option(
+    "--corpus", type=_FOLDER, help="A corpus, or any folder of tool outputs. Default: a synthetic suite."
+)
+_only_option = click.option("--only", multiple=True, metavar="GLOB", help="Use only the files that match.")
+_peers_option = click.option(
+    "--peers", type=_FOLDER, help="Also run the peers that scripts/setup-peers put here."
+)
 
 
 @click.group()
 def bench() -> None:
-    """Weigh tokens saved against answers kept."""
+    """Weigh tokens saved against answers kept.
+
+    The benchmark uses default settings and a store of its own.
+
+    Example: tuckaway bench run --corpus my-outputs --html report.html
+    """
 
 
 @bench.command()
-@click.option("--corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--only", multiple=True, metavar="GLOB")
-@click.option("--budget", type=int)
-@click.option("--lossless", is_flag=True)
-@click.option("--query", is_flag=True)
-@click.option("--json", "as_json", is_flag=True)
+@_corpus_option
+@_only_option
+@budget_option
+@lossless_option
+@click.option("--query", is_flag=True, help="Also compress once for each question, with it as the query.")
+@_peers_option
+@click.option(
+    "--model", metavar="NAME", help="Ask this model each question, on the original and on the view."
+)
+@click.option(
+    "--api", type=click.Choice(list(MODELS)), default="openai", help="The model's API. Default: openai."
+)
+@click.option("--base-url", metavar="URL", help="Where the API is, as its own SDK takes it.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Ask the model only N of the questions.")
+@click.option("--replies", type=_NEW_FOLDER, help="Where to keep the model's replies, so that a run resumes.")
+@json_option
+@click.option("--html", type=_NEW_FILE, help="Write a page with the plot, and each original beside its view.")
+@click.option("--svg", type=_NEW_FILE, help="Write the plot of evidence against savings.")
+@threshold_options
 def run(
-    corpus: Path | None, only: tuple[str, ...], budget: int | None, lossless: bool, query: bool, as_json: bool
+    corpus: Path | None,
+    only: tuple[str, ...],
+    budget: int | None,
+    lossless: bool | None,
+    query: bool,
+    peers: Path | None,
+    model: str | None,
+    api: str,
+    base_url: str | None,
+    limit: int | None,
+    replies: Path | None,
+    as_json: bool,
+    html: Path | None,
+    svg: Path | None,
+    **limits: float | None,
 ) -> None:
-    """Measure tokens and evidence.
+    """Measure tokens saved, evidence kept and, with --model, right answers.
 
-    Example: tuckaway bench run --corpus DIR --only 'json/*' --query --json
+    Exits with 1 if a threshold is missed, a ref or a lossless view does not give its original back, or a
+    conversation's prefix changes.
+
+    \b
+    Examples:
+      tuckaway bench run --corpus my-outputs --min-savings 90%
+      tuckaway bench run --model my-model --base-url http://127.0.0.1:8080/v1 --limit 10
     """
-    with scratch_folder() as scratch:
-        compressor = default_compressor(scratch / "store", budget, lossless)
-        report, _ = run_benchmark(
-            load_corpus(corpus, only), compressor, baselines(compressor.settings.budget), query
-        )
-    click.echo(
-        json.dumps(report, indent=2)
-        if as_json
-        else "\n\n".join([headline(report), *map(str, run_tables(report)), *report["problems"]])
-    )
+    if not model and (base_url or limit or replies):
+        raise click.UsageError("--base-url, --limit and --replies need --model.")
+    reader = MODELS[api](model, base_url, replies or user_cache_path("tuckaway-bench")) if model else None
+    suite = load_corpus(corpus, only)
+    with _file_errors(), scratch_folder() as store:
+        compressor = default_compressor(store, budget, lossless)
+        budget = compressor.settings.budget
+        with peer_methods(peers, budget) as installed:
+            report, scores = run_benchmark(suite, compressor, baselines(budget) + installed, query)
+        if reader:
+            report["answers"] = run_trial(suite.cases, compressor, reader, limit)
+        report["problems"] += missed_thresholds(report, limits)
+        _show(report, [headline(report), *run_tables(report)], as_json)
+        if html:
+            html.write_text(page(report, scores), "utf-8", errors="replace")
+        if svg:
+            svg.write_text(plot(report), "utf-8", errors="replace")
+    if report["problems"]:
+        raise TuckawayError("\n  ".join(["The benchmark failed:", *report["problems"]]))
+
+
+@bench.command()
+@click.argument("folder", type=_NEW_FOLDER)
+@_corpus_option
+@_only_option
+@click.option(
+    "--arm", type=click.Choice(["view", "original"]), default="view", help="What to show. Default: view."
+)
+@budget_option
+@lossless_option
+def export(
+    folder: Path,
+    corpus: Path | None,
+    only: tuple[str, ...],
+    arm: Arm,
+    budget: int | None,
+    lossless: bool | None,
+) -> None:
+    """Write blind question sheets into FOLDER, for any reader.
+
+    Example: tuckaway bench export trial --corpus my-outputs
+    """
+    with _file_errors():
+        sheets = export_sheets(folder, load_corpus(corpus, only).cases, arm, budget, lossless)
+    click.echo(f"Sheets written: {sheets}. The reader starts at {folder / 'README.txt'}.")
+
+
+@bench.command()
+@click.argument("folder", type=_FOLDER)
+@click.argument("question")
+@click.option("--lines", metavar="FIRST-LAST", help="A range of lines.")
+@click.option("--grep", metavar="PATTERN", help="The lines that match.")
+@click.option("--context", type=int, metavar="N", help="Lines around each match.")
+@click.option("--path", help="One value of a JSON result.")
+@click.option("--sql", metavar="QUERY", help="A query on the result's tables.")
+@click.option("--offset", type=int, metavar="N", help="Where to go on from, after a cut reply.")
+def retrieve(folder: Path, question: str, **arguments: str | int | None) -> None:
+    """Retrieve for the QUESTION with this id, and log the call. FOLDER/retrieve runs this.
+
+    Example: tuckaway bench retrieve trial 'log/incident.log#0' --grep FATAL
+    """
+    given = {name: value for name, value in arguments.items() if value is not None}
+    with _file_errors():
+        click.echo(logged_retrieve(folder, question, given))
+
+
+@bench.command()
+@click.argument("folders", type=_FOLDER, nargs=-1, required=True)
+@_corpus_option
+@json_option
+def grade(folders: tuple[Path, ...], corpus: Path | None, as_json: bool) -> None:
+    """Score the answers in a folder of sheets, or in one folder for each arm.
+
+    Example: tuckaway bench grade trial --corpus my-outputs
+    """
+    with _file_errors():
+        answers = grade_sheets(folders, load_corpus(corpus).cases)
+    _show(answers, [answer_table(answers)], as_json)
+
+
+@bench.command()
+@_corpus_option
+@_only_option
+@_peers_option
+@click.option(
+    "--rounds", type=click.IntRange(1), default=3, metavar="N", help="Take the best of N. Default: 3."
+)
+@click.option("--scaling", is_flag=True, help="Also time logs of 10 and 100 MB, and JSON of 5 and 50 MB.")
+@json_option
+def speed(
+    corpus: Path | None, only: tuple[str, ...], peers: Path | None, rounds: int, scaling: bool, as_json: bool
+) -> None:
+    """Time compress, the hook, a cold start and SQL. With --peers, Headroom runs beside them.
+
+    Example: tuckaway bench speed --corpus my-outputs --peers .venv-peers
+    """
+    suite = load_corpus(corpus, only)
+    figures = {"corpus": suite.name, **measure_speed(suite.cases, find_peers(peers).get("Headroom"), rounds)}
+    figures["scaling"] = measure_scaling(SCALING_MEGABYTES) if scaling else None
+    _show(figures, speed_tables(figures), as_json)
+
+
+def _show(figures: Figures, blocks: Iterable[object], as_json: bool) -> None:
+    click.echo(json.dumps(figures, indent=2) if as_json else "\n\n".join(map(str, blocks)))
+
+
+@contextmanager
+def _file_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if not error.filename:
+            raise
+        raise TuckawayError(f"Cannot use {error.filename}: {error.strerror}. Check the path.") from None

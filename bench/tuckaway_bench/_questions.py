@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -80,13 +79,13 @@ def _about_lines(text: str, random: Random) -> Iterator[_Draft]:
     lines = [_WORD.findall(line) for line in text.split("\n")]
     counts = Counter(word for words in lines for word in words)
     pairs = [
-        (word, following)
+        (word, words[-1])
         for words in lines
-        for word, following in pairwise(words)
-        if counts[word] == 1 and len(word) > 3 and _is_quotable(word) and _is_quotable(following)
+        for word in words[:-1]
+        if counts[word] == 1 and len(word) > 3 and _is_quotable(word) and _is_quotable(words[-1])
     ]
-    for word, following in random.sample(pairs, min(_LOOKUPS, len(pairs))):
-        yield f"Which word or value comes right after {word}?", following, (word, following)
+    for word, last in random.sample(pairs, min(_LOOKUPS, len(pairs))):
+        yield f"Which word or value ends the line that has the word {word}?", last, (word, last)
     repeated = [word for word, count in counts.items() if count > 1 and len(word) > 3 and word.isalpha()]
     for word in random.sample(repeated, min(2, len(repeated))):
         count = sum(word in line for line in text.split("\n"))

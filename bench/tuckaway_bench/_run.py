@@ -29,6 +29,7 @@ def run_benchmark(
         **summarise(ours),
         "json": _against_minified(ours),
         "conversations": None,
+        "answers": None,
         "problems": [],
     }
     for case, details in zip(corpus.cases, report["cases"], strict=True):

@@ -39,6 +39,12 @@ def score_case(method: Method, case: Case, queries: bool) -> Score:
     shown, original = Shown(text), Shown(case.text)
     questions = [question for question in case.questions if question.evidence]
 
+    def is_kept_together(evidence: tuple[str, ...]) -> bool:
+        # What stood apart in the original cannot be asked to stand together in the output.
+        return (
+            shown.has_together(evidence) if original.has_together(evidence) else shown.has_evidence(evidence)
+        )
+
     def shown_for(question: Question) -> Shown:
         return Shown(method.shrink(case, question.question)) if method.takes_query else shown
 
@@ -47,7 +53,7 @@ def score_case(method: Method, case: Case, queries: bool) -> Score:
         text,
         tokens=case.tokens if text == case.text else count_tokens(text),
         evidence={q: shown.has_evidence(q.evidence) for q in questions},
-        together={q: shown.has_together(q.evidence) for q in questions if original.has_together(q.evidence)},
+        together={q: is_kept_together(q.evidence) for q in questions},
         with_query={q: shown_for(q).has_evidence(q.evidence) for q in questions if queries},
         signals=[shown.has_signal(spellings) for spellings in case.signals],
     )

@@ -16,7 +16,7 @@ from ._questions import generate_questions
 
 _NOUNS = (
     "cart",
-    "batch",
+    "asset",
     "coupon",
     "invoice",
     "ledger",
@@ -84,8 +84,8 @@ def _code_search() -> Case:
             call = f"{random.choice(_VERBS)}_{random.choice(_NOUNS)}"
             hits.append(f"{path}:{line}:    reply = client.{call}(body, timeout={random.randint(1, 30)})\n")
     where = random.randrange(len(hits))
-    path, line, _ = hits[where].split(":")
-    hits[where] = f"{path}:{line}:    socket.settimeout(None)  # wait for ever\n"
+    path, number, _ = hits[where].split(":")
+    hits[where] = f"{path}:{number}:    socket.settimeout(None)  # wait for ever\n"
     needle = ("Which file turns a socket's timeout off?", path, (path, "settimeout(None)"))
     return _case("search/code_search.txt", "grep -rn timeout shop", "".join(hits), needle)
 

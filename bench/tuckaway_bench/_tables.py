@@ -110,6 +110,8 @@ def run_tables(report: Figures) -> Iterator[Table]:
         yield tabulate("Conversations", "Method", methods, _CONVERSATIONS, note)
         runs = {run["name"]: run for run in report["conversations"]["runs"]}
         yield tabulate("Tuckaway by conversation", "Conversation", runs, _CONVERSATIONS)
+    if report["answers"]:
+        yield answer_table(report["answers"])
 
 
 def _json_note(report: Figures) -> str:
@@ -120,3 +122,65 @@ def _json_note(report: Figures) -> str:
 
 def _losses(case: Figures) -> int:
     return len(case["missing"]) + len(case["missing_signals"])
+
+
+def answer_table(answers: Figures) -> Table:
+    columns: Columns = {
+        "Right": lambda arm: f"{arm['accuracy']['count']} of {arm['accuracy']['of']}",
+        "Accuracy": lambda arm: percent(arm["accuracy"]["share"]),
+        "95% interval": lambda arm: " to ".join(map(percent, arm["accuracy"]["interval"])),
+        "Retrieves a question": lambda arm: number(arm["retrieves_per_question"], 2),
+        "Right with none": lambda arm: percent(arm["right_without_retrieve"]["share"]),
+        "Net savings": lambda arm: percent(arm["net_savings"]),
+        "Net, per question": lambda arm: percent(arm["net_savings_per_question"]),
+    }
+    notes = []
+    if answers["agreement"]["of"]:
+        notes.append(f"The arms agree on {percent(answers['agreement']['share'])} of the questions.")
+    if left_out := answers["left_out"]:
+        first, reason = next(iter(left_out.items()))
+        notes.append(f"Questions left out: {len(left_out)}, such as {first}: {reason}")
+    notes += [
+        f"Wrong on the {name}: {wrong['id']}: expected {wrong['expected']!r}, got {wrong['given'][:200]!r}"
+        for name, arm in answers["arms"].items()
+        for wrong in arm["wrong"]
+    ]
+    return tabulate(f"Answers of {answers['reader']}", "Shown", answers["arms"], columns, "\n".join(notes))
+
+
+def speed_tables(speed: Figures) -> Iterator[Table]:
+    throughput: Columns = {
+        "All, MB/s": lambda row: number(row["all"]["megabytes_a_second"], 1),
+        "All, × Headroom": lambda row: number(row["all"]["times_headroom"], 1),
+        "Logs, MB/s": lambda row: number(row["logs"]["megabytes_a_second"], 1),
+        "Logs, × Headroom": lambda row: number(row["logs"]["times_headroom"], 1),
+    }
+    yield tabulate(
+        f"Compressing {speed['corpus']}, store write included", "Method", speed["compress"], throughput
+    )
+    hook, cold, sql = speed["hook"], speed["cold"], speed["sql"]
+    pairs = (
+        ("Hook on a small result", hook["seconds"], "python -c pass", hook["bare_python_seconds"]),
+        ("Cold compress of 100 KB", cold["seconds"], "Headroom", cold["headroom_seconds"]),
+        ("Second SQL query on 5 MB", sql["second_seconds"], "the first", sql["first_seconds"]),
+    )
+    rows = [
+        [
+            name,
+            number(ours * 1000),
+            other,
+            number(theirs and theirs * 1000),
+            number(theirs and ours / theirs, 2),
+        ]
+        for name, ours, other, theirs in pairs
+    ]
+    yield Table("Latency", ["Measure", "ms", "Against", "Its ms", "Ratio"], rows)
+    if speed["scaling"]:
+        scaling: Columns = {
+            "Seconds": lambda row: number(row["seconds"], 2),
+            "× the smaller": lambda row: number(row["times_smallest"], 1),
+            "Peak MB": lambda row: number(row["peak_megabytes"]),
+            "Peak, × input": lambda row: number(row["peak_times_input"], 1),
+            "Above idle, × input": lambda row: number(row["growth_times_input"], 1),
+        }
+        yield tabulate("Scaling, on synthetic data", "Input", speed["scaling"], scaling)

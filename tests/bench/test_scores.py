@@ -1,0 +1,110 @@
+"""The benchmark can fail: each bad compressor scores as it deserves."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+from tuckaway import Compressor
+from tuckaway._tokens import count_tokens
+from tuckaway_bench._conversations import replay_all
+from tuckaway_bench._corpus import load_corpus
+from tuckaway_bench._evidence import Shown
+from tuckaway_bench._json import minify
+from tuckaway_bench._methods import head_and_tail, last_lines
+from tuckaway_bench._run import run_benchmark
+
+
+def score(corpus, change):
+    """The report for a compressor that shows `change(original, view)` in place of each view."""
+
+    class Changed(Compressor):
+        def compress(self, text, tool="", query=None, budget=None):
+            view = super().compress(text, tool, query, budget)
+            return replace(view, **change(text.decode(), view))
+
+    return run_benchmark(load_corpus(corpus, ("depot.log", "vans.json")), Changed())[0]
+
+
+def test_dropping_everything_saves_all_and_keeps_nothing(corpus):
+    report = score(corpus, lambda original, view: {"text": "", "fidelity": "summary"})
+    assert report["savings"] == 1
+    assert report["evidence"]["all"] == {"count": 0, "of": 4, "share": 0}
+    assert report["signal_recall"]["share"] == 0
+    assert report["cases"][0]["missing"] == ["q500", "q217", "q640", "q903"]
+    assert report["cases"][0]["missing_signals"] == ["belt stuck"]
+
+
+def test_returning_the_input_keeps_all_and_saves_nothing(corpus):
+    report = score(corpus, lambda original, view: {"text": original, "fidelity": "verbatim"})
+    assert report["savings"] == 0
+    assert report["evidence"]["all"]["share"] == report["signal_recall"]["share"] == 1
+    assert report["json"]["savings_on_minified"] < 0
+    assert report["problems"] == []
+
+
+def test_altering_values_loses_the_evidence_and_is_caught_as_not_lossless(corpus):
+    def alter(original, view):
+        text = re.sub(r"\d{3,}", lambda digits: str(int(digits[0]) + 1), minify(original))
+        return {"text": text, "fidelity": "lossless"}
+
+    report = score(corpus, alter)
+    assert report["evidence"]["all"]["share"] == 0
+    assert report["problems"] == ["vans.json: its lossless view decodes to other data"]
+
+
+def test_a_ref_that_does_not_resolve_is_a_problem(corpus):
+    report = score(corpus, lambda original, view: {"ref": "0" * 16})
+    assert [problem.split(":")[0] for problem in report["problems"]] == ["depot.log", "vans.json"]
+
+
+def test_values_torn_from_their_lines_pass_only_the_lenient_figure(corpus):
+    report = score(corpus, lambda original, view: {"text": "\n".join(sorted(original.split()))})
+    assert report["evidence"]["all"]["share"] == 1
+    assert report["evidence"]["together"]["share"] == 0
+
+
+def test_evidence_is_found_behind_json_escapes_and_signals_behind_colour():
+    assert Shown(json.dumps('C:\\new "漢" 😀')).has_evidence(['C:\\new "漢" 😀'])
+    assert Shown("C:\\new").has_evidence(["C:\\new"])
+    assert Shown("\x1b[31merror\x1b[0m: gone").has_signal(["error: gone"])
+
+
+def test_a_number_inside_a_longer_one_does_not_stand_together():
+    assert Shown("pod-a\n\nrestarts 5").has_together(["pod-a", "5"])
+    assert not Shown("pod-a restarts 15").has_together(["pod-a", "5"])
+
+
+def test_baselines_do_what_their_names_say():
+    text = "".join(f"line {n}\n" for n in range(5000))
+    cut = head_and_tail(text, 500)
+    assert cut.startswith("line 0\n") and cut.endswith("line 4999\n")
+    assert 470 < count_tokens(cut) <= 500
+    assert last_lines(text, 2) == "line 4998\nline 4999\n"
+    assert minify('{ "a b": 1.10 }\r\n[ 1e400 ]\n') == '{"a b":1.10}\n[1e400]'
+    assert minify("[INFO] not json") == "[INFO] not json"
+
+
+RUN = [
+    {"role": role, "content": "one two three four"}
+    for role in ("user", *("assistant", "tool") * 2, "assistant")
+]
+
+
+def test_a_replay_pays_once_to_write_each_token_and_a_tenth_to_read_it_again():
+    figures = replay_all({"run": RUN}, lambda messages: messages)
+    assert figures["cost_before"] == figures["cost_after"] == pytest.approx(4 * (5 * 1.25 + (1 + 3) * 0.1))
+    assert (figures["requests"], figures["prefixes_changed"]) == (3, 0)
+
+
+def test_rewriting_earlier_turns_is_counted_and_can_cost_more_than_it_saves():
+    def forget_old_results(messages):
+        old = [
+            message | {"content": "a b c"} if message["role"] == "tool" else message for message in messages
+        ]
+        return old[:-1] + messages[-1:]
+
+    figures = replay_all({"run": RUN}, forget_old_results)
+    assert figures["prefixes_changed"] == 1
+    assert figures["savings"] > 0 > figures["cost_savings"]
