@@ -42,16 +42,10 @@ def rewrite_content(content: Any, rewrite: Rewrite) -> Any:
     if not isinstance(content, list | tuple):
         return content
     blocks: list[Any] = []
-    for textual, run in groupby(content, is_text):
-        blocks += _rewrite_run(list(run), rewrite) if textual else run
+    for textual, group in groupby(content, is_text):
+        run = list(group)
+        blocks += _rewrite_run(run, rewrite) if textual else run
     return unless_same(content, blocks)
-
-
-def rewrite_data(value: Any, rewrite: Rewrite) -> Any:
-    """Rewrite a value that the model reads as JSON. If it changes, it becomes a string."""
-    text = as_text(value)
-    view = rewrite(text)
-    return value if view == text else view
 
 
 def rewrite_object(response: Mapping[str, Any], rewrite: Rewrite) -> Mapping[str, Any]:
@@ -61,18 +55,21 @@ def rewrite_object(response: Mapping[str, Any], rewrite: Rewrite) -> Mapping[str
         # An envelope, such as {"stdout": ..., "exit_code": 1}: its fields stay.
         for name, value in response.items():
             if isinstance(value, str | Mapping | list):
-                response = with_field(response, name, rewrite_data(value, rewrite))
+                response = with_field(response, name, _rewrite_data(value, rewrite))
         return response
-    view = rewrite_data(response, rewrite)
+    view = _rewrite_data(response, rewrite)
     return response if view is response else {"error" if response.get("error") else "output": view}
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def is_text(block: Any) -> bool:
     return field(block, "type") in ("text", "input_text") and isinstance(field(block, "text"), str)
+
+
+def _rewrite_data(value: Any, rewrite: Rewrite) -> Any:
+    """Rewrite a value that the model reads as JSON. If it changes, it becomes a string."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    view = rewrite(text)
+    return value if view == text else view
 
 
 def _rewrite_run(run: list[Any], rewrite: Rewrite) -> list[Any]:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from .._calls import describe_call
+from .._errors import TuckawayError
 from .._history import ToolResult, replay
 from .content import Rewrite, field, rewrite_content, rewrite_object, unless_same, with_field
 
@@ -37,6 +38,8 @@ _CONTENT = {
 
 def compress_messages(compressor: "Compressor", messages: Iterable[Any], lossless: bool) -> list[Any]:
     """A new list in which only the text of tool results differs."""
+    if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
+        raise TuckawayError(f"Expected a list of messages, and got a {type(messages).__name__}.")
     history = list(messages)
     results: list[ToolResult] = []
 
@@ -57,16 +60,18 @@ class _Walk:
         # Gemini and the legacy function role have no ids: calls of one name are answered in order.
         self._unanswered: defaultdict[str, deque[Any]] = defaultdict(deque)
         self._calls: dict[str, Any] = {}
+        self._role: str | None = None
 
     def over(self, history: list[Any]) -> list[Any]:
         return [self._message(message) for message in history]
 
     def _message(self, message: Any) -> Any:
         role = field(message, "role")
+        if role != self._role and role in ("assistant", "model"):
+            self._unanswered.clear()
+        self._role = role
         if role in ("tool", "function") and field(message, "parts") is None:
             return self._result(message, "content")
-        if role in ("assistant", "model"):
-            self._unanswered.clear()
         for call in field(message, "tool_calls") or ():
             self._note(field(call, "id"), field(call, "function") or field(call, "custom") or call)
         for name in ("content", "parts"):

@@ -1,0 +1,53 @@
+"""An MCP result can hold its data twice, and clients differ in which copy they show the model."""
+
+import json
+import re
+from typing import Any
+
+from ..content import Rewrite, is_text, rewrite_content
+
+_STRUCTURED = re.compile(r'"structuredContent"\s*:\s*')
+
+
+def compress_result(result: dict[str, Any], line: bytes, rewrite: Rewrite) -> dict[str, Any]:
+    """The result itself if nothing shrinks. Otherwise one with views in `content`, and no second copy."""
+    content = rewrite_content(result["content"], rewrite)
+    structured = result.get("structuredContent")
+    if structured is not None and not _repeats(structured, result["content"]):
+        text = _as_sent(structured, line.decode())
+        view = rewrite(text)
+        if view != text or content is not result["content"]:
+            content = [*content, {"type": "text", "text": view}]
+    if content is result["content"]:
+        return result
+    return {name: value for name, value in result.items() if name != "structuredContent"} | {
+        "content": content
+    }
+
+
+def _as_sent(structured: Any, line: str) -> str:
+    """The server's own text for `structured`. Writing it out again would respell and round its numbers."""
+    for key in _STRUCTURED.finditer(line):
+        value, end = json.JSONDecoder().raw_decode(line, key.end())
+        if value == structured:
+            return line[key.end() : end]
+    raise ValueError("structuredContent is not in the line that held it")
+
+
+def _repeats(structured: Any, content: list[Any]) -> bool:
+    """Whether `structured` only says what `content` says, perhaps in a wrapper such as {"result": ...}."""
+    copies = [structured]
+    if isinstance(structured, dict) and len(structured) == 1:
+        copies += structured.values()
+    texts = [block["text"] for block in content if is_text(block)]
+    if any(copy in (content, texts, *texts) for copy in copies):
+        return True
+    values = [_parsed(text) for text in texts]
+    return any(copy in (values, *values) for copy in copies)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
