@@ -1,0 +1,1 @@
+"""`compress`, `retrieve` and `stats` as an MCP server."""

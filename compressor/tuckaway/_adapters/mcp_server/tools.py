@@ -1,0 +1,138 @@
+"""The three tools, whatever the transport."""
+
+import json
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server import Server
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ..._calls import describe_call
+from ..._compressor import Compressor
+from ..._errors import TuckawayError
+from ..._limits import MIN_BUDGET
+from ..._retrieve.definition import NAME as RETRIEVE
+from ..._retrieve.definition import answer_call
+from .files import AllowedFolders
+
+_CALLS_AT_ONCE = 32
+_READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+# Written out, since pydantic's schema would cost the model twice the tokens on every request.
+_COMPRESS_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "path": {"type": "string", "description": "File to read; or give text"},
+        "text": {"type": "string"},
+        "tool": {"type": "string", "description": "Command or call that produced it"},
+        "query": {"type": "string", "description": "What you are looking for"},
+        "budget": {"type": "integer", "description": "Most tokens to return", "minimum": MIN_BUDGET},
+    },
+    "additionalProperties": False,
+}
+
+
+class _CompressArguments(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    path: str | None = None
+    text: str | None = None
+    tool: str | None = None
+    query: str | None = None
+    budget: int | None = Field(default=None, ge=MIN_BUDGET)
+
+
+def create_server(compressor: Compressor, folders: AllowedFolders) -> Server[Any]:
+    tools = _Tools(compressor, folders)
+    # A limiter of our own leaves anyio's shared threads free for stdio.
+    threads = anyio.CapacityLimiter(_CALLS_AT_ONCE)
+
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools.definitions())
+
+    async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        return await anyio.to_thread.run_sync(
+            tools.call, params.name, params.arguments or {}, limiter=threads, abandon_on_cancel=True
+        )
+
+    return Server("tuckaway", version=version("tuckaway"), on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+class _Tools:
+    def __init__(self, compressor: Compressor, folders: AllowedFolders) -> None:
+        self._compressor = compressor
+        self._folders = folders
+        self._handlers: dict[str, Callable[[dict[str, Any]], types.CallToolResult]] = {
+            "compress": self._compress,
+            RETRIEVE: self._retrieve,
+            "stats": self._stats,
+        }
+
+    def definitions(self) -> list[types.Tool]:
+        compress = types.Tool(
+            name="compress",
+            description="Read a large log, JSON, table or other output as a short view. The original is "
+            f"kept for {RETRIEVE}. Prefer path to text. Files may be under: {self._folders}",
+            input_schema=_COMPRESS_SCHEMA,
+            annotations=_READ_ONLY,
+        )
+        # Claude Code hides tools behind a search, and a view is of little use without this one at hand.
+        always_load = {"_meta": {"anthropic/alwaysLoad": True}, "annotations": _READ_ONLY}
+        retrieve = types.Tool.model_validate(self._compressor.retrieve_tool("mcp") | always_load)
+        stats = types.Tool(
+            name="stats",
+            description="Tokens saved so far, net of retrieves, in total and by tool.",
+            input_schema={"type": "object", "properties": {}},
+            annotations=_READ_ONLY,
+        )
+        return [compress, retrieve, stats]
+
+    def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        if name not in self._handlers:
+            return _reply(f"There is no tool {name!r}. Use {', '.join(self._handlers)}.", is_error=True)
+        try:
+            return self._handlers[name](arguments)
+        except TuckawayError as error:
+            return _reply(str(error), is_error=True)
+
+    def _compress(self, arguments: dict[str, Any]) -> types.CallToolResult:
+        given = _checked(arguments)
+        # Models that must fill in every argument send "" for the one that they do not mean.
+        if given.path and not given.text:
+            content: str | bytes = self._folders.read(given.path)
+            call = describe_call("compress", {"path": given.path})
+        elif given.text is not None and not given.path:
+            content, call = given.text, "compress"
+        else:
+            raise TuckawayError("Give exactly one of `path` and `text`.")
+        view = self._compressor.compress(content, given.tool or call, given.query or None, given.budget)
+        if view.fault:
+            return _reply(view.text, f"[tuckaway] {view.fault}")
+        return _reply(view.text)
+
+    def _retrieve(self, arguments: dict[str, Any]) -> types.CallToolResult:
+        text, is_error = answer_call(self._compressor, arguments)
+        return _reply(text, is_error=is_error)
+
+    def _stats(self, arguments: dict[str, Any]) -> types.CallToolResult:
+        return _reply(json.dumps(self._compressor.stats(), ensure_ascii=False, separators=(",", ":")))
+
+
+def _checked(arguments: dict[str, Any]) -> _CompressArguments:
+    try:
+        return _CompressArguments.model_validate(arguments)
+    except ValidationError as error:
+        problems = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
+        known = ", ".join(_CompressArguments.model_fields)
+        raise TuckawayError(f"Bad argument. {problems}. The arguments are {known}.") from None
+
+
+def _reply(*texts: str, is_error: bool = False) -> types.CallToolResult:
+    # A lone surrogate, which a JSON original can hold, would stop the SDK from sending the reply.
+    sendable = (text.encode(errors="backslashreplace").decode() for text in texts)
+    return types.CallToolResult(
+        content=[types.TextContent(text=text) for text in sendable], is_error=is_error
+    )

@@ -1,0 +1,61 @@
+"""`tuckaway mcp`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from .._adapters.mcp_server.files import AllowedFolders
+from .._compressor import Compressor
+from .options import budget_option, lossless_option, store_option
+
+
+@click.command()
+@click.option(
+    "--allow",
+    metavar="DIR",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder whose files compress may read. Repeat for more. [default: the working folder]",
+)
+@click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp instead of stdio.")
+@click.option("--host", help="With --http. Beyond loopback, set TUCKAWAY_TOKEN. [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65535), help="With --http. 0 picks one. [default: 8000]")
+@budget_option
+@lossless_option
+@store_option
+def mcp(
+    allow: tuple[Path, ...],
+    http: bool,
+    host: str | None,
+    port: int | None,
+    budget: int | None,
+    lossless: bool | None,
+    store: str | None,
+) -> None:
+    """Serve compress, retrieve and stats over MCP.
+
+    If TUCKAWAY_TOKEN is set, HTTP clients must send it as a bearer token.
+
+    \b
+    Examples:
+      tuckaway mcp --allow . --allow /var/log
+      tuckaway mcp --http --port 8000 --store redis://localhost:6379
+    """
+    if not http and (host is not None or port is not None):
+        raise click.UsageError("--host and --port need --http.")
+    # The SDK takes a second to import, which `tuckaway --help` should not pay.
+    import anyio
+
+    from .._adapters.mcp_server.tools import create_server
+    from .._adapters.mcp_server.transports import listen, serve_http, serve_stdio, url_of
+
+    folders = AllowedFolders(allow)
+    server = create_server(Compressor(budget, store, lossless), folders)
+    if not http:
+        anyio.run(serve_stdio, server)
+        return
+    token = os.environ.get("TUCKAWAY_TOKEN", "").strip()
+    listener = listen((host or "127.0.0.1").strip(" []"), 8000 if port is None else port, token)
+    click.echo(f"Listening on {url_of(listener)}\nFiles may be read under: {folders}", err=True)
+    serve_http(server, listener, token)
