@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import socket
+import subprocess
 
 import httpx2
 import pytest
@@ -47,6 +49,14 @@ async def test_stdio_serves_files_of_the_working_folder(project, compressor, mod
         assert client.protocol_version.startswith(year)
         assert "request 777 in" in await round_trip(client, {"path": "api.log"})
         assert "\\ud800" in text_of(await client.call_tool("compress", {"path": "odd.json"}))
+
+
+def test_ctrl_c_ends_a_server_that_is_waiting_on_stdin():
+    with subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == -signal.SIGINT
 
 
 @each_era

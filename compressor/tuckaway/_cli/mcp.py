@@ -7,7 +7,7 @@ import click
 
 from .._adapters.mcp_server.files import AllowedFolders
 from .._compressor import Compressor
-from .options import budget_option, lossless_option, store_option
+from .options import budget_option, store_option
 
 
 @click.command()
@@ -22,7 +22,6 @@ from .options import budget_option, lossless_option, store_option
 @click.option("--host", help="With --http. Beyond loopback, set TUCKAWAY_TOKEN. [default: 127.0.0.1]")
 @click.option("--port", type=click.IntRange(0, 65535), help="With --http. 0 picks one. [default: 8000]")
 @budget_option
-@lossless_option
 @store_option
 def mcp(
     allow: tuple[Path, ...],
@@ -30,7 +29,6 @@ def mcp(
     host: str | None,
     port: int | None,
     budget: int | None,
-    lossless: bool | None,
     store: str | None,
 ) -> None:
     """Serve compress, retrieve and stats over MCP.
@@ -45,15 +43,13 @@ def mcp(
     if not http and (host is not None or port is not None):
         raise click.UsageError("--host and --port need --http.")
     # The SDK takes a second to import, which `tuckaway --help` should not pay.
-    import anyio
-
     from .._adapters.mcp_server.tools import create_server
     from .._adapters.mcp_server.transports import listen, serve_http, serve_stdio, url_of
 
     folders = AllowedFolders(allow)
-    server = create_server(Compressor(budget, store, lossless), folders)
+    server = create_server(Compressor(budget, store), folders)
     if not http:
-        anyio.run(serve_stdio, server)
+        serve_stdio(server)
         return
     token = os.environ.get("TUCKAWAY_TOKEN", "").strip()
     listener = listen((host or "127.0.0.1").strip(" []"), 8000 if port is None else port, token)

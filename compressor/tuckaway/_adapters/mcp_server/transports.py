@@ -1,10 +1,12 @@
 """Serving over stdio and over streamable HTTP."""
 
 import secrets
+import signal
 import socket
 from ipaddress import ip_address
 from typing import Any
 
+import anyio
 import uvicorn
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
@@ -18,9 +20,14 @@ from ..._errors import TuckawayError
 _MAX_REQUEST_BYTES = 32 << 20
 
 
-async def serve_stdio(server: Server[Any]) -> None:
-    async with stdio_server() as (reader, writer):
-        await server.run(reader, writer, server.create_initialization_options())
+def serve_stdio(server: Server[Any]) -> None:
+    async def serve() -> None:
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    # Otherwise Ctrl-C would wait for the thread that is reading stdin. The store is safe to kill.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    anyio.run(serve)
 
 
 def listen(host: str, port: int, token: str) -> socket.socket:
