@@ -22,6 +22,7 @@ class View:
     """Why the result passed through whole, if something went wrong."""
     _original: str = field(default="", repr=False, compare=False)
     _encoding: Encoding = field(default="o200k_base", repr=False, compare=False)
+    _counted: int | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def tokens_before(self) -> int:
@@ -29,6 +30,8 @@ class View:
 
     @cached_property
     def tokens_after(self) -> int:
+        if self._counted is not None:
+            return self._counted
         if self.text == self._original:
             return self.tokens_before
         return count_tokens(self.text, self._encoding)

@@ -1,0 +1,46 @@
+"""What changed between two texts, by line."""
+
+from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
+
+from .._formats.document import LINE_NUMBER
+from .._source import Source
+
+_MOST_COMPARED = 2_000
+"""difflib can take quadratic time, so a longer stretch between the first and last change is not folded."""
+
+
+def added_at_end(before: Source, after: Source) -> int:
+    """If `after` is `before` with more lines, the number that they share. The last may have been half written."""
+    shared = _common_start(before.lines, after.lines)
+    return shared if len(before.lines) - 1 <= shared < len(after.lines) else 0
+
+
+def changed_lines(before: Source, after: Source, characters: int) -> str | None:
+    """The removed and added lines, or None if they are longer than `characters`."""
+    old, new = before.lines, after.lines
+    numbered = min(before.share(LINE_NUMBER), after.share(LINE_NUMBER)) > 0.9 and _counts_from_one(old) and _counts_from_one(new)
+    if numbered:  # one inserted line would otherwise change every line below it
+        old, new = ([LINE_NUMBER.sub("", line, 1) for line in lines] for lines in (old, new))
+    start = _common_start(old, new)
+    end = _common_start(old[: start - 1 : -1] if start else old[::-1], new[: start - 1 : -1] if start else new[::-1])
+    old_part, new_part = old[start : len(old) - end], new[start : len(new) - end]
+    if sum(map(len, set(old_part).symmetric_difference(new_part))) > characters:
+        return None
+    if min(len(old_part), len(new_part)) > _MOST_COMPARED:
+        return None
+    changes = []
+    for action, old_start, old_end, new_start, new_end in SequenceMatcher(None, old_part, new_part).get_opcodes():
+        if action != "equal":
+            changes += [f"-{start + at + 1}: {old_part[at]}" for at in range(old_start, old_end)]
+            changes += [f"+{start + at + 1}: {new_part[at]}" for at in range(new_start, new_end)]
+    return "\n".join(changes) or "Only line ends or blank lines at the end differ."
+
+
+def _counts_from_one(lines: list[str]) -> bool:
+    return all(line.lstrip().startswith(str(number)) for number, line in enumerate(lines, 1))
+
+
+def _common_start(old: list[str], new: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, old, new)))

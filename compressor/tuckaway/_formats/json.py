@@ -1,0 +1,75 @@
+"""JSON: one document or a stream of them, perhaps between a few lines of other text."""
+
+import re
+from contextlib import suppress
+
+from .._json import Json, Parser, dump, embedded
+from .._shapes.records import Envelope, Nested
+from .._source import Source
+
+_OPENING = re.compile(r'^[ \t]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|[-\dtfnNI][\w.+-]*\s*[,\]]))', re.MULTILINE)
+_SPACE = re.compile(r"\s*")
+_SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+_MOST_STRAY_TEXT = 3_000
+
+
+def parse(source: Source) -> Nested | None:
+    opening = _OPENING.search(source.text, 0, _MOST_STRAY_TEXT)
+    if not opening:
+        return None
+    with suppress(ValueError, TypeError, RecursionError):  # broken or too deep: it is read as text
+        try:
+            return _read(source, source.text, opening.start())
+        except TypeError:  # half a surrogate pair, which only its escape can show
+            escaped = _SURROGATES.sub(lambda found: "\\" * bool(found[1]) + found[0], source.text)
+            return _read(source, escaped, opening.start())
+    return None
+
+
+def _read(source: Source, text: str, start: int) -> Nested | None:
+    parser, values = Parser(), []
+    at = _SPACE.match(text, start).end()  # type: ignore[union-attr]
+    while text[at : at + 1] in ("{", "["):
+        try:
+            value, end = parser.parse_at(text, at)
+        except ValueError:
+            break
+        values.append(value)
+        at = _SPACE.match(text, end).end()  # type: ignore[union-attr]
+    around = len(text[:start].strip()) + len(text) - at
+    if not values or around > min(_MOST_STRAY_TEXT, len(text) // 4) or (at < len(text) and "\n" not in text[end:at]):
+        return None
+    value = values if len(values) > 1 else values[0]
+    dump(value)
+    shape = _envelope(source, value) or Nested("json", source, value)
+    shape.stream = len(values) > 1
+    shape.faithful = not around and not parser.repeated_keys and text is source.text
+    if around:
+        after = range(text.count("\n", 0, at), len(source.lines)) if at < len(text) else ()
+        shape.stray_lines = [*range(text.count("\n", 0, start)), *after]
+    if parser.repeated_keys:
+        shape.remarks.append("Some objects repeat a key. The second is shown as key#2.")
+    return shape
+
+
+def _envelope(source: Source, value: Json) -> Envelope | None:
+    found = _long_text(value, len(source.text) // 2, 4)
+    if found is None or embedded(found[1]):
+        return None
+    path, text, rest = found
+    return Envelope("json", source, value, path=path.lstrip("."), content=Source(text), rest=rest)
+
+
+def _long_text(value: Json, length: int, depth: int) -> tuple[str, str, Json] | None:
+    """The path of a string of at least `length`, the string, and `value` without it."""
+    if type(value) is str and len(value) >= length:
+        return "", value, "(shown below)"
+    if type(value) not in (dict, list) or not depth or len(value) > 40:
+        return None
+    for key, member in value.items() if type(value) is dict else enumerate(value):
+        if found := _long_text(member, length, depth - 1):
+            rest = value.copy()
+            rest[key] = found[2]
+            step = f".{key}" if type(key) is str and key.isidentifier() else f"[{dump(key)}]"
+            return step + found[0], found[1], rest
+    return None

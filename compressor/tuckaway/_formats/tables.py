@@ -1,0 +1,25 @@
+"""What the table formats share."""
+
+import re
+from collections.abc import Sequence
+
+from .._shapes.records import Rows
+from .._shapes.table import Table
+from .._source import Source
+
+_HEADING = re.compile(r"[%#_(?]?[^\W\d][\w .%/()#?:@\[\]°'-]{0,60}|[#%]|\d{4}|")
+_FEWEST_ROWS = 3
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    named = [cell for cell in cells if any(map(str.isalpha, cell))]
+    plain = all(_HEADING.fullmatch(cell) and cell.count(" ") < 6 and cell.count("(") == cell.count(")") for cell in cells)
+    return plain and len(named) >= min(2, len(cells) - 1) and not any(re.search(r"\d:\d", cell) for cell in cells)
+
+
+def rows_shape(source: Source, header: Sequence[str], rows: dict[int, list[str]], stray: list[int]) -> Rows | None:
+    """A table from the cells at each line index, unless too many lines are not rows."""
+    if len(rows) < _FEWEST_ROWS or len(stray) > min(4, len(rows) // 2) + len(rows) // 20:
+        return None
+    table = Table.from_text("items", header, list(rows.values()), [index + 1 for index in rows])
+    return Rows("table", source, table, stray_lines=stray)

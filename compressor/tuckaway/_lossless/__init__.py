@@ -1,0 +1,1 @@
+"""Lossless views of JSON: minified JSON in which arrays of records become tables."""

@@ -1,0 +1,1 @@
+"""Answers about a stored original: lines, grep, path, SQL and pages."""

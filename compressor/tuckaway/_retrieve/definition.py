@@ -1,0 +1,74 @@
+"""The `retrieve` tool as a model sees it."""
+
+import copy
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from .._errors import TuckawayError
+
+if TYPE_CHECKING:
+    from .._compressor import Compressor
+
+Provider = Literal["openai", "openai-responses", "anthropic", "gemini", "mcp"]
+
+NAME = "retrieve"
+DESCRIPTION = (
+    "Query the full original of a tool result that [tuckaway] shortened. "
+    "Give ref and one of sql, grep, lines or path; ref alone pages through it."
+)
+SCHEMA: dict[str, Any] = {
+    "type": "object",
+    "properties": {
+        "ref": {"type": "string"},
+        "sql": {
+            "type": "string",
+            "description": "SQLite SELECT on the view's tables or lines(n,text). Has regexp, regexp_extract",
+        },
+        "grep": {"type": "string", "description": "Regex"},
+        "context": {"type": "integer", "description": "Lines around a match"},
+        "lines": {"type": "string", "description": "e.g. 120-160"},
+        "path": {"type": "string", "description": "e.g. items[3].body"},
+        "offset": {"type": "integer", "description": "Continues a cut reply"},
+    },
+    "required": ["ref"],
+}
+
+
+class _Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    ref: str
+    sql: str | None = None
+    grep: str | None = None
+    context: int | None = None
+    lines: str | None = None
+    path: str | None = None
+    offset: int | None = None
+
+
+def tool_definition(provider: Provider) -> dict[str, Any]:
+    named, schema = {"name": NAME, "description": DESCRIPTION}, copy.deepcopy(SCHEMA)
+    definitions: dict[str, dict[str, Any]] = {
+        "openai": {"type": "function", "function": {**named, "parameters": schema}},
+        "openai-responses": {"type": "function", **named, "parameters": schema, "strict": False},
+        "anthropic": {**named, "input_schema": schema},
+        "gemini": {**named, "parameters": schema},
+        "mcp": {**named, "inputSchema": schema},
+    }
+    if provider not in definitions:
+        raise TuckawayError(f"Unknown provider {provider!r}. Use one of {', '.join(definitions)}.")
+    return definitions[provider]
+
+
+def answer_call(compressor: "Compressor", arguments: Mapping[str, Any]) -> tuple[str, bool]:
+    """The reply to a model's raw arguments, and whether it is an error."""
+    try:
+        checked = _Arguments.model_validate(arguments)
+        return compressor.retrieve(**checked.model_dump(exclude_none=True), strict=True), False
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors())
+        return f"Bad arguments ({problems}). retrieve takes {', '.join(_Arguments.model_fields)}.", True
+    except TuckawayError as error:
+        return str(error), True

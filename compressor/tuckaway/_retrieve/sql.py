@@ -1,0 +1,160 @@
+"""An original as a database.
+
+Tables are built here, when a query first names them. The query itself runs in `sql_worker`, a process of
+its own: only a process can be stopped at a deadline and held to a memory limit whatever the SQL does.
+"""
+
+import json
+import re
+import sqlite3
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from .._errors import TuckawayError
+from .._limits import QUERY_SECONDS
+from .._shapes.base import Shape
+from .._shapes.table import WITHIN, Cell, Table
+from .._views.cells import cell_text
+from .._views.sheet import clip
+
+_TOKEN = re.compile(r"""'(?:[^']|'')*+'|`[^`]*+`|\[[^\]]*+\]|"((?:[^"]|"")*+)"|(?<![\w.])([A-Za-z_]\w*+(?:\.\w++)++)""")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
+_LONGEST_QUERY = 20_000
+_SCHEMA_WIDTH = 2_400
+
+
+class Database:
+    def __init__(self, shape: Shape) -> None:
+        self._shape = shape
+        self._connection = sqlite3.connect(":memory:", check_same_thread=False)
+        self._connection.execute("create table lines(n integer primary key, text)")
+        self._loaded: set[str] = set()
+        self._lock = threading.Lock()
+
+    def __del__(self) -> None:
+        self._connection.close()
+
+    def query(self, sql: str, characters: int) -> tuple[str, Iterator[str]]:
+        """The heading and the rows of a query's result, up to about `characters` of them."""
+        if len(sql) > _LONGEST_QUERY:
+            raise TuckawayError(f"The query is longer than {_LONGEST_QUERY:,} characters. Shorten it.")
+        words = set(re.findall(r"\w+", sql.lower()))
+        listing = bool(words & {"sqlite_master", "sqlite_schema"})
+        named = [table for name, table in self._tables.items() if listing or name in words]
+        with self._lock:
+            self._load(named, lines="lines" in words)
+            image = self._connection.serialize()
+        outcome = _run(_quote_names(sql, named), image, characters)
+        if "error" in outcome:
+            raise TuckawayError(f"SQL error: {clip(outcome['error'], 300)}. {self._schema(named)}")
+        if not outcome["rows"]:
+            sizes = [f"{table.size:,} rows of {table.name}" for table in named[:5]]
+            searched = ", ".join(sizes + [f"{len(self._shape.source.lines):,} lines"] * ("lines" in words))
+            return "", iter([f"[tuckaway: no rows matched, out of {searched or 'none'}]"])
+        return _row(outcome["columns"]), (_row(row) + "\n" for row in outcome["rows"])
+
+    @cached_property
+    def _tables(self) -> dict[str, Table]:
+        return {table.name.lower(): table for table in self._shape.tables}
+
+    def _load(self, tables: list[Table], *, lines: bool) -> None:
+        if lines and "lines" not in self._loaded:
+            self._connection.executemany("insert into lines values (?, ?)", enumerate(self._shape.source.plain.lines, 1))
+            self._loaded.add("lines")
+        for table in tables:
+            if table.name not in self._loaded:
+                columns = _columns(table)
+                definitions = ", ".join(f"{_quoted(name)} {affinity}" for name, (affinity, _) in columns.items())
+                self._connection.execute(f"create table {_quoted(table.name)} ({definitions})")
+                insert = f"insert into {_quoted(table.name)} values ({', '.join('?' * len(columns))})"
+                self._connection.executemany(insert, zip(*(cells for _, cells in columns.values()), strict=True))
+                self._loaded.add(table.name)
+        self._connection.commit()
+
+    def _schema(self, named: list[Table]) -> str:
+        tables = named or list(self._tables.values())
+        width = max(_SCHEMA_WIDTH // (len(tables) or 1), 120)
+        described = [f"{table.name}({clip(', '.join(_column_names(table)), width)})" for table in tables[:12]]
+        others = [table.name for table in self._tables.values() if table not in tables[:12]]
+        return "Tables: " + clip("; ".join(["lines(n, text)", *described, *others]), _SCHEMA_WIDTH + 600)
+
+
+def _run(sql: str, image: bytes, characters: int) -> dict[str, list[list[object]]]:
+    request = json.dumps({"sql": sql, "characters": characters, "path": sys.path}).encode()
+    command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("sql_worker.py"))]
+    try:
+        done = subprocess.run(command, input=request + b"\n" + image, capture_output=True, timeout=QUERY_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise TuckawayError(f"The query ran over its {QUERY_SECONDS:g} s limit. Simplify it.") from None
+    if done.returncode:
+        raise TuckawayError("The query ran out of memory or crashed. Simplify it, or use grep.")
+    return json.loads(done.stdout)  # type: ignore[no-any-return]
+
+
+def _quote_names(sql: str, tables: list[Table]) -> str:
+    """Let `user.login` name a column, and make a mistyped "name" an error: SQLite would take it as text."""
+    columns = {name.lower() for table in tables for name in table.columns}
+
+    def quote(token: re.Match[str]) -> str:
+        if token[1] is not None:
+            return _quoted(token[1].replace('""', '"'))
+        if token[2] and token[2].lower() in columns:
+            return _quoted(token[2])
+        alias, _, name = (token[2] or "").partition(".")
+        return f"{alias}.{_quoted(name)}" if name.lower() in columns else token[0]
+
+    return _TOKEN.sub(quote, sql)
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``").replace("\0", "") + "`"
+
+
+def _column_names(table: Table) -> list[str]:
+    """Shallow names first, since a long list is cut."""
+    return [*_links(table), *sorted(table.columns, key=lambda name: name.count("."))]
+
+
+def _links(table: Table) -> dict[str, Sequence[object]]:
+    links: dict[str, Sequence[object]] = {"_row": range(table.size)} if table.records else {}
+    if table.branches or (table.parent and table.parent.size > 1):
+        links |= {"_parent": table.branches or table.parents, WITHIN: table.within or ()}
+    return links
+
+
+def _columns(table: Table) -> dict[str, tuple[str, Sequence[object]]]:
+    columns = {name: _typed(cells) for name, cells in list(table.columns.items())[:1_990]}
+    return columns | {name: ("", cells) for name, cells in _links(table).items()}
+
+
+def _typed(cells: Sequence[Cell]) -> tuple[str, Sequence[object]]:
+    """A column's affinity and values. Text that spells numbers compares as numbers, if that alters none."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {str} and not all(_is_plain_number(cell) for cell in cells if type(cell) is str and cell):
+        return "text", cells
+    values = [_number(cell) if kinds == {str} or type(cell) is bytes else cell for cell in cells]
+    return "" if any(type(value) is str and value for value in values) else "numeric", values
+
+
+def _is_plain_number(text: str) -> bool:
+    return bool(_PLAIN_NUMBER.fullmatch(text)) and ("." not in text or repr(float(text)) == text)
+
+
+def _number(cell: Cell) -> object:
+    """A number that SQLite would round stays text."""
+    if not cell:
+        return cell
+    text = cell.decode() if isinstance(cell, bytes) else str(cell)
+    if text.lstrip("-").isdigit():
+        return int(text) if len(text) <= 20 and abs(int(text)) < 1 << 63 else text
+    return float(text) if abs(float(text)) < float("inf") else text
+
+
+def _row(values: Sequence[object]) -> str:
+    if len(values) == 1 and type(values[0]) is str:
+        return values[0]
+    return "|".join("NULL" if v is None else cell_text(v) if type(v) is str else str(v) for v in values)

@@ -1,0 +1,111 @@
+"""Mining the patterns of log lines.
+
+Three passes, each over fewer lines than the last. Lines that are equal without their digits are grouped in
+C. One line of each group is then masked, so that ids and paths no longer tell groups apart. Last, patterns
+that differ in one word are joined, but only where that word takes many values: "started" and "stopped"
+stay apart, while user names do not.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from .._signals import ALARM, batches, skeletons
+
+_WORD = r"[!#-+\--:<>-{}~]"  # printable ASCII, less the characters that separate fields: " , ; = |
+_PLAIN = r"[!#-+\-.:<>-{}~]"  # the same, less digits and the slash
+_VARIABLE = re.compile(rf"(?<!{_WORD}){_PLAIN}*+[0-9/]{_WORD}*+")
+_CALENDAR = re.compile(
+    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?![a-zA-Z])"
+)
+_LEVELS = "TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|CRIT(?:ICAL)?|ALERT|FATAL|PANIC|EMERG(?:ENCY)?"
+LEVEL = re.compile(
+    rf"(?<![A-Za-z_])({_LEVELS}|LOG(?=:)|DBG|INF|WRN|FTL)(?![A-Za-z_])"
+    rf"""|(?:[\[<:\t]|(?:level|lvl|severity)["']?[=:] ?["']?)({_LEVELS.lower()}|Error|Warning|Information)[\]>"'\s,]"""
+    r'|"level": ?([1-6]0)\b|\d ([VDIWEF])[ /]\w|^([IWEF])\d{4} |^(error|warn|warning|info|debug|fatal): '
+)
+_SPELLINGS = {"10": "TRACE", "20": "DEBUG", "30": "INFO", "40": "WARN", "50": "ERROR", "60": "FATAL"}
+_SEVERITY = {"F": 4, "P": 4, "C": 4, "A": 4, "E": 3, "S": 3, "W": 2}
+_MANY_VALUES = 4
+_MOST_TO_JOIN = 3_000
+_WIDTH = 400
+_HEAD = 200
+
+
+@dataclass(eq=False)
+class Pattern:
+    template: str
+    level: str
+    members: list[int]
+    """Indexes of the lines, in order."""
+
+    @property
+    def severity(self) -> int:
+        """4 fatal, 3 error, 2 warning, 1 for words of trouble at a lower level, otherwise 0."""
+        return _SEVERITY.get(self.level[:1].upper()) or int(bool(ALARM.search(self.template.lower())))
+
+
+def mine(lines: Sequence[str], indexes: Sequence[int]) -> list[Pattern]:
+    """The patterns of `lines`, in order of first appearance. `indexes` gives each line's place."""
+    groups: defaultdict[bytes, list[int]] = defaultdict(list)
+    numbered_levels = any('"level":' in line for line in lines[:50])
+    for position, key in enumerate(skeletons(_spell_levels(lines) if numbered_levels else lines)):
+        groups[key].append(position)
+    examples = [lines[members[0]][:_WIDTH] for members in groups.values()]
+    masked: defaultdict[tuple[str, str], list[list[int]]] = defaultdict(list)
+    for example, template, members in zip(examples, _mask(examples), groups.values(), strict=True):
+        masked[level_of(example), template].append(members)
+    joined = _join(masked) if len(masked) <= _MOST_TO_JOIN else masked
+    patterns = [
+        Pattern(template, level, [indexes[position] for position in sorted(chain.from_iterable(parts))])
+        for (level, template), parts in joined.items()
+    ]
+    return sorted(patterns, key=lambda pattern: pattern.members[0])
+
+
+def level_of(line: str) -> str:
+    found = LEVEL.search(line, 0, _HEAD)
+    level = found[found.lastindex or 0] if found else ""
+    return _SPELLINGS.get(level, level)
+
+
+def _spell_levels(lines: Sequence[str]) -> list[str]:
+    """Keep numeric levels apart, although digits are otherwise ignored."""
+    spell = re.compile(r'"level": ?([4-6]0)').sub
+    return [spell(lambda level: _SPELLINGS[level[1]], line) for line in lines]
+
+
+def _mask(lines: Sequence[str]) -> list[str]:
+    return [
+        " ".join(line.split())
+        for batch in batches(lines)
+        for line in _CALENDAR.sub("*", _VARIABLE.sub("*", "\n".join(batch))).split("\n")
+    ]
+
+
+def _join(groups: dict[tuple[str, str], list[list[int]]]) -> dict[tuple[str, str], list[list[int]]]:
+    variants: defaultdict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    for level, template in groups:
+        words = template.split(" ")
+        if len(words) - words.count("*") < 4:
+            continue
+        start = 0
+        for word in words:
+            if word != "*":
+                field = word[: word.find("=") + 1]
+                blanked = f"{template[:start]}{field}*{template[start + len(word) :]}"
+                variants[level, blanked].append((template, word))
+            start += len(word) + 1
+    for (level, blanked), found in variants.items():
+        if len(found) < _MANY_VALUES:
+            continue
+        calm = [t for t, word in found if (level, t) in groups and not ALARM.search(word.lower())]
+        sizes = [sum(map(len, groups[level, template])) for template in calm]
+        # A word seen once beside one seen a thousand times is news, not a variable.
+        alike = [t for t, size in zip(calm, sizes, strict=True) if size * 200 > max(sizes) and t != blanked]
+        if len(alike) >= _MANY_VALUES:
+            parts = [part for template in alike for part in groups.pop((level, template))]
+            groups.setdefault((level, blanked), []).extend(parts)
+    return groups

@@ -1,0 +1,63 @@
+"""A tool result as text and as lines."""
+
+import json
+import re
+from functools import cached_property
+
+# The second form is how some CI services print an escape byte.
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-~]|[=>78M])")
+_CARET_COLOURS = re.compile(r"\^\[\[[\d;]*m")
+_SAMPLE_LINES = 90
+_SAMPLE_WIDTH = 240
+
+
+class Source:
+    """Text with one kind of line end. Line numbers everywhere count the `\\n` of the original."""
+
+    def __init__(self, text: str, *, exact: bool = True) -> None:
+        self.raw = text
+        self.text = text.replace("\r\n", "\n") if "\r" in text else text
+        self.exact = exact
+        """False if some bytes were not text and are shown as U+FFFD."""
+
+    @classmethod
+    def of(cls, data: bytes) -> "Source":
+        text = data.decode(json.detect_encoding(data), errors="replace")
+        return cls(text, exact="\ufffd" not in text or text.count("\ufffd") == data.count("\ufffd".encode()))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines up to the last that is not blank."""
+        lines = self.text.split("\n")
+        while lines and not lines[-1].strip():
+            lines.pop()
+        return lines
+
+    @cached_property
+    def plain(self) -> "Source":
+        """The same lines as a terminal would leave them: no colour, and only the last redraw of each."""
+        text = _ESCAPES.sub("", self.text) if "\x1b" in self.text else self.text
+        if "^" in text:
+            text = _CARET_COLOURS.sub("", text)
+        if "\r" in text:
+            text = "\n".join(_last_redraw(line) if "\r" in line else line for line in text.split("\n"))
+        return self if text == self.text else Source(text, exact=self.exact)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The starts of some lines that are not blank, spread over the text: enough to recognise it."""
+        step = len(self.lines) // _SAMPLE_LINES | 1  # odd, so that alternating lines are both met
+        return [line[:_SAMPLE_WIDTH] for line in self.lines[::step] if line and not line.isspace()]
+
+    def share(self, pattern: re.Pattern[str]) -> float:
+        """The share of lines that start with `pattern`, estimated from the sample."""
+        return sum(map(bool, map(pattern.match, self.sample))) / (len(self.sample) or 1)
+
+
+def _last_redraw(line: str) -> str:
+    return line.rstrip("\r ").rpartition("\r")[2]
+
+
+def to_bytes(result: str | bytes) -> bytes:
+    """What the store keeps for a result."""
+    return result.encode(errors="surrogatepass") if isinstance(result, str) else bytes(result)

@@ -1,0 +1,144 @@
+"""What a column holds, and how much it would tell a reader.
+
+The judgement rests on the values' statistics and on words that many services use in names.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import cached_property
+
+from .._json import as_text
+from .._shapes.table import Cell, name_words
+from .._signals import ALARM, quantities, skeleton
+
+BLANKS: tuple[Cell, ...] = (None, "", "[]", "{}")
+
+_STATES = frozenset(
+    "status state phase conclusion result outcome level severity health reason action actions ready verdict".split()  # noqa: SIM905
+)
+_TROUBLES = frozenset("error errors err failure failures failed exception restart restarts exit".split())  # noqa: SIM905
+_GOODS = frozenset("ready healthy ok success successful succeeded passed available valid up".split())  # noqa: SIM905
+_MESSAGES = frozenset("message msg output text log detail details stderr error title summary subject".split())  # noqa: SIM905
+_NAMES = frozenset("name login author owner user assignee key path type kind version number source ip image zone".split())  # noqa: SIM905
+_IDS = frozenset("id uid uuid guid pid ppid sha hash digest token port arn number".split())  # noqa: SIM905
+_UNSETTLED = re.compile(r"pending|unknown|waiting|terminat|stopp|cancel|warn|down|offline|stale|blocked|^red$|^[45]\d\d$")
+_SHORTFALL = re.compile(r"(\d+)/(?!\1$)\d+$")
+_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d/\w{3}/\d{4}|\w{3},? +\w{0,3} ?\d+ [\d:]{4}")
+_OPAQUE = re.compile(r"(?:\w+://)?(?=[^\s]*\d)(?:[0-9a-f-]{24,}|[\w+/=]{18,}|sha\d+:\w+)$|-----BEGIN|arn:")
+_FEW = 12
+
+
+class Role(Enum):
+    CONSTANT = auto()
+    LINK = auto()
+    OPAQUE = auto()
+    TIME = auto()
+    NUMBER = auto()
+    CATEGORY = auto()
+    TEXT = auto()
+
+
+_WEIGHTS = {Role.CONSTANT: 0.3, Role.LINK: 0.05, Role.OPAQUE: 0.2, Role.TIME: 0.8, Role.NUMBER: 1.3, Role.CATEGORY: 1.2, Role.TEXT: 0.9}
+
+
+class Column:
+    def __init__(self, name: str, cells: Sequence[Cell]) -> None:
+        self.name, self.cells = name, cells
+        self.counts: Counter[Cell] = Counter(cells)
+        self.blank = sum(self.counts.pop(blank, 0) for blank in BLANKS)
+        self.filled = len(cells) - self.blank
+        outer, _, last = name.rpartition(".")
+        self.words = name_words(last) or ("",)
+        # In `status.name` or `error.code`, the outer name says what the field is.
+        generic = self.words[-1] in ("name", "code", "type", "value", "message")
+        self._sense = {*self.words, *(name_words(outer)[-1:] if generic else ())}
+        self.role = self._role() if self.counts else Role.CONSTANT
+        self.weight = self._weight() if self.counts else 0.0
+
+    @property
+    def is_state(self) -> bool:
+        return not self._sense.isdisjoint(_STATES) or not self._sense.isdisjoint(_TROUBLES)
+
+    @property
+    def is_message(self) -> bool:
+        return self.words[-1] in _MESSAGES
+
+    @cached_property
+    def sizes(self) -> dict[Cell, float] | None:
+        """The size of each value, if all are quantities."""
+        first = next(iter(self.counts))
+        if type(first) is bool or as_text(first)[:1] not in "-0123456789":
+            return None
+        sizes = quantities(list(map(as_text, self.counts)))
+        return {cell: size for cell, size in zip(self.counts, sizes, strict=True) if size == size} if sizes else None
+
+    @cached_property
+    def width(self) -> float:
+        """The mean length of a cell, from a sample."""
+        sample = self.cells[:: len(self.cells) // 16 + 1]
+        return sum(min(len(cell), 90) if isinstance(cell, str | bytes) else 4 * (cell is not None) for cell in sample) / len(sample)
+
+    @cached_property
+    def kinds(self) -> list[tuple[Cell, int]] | None:
+        """For text that follows few patterns, each pattern's first value and count, the commonest first."""
+        if self.role is not Role.TEXT or not self.is_message:
+            return None
+        firsts: dict[bytes, Cell] = {}
+        counts: Counter[Cell] = Counter()
+        for cell, count in self.counts.items():
+            counts[firsts.setdefault(skeleton(as_text(cell)[:200]), cell)] += count
+        return counts.most_common() if len(counts) <= min(self.filled / 4, 0.7 * len(self.counts)) else None
+
+    @cached_property
+    def alarms(self) -> dict[Cell, float]:
+        """The values that signal trouble, each with a strength up to 1."""
+        if self.role in (Role.LINK, Role.OPAQUE, Role.TIME) or not self.counts:
+            return {}
+        if not self._sense.isdisjoint(_TROUBLES) and self.words[-1] not in ("policy", "threshold", "limit", "path"):
+            calm = (False, b"0", "0", "none", "None", "ok", "-")
+            return {cell: 1.0 if self.filled < len(self.cells) / 2 else 0.6 for cell in self.counts if cell not in calm}
+        if self.words[-1] in _GOODS:
+            return {c: 0.7 for c in self.counts if c in (False, "False", "false") or _SHORTFALL.match(as_text(c))}
+        if self.is_state and len(self.counts) <= 60:
+            lowered = {cell: as_text(cell)[:200].lower() for cell in self.counts}
+            numbered = ("50", "60") if "level" in self._sense else ()
+            found = {cell: 0.6 for cell, text in lowered.items() if _UNSETTLED.search(text)}
+            return found | {c: 1.0 for c, text in lowered.items() if ALARM.search(text) or text in numbered or re.fullmatch(r"5\d\d", text)}
+        if self.is_message and self.words[-1] not in ("title", "summary", "subject"):
+            return {cell: 0.4 for cell in self.counts if type(cell) is str and ALARM.search(cell[:200].lower())}
+        return {}
+
+    def _role(self) -> Role:
+        first, distinct = next(iter(self.counts)), len(self.counts)
+        text = first if type(first) is str else ""
+        if text.startswith(("http://", "https://", "git://", "git@")):
+            return Role.LINK
+        if distinct == 1 and not self.blank:
+            return Role.CONSTANT
+        if _TIME.match(text):
+            return Role.TIME
+        if _OPAQUE.match(text[:100]) and (text.isalnum() or not text.replace("_", "").replace("/", "").isalpha()) and not self.is_message and _mixed(text):
+            return Role.OPAQUE
+        repeats = distinct <= max(self.filled / 2, 2)
+        if self.words[-1] not in _IDS and not (self.is_state and distinct <= _FEW) and distinct > 4 and self.sizes:
+            return Role.NUMBER
+        if type(first) is bytes and self.words[-1] in _IDS and self.words[-1] != "number":
+            return Role.OPAQUE
+        return Role.CATEGORY if distinct <= _FEW and (repeats or len(text) < 25) else Role.TEXT
+
+    def _weight(self) -> float:
+        weight = _WEIGHTS[self.role]
+        if self.is_state:
+            weight *= 2.6
+        elif self.is_message or self.words[-1] in _NAMES:
+            weight *= 1.7
+        if type(next(iter(self.counts))) is bool and not self.is_state:
+            weight *= 0.6
+        return weight / (1 + 0.3 * self.name.count("."))
+
+
+def _mixed(text: str) -> bool:
+    """Hashes and tokens switch between letters, digits and cases all the time. Words do not."""
+    return text.startswith(("-----", "arn:")) or len(re.findall(r"\d+|[A-Z]+", text[:60])) >= min(len(text), 60) / 5

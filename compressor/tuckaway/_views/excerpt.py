@@ -1,0 +1,51 @@
+"""Chosen lines in their own order, numbered, with every gap marked."""
+
+from collections.abc import Iterable, Sequence
+
+from .sheet import Sheet, clip_middle
+
+_GAP_TOKENS = 6
+
+
+class Excerpt:
+    """Every line that comes from the text starts with its number, so none can pass for a line of ours."""
+
+    def __init__(self, sheet: Sheet, lines: Sequence[str], numbers: Sequence[int] | None = None) -> None:
+        self.sheet = sheet
+        self._lines = lines
+        self._numbers = numbers or range(1, len(lines) + 1)
+        self.shown: dict[int, str] = {}
+        sheet.used += 2 * _GAP_TOKENS
+
+    def show(self, index: int, share: float = 1.0, width: int = 240, note: str = "") -> bool:
+        """Add one line. False if it does not fit."""
+        if index in self.shown or not 0 <= index < len(self._lines) or not self._lines[index].strip():
+            return True
+        text = f"{self._numbers[index]}: {clip_middle(self._lines[index].rstrip(), width)}{note}"
+        alone = index - 1 not in self.shown and index + 1 not in self.shown
+        if not self.sheet.take(text, share, extra=_GAP_TOKENS * alone):
+            return False
+        self.shown[index] = text
+        return True
+
+    def show_all(self, indexes: Iterable[int], share: float = 1.0, width: int = 240) -> bool:
+        """Add lines until one does not fit."""
+        return all(self.show(index, share, width) for index in indexes)
+
+    def show_matches(self, share: float, around: int = 0) -> None:
+        """Add the lines that match the query, whole unless they are huge."""
+        for rank, index in enumerate(self.sheet.brief.search.rank(self._lines)):
+            if self.show(index, share, self.sheet.brief.budget // 2) and rank < 4:
+                self.show_all(range(index - around, index + around + 1), share)
+
+    def finish(self, place: float) -> str:
+        parts, done = [], 0
+        for index in [*sorted(self.shown), len(self._lines)]:
+            if any(self._lines[skipped].strip() for skipped in range(done, index)):
+                first, last = self._numbers[done], self._numbers[index - 1]
+                parts.append(f"… {first}-{last}" if last > first else f"… {first}")
+            if index in self.shown:
+                parts.append(self.shown[index])
+            done = index + 1
+        self.sheet.put((place,), "\n".join(parts))
+        return self.sheet.text()

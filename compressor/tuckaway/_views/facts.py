@@ -1,0 +1,83 @@
+"""One line of exact facts about a column. Rare and extreme values name their rows."""
+
+from .._shapes.table import Cell, Table
+from .cells import cell_text
+from .columns import Column, Role
+from .sheet import clip_middle
+
+_RARE = 3
+_MOST_VALUES = 12
+
+
+def describe(table: Table, column: Column) -> str:
+    facts = _facts(table, column)
+    blank = f"; empty ×{column.blank}" if column.blank and facts else ""
+    return f"  {cell_text(column.name, 100)}: {facts}{blank}" if facts else ""
+
+
+def rows_of(column: Column, cell: Cell, most: int) -> list[int]:
+    """The first rows that hold `cell`."""
+    rows: list[int] = []
+    for _ in range(min(most, column.counts[cell])):
+        rows.append(column.cells.index(cell, rows[-1] + 1 if rows else 0))
+    return rows
+
+
+def extremes(column: Column) -> tuple[Cell, Cell]:
+    sizes = column.sizes or {}
+    return min(sizes, key=sizes.__getitem__), max(sizes, key=sizes.__getitem__)
+
+
+def _facts(table: Table, column: Column) -> str:
+    counts = column.counts
+    if column.role is Role.NUMBER and column.sizes:
+        return _range(table, column, column.sizes)
+    if column.role in (Role.CATEGORY, Role.CONSTANT) or column.filled <= _RARE < column.blank:
+        return _values(table, column, counts.most_common())
+    if column.role is Role.TIME:
+        first, last = (cell_text(next(filter(None, cells))) for cells in (column.cells, reversed(column.cells)))
+        stamps = [cell for cell in counts if type(cell) is str]
+        return f"{cell_text(min(stamps), 60)} to {cell_text(max(stamps), 60)}" if first[:4].isdigit() else f"first {first}, last {last}"
+    if column.kinds:
+        return f"{len(column.kinds)} patterns, such as {_values(table, column, column.kinds, 110)}"
+    common = [(cell, count) for cell, count in counts.most_common(5 if column.width < 40 else 3) if count > 1]
+    if len(counts) <= 2 * _MOST_VALUES and column.width < 20 and common:
+        return _values(table, column, counts.most_common(), most=2 * _MOST_VALUES)
+    listed = ", ".join(f"{cell_text(cell, 70)} ×{count}" for cell, count in common)
+    return f"{len(counts):,} distinct, commonest {listed}" if common else ""
+
+
+def _values(table: Table, column: Column, counts: list[tuple[Cell, int]], width: int = 70, most: int = _MOST_VALUES) -> str:
+    kept = counts if len(counts) <= most else counts[: most // 2] + counts[-(most // 2) :]
+    minority = [cell for cell, count in kept if count <= table.size / 5]
+    named = minority if len(minority) <= 4 else [cell for cell in minority if cell in column.alarms][:4]
+    parts = []
+    for cell, count in kept:
+        part = f"{cell_text(cell, width)} ×{count}"
+        if cell in named and column.name != table.label:
+            rows = rows_of(column, cell, count if count <= 2 and not column.kinds else 1)
+            part += f" ({'first: ' * (len(rows) < count)}{', '.join(_title(table, row) for row in rows)})"
+        parts.append(part)
+    if len(kept) < len(counts):
+        parts.insert(most // 2, f"… {len(counts) - len(kept):,} more …")
+    return ", ".join(parts)
+
+
+def _range(table: Table, column: Column, sizes: dict[Cell, float]) -> str:
+    ordered = sorted(sizes, key=sizes.__getitem__)
+    remaining, median = sum(map(column.counts.__getitem__, ordered)) / 2, ordered[0]
+    for median in ordered:
+        remaining -= column.counts[median]
+        if remaining <= 0:
+            break
+
+    def end(cell: Cell) -> str:
+        count = column.counts[cell]
+        return f"{cell_text(cell)} ({_title(table, column.cells.index(cell)) if count == 1 else f'×{count}'})"
+
+    low, high = extremes(column)
+    return f"min {end(low)}, median {cell_text(median)}, max {end(high)}"
+
+
+def _title(table: Table, row: int) -> str:
+    return cell_text(clip_middle(table.title(row), 80))

@@ -1,0 +1,125 @@
+"""The view of a log: each pattern once, by a real line, with the severe and the rare ones first."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from .._shapes.log import Log
+from .._shapes.patterns import Pattern
+from .._signals import FRAME, TIMESTAMP
+from .log_fields import Fields
+from .sheet import Brief, Sheet, clip, clip_middle, counted, tally
+
+_COMMONEST = 6
+_MOST_PATTERNS = 400
+_NOTE_TOKENS = 45
+
+
+def summarise(log: Log, brief: Brief) -> str:
+    means = "lines, grep, or sql on entries(n, time, level, pattern, text)"
+    fields = Fields(log)
+    means += " or fields" * fields.named
+    sheet = Sheet(brief, brief.notice(f"a log of {counted(len(log.lines), 'line')}", means))
+    sheet.add((0,), _overview(log))
+    sheet.used += _NOTE_TOKENS
+    matches = _show_matches(sheet, log)
+    ranked = _by_importance(log.patterns)
+    sheet.add((2,), f"{counted(len(ranked), 'pattern')}, severe and rare first, each as ×count (more lines) first line:")
+    # With many patterns, short examples of more of them say more than whole examples of few.
+    crowded = len(ranked) * 55 > brief.budget
+    places = {pattern: place for place, pattern in enumerate(sorted(ranked[:_MOST_PATTERNS], key=_reading_order))}
+    shown: list[Pattern] = []
+
+    def show(patterns: Iterable[Pattern], share: float) -> None:
+        for pattern in patterns:
+            if pattern not in shown:
+                if not sheet.add((3, places[pattern]), _example(log, pattern, crowded), min(share + matches, 1)):
+                    break
+                shown.append(pattern)
+
+    commonest = sorted(places, key=lambda pattern: -len(pattern.members))[:_COMMONEST]
+    show(ranked[:3], 0.9)
+    show(commonest[:2], 0.9)
+    show((pattern for pattern in places if pattern.severity >= 3), 0.6)
+    for line in fields.overall():
+        sheet.add((1,), line, min(sheet.used / brief.budget + 0.1, 0.9))
+    show((pattern for pattern in ranked[:_MOST_PATTERNS] if pattern.severity), 0.7)
+    show(commonest, 0.8)
+    for pattern in sorted(shown, key=lambda pattern: (pattern.severity < 2, -len(pattern.members)))[:10]:
+        for line in fields.of(pattern):
+            sheet.add((3, places[pattern], 1), line, min(0.62 + matches, 1))
+    show(ranked[:_MOST_PATTERNS], 0.93)
+    if left_out := [pattern for pattern in ranked if pattern not in set(shown)] if len(shown) < len(ranked) else []:
+        severe = sum(pattern.severity >= 2 for pattern in left_out)
+        entries = counted(sum(len(pattern.members) for pattern in left_out), "entry")
+        starts = sorted(pattern.members[0] + 1 for pattern in left_out)
+        sheet.put((4,), f"Not shown: {counted(len(left_out), 'pattern')} ({severe:,} at warning level or above), "
+                  f"{entries}, first seen on lines {starts[0]}-{starts[-1]}.")
+    last = log.starts[-1] if log.starts else 0
+    if not any(pattern.members[0] == last for pattern in shown):
+        sheet.add((5,), f"Last entry: {_line(log, last, 200)}")
+    return sheet.text()
+
+
+def _overview(log: Log) -> str:
+    levels: Counter[str] = Counter()
+    for pattern in log.patterns:
+        levels[pattern.level or "none"] += len(pattern.members)
+    first = next(filter(None, map(log.time, log.starts[:200])), None)
+    last = next(filter(None, map(log.time, log.starts[:-200:-1])), None)
+    span = f", first at {first}, last at {last}" if first and last else ""
+    by_level = f" Levels: {tally(levels.most_common(), 12)}." if set(levels) - {"none"} else ""
+    return f"{counted(len(log.starts), 'entry')}{span}.{by_level}"
+
+
+def _show_matches(sheet: Sheet, log: Log) -> float:
+    """Add the lines that match the query, and return the share of the budget that they took."""
+    before = sheet.used
+    matches = sheet.brief.search.rank(log.lines, 16)
+    if matches:
+        sheet.add((0.5,), "Best matches for the query (others may match too):")
+    for index in matches:
+        sheet.add((0.5, index), _line(log, index, sheet.brief.budget // 2), 0.35)
+    return (sheet.used - before) / sheet.brief.budget
+
+
+def _by_importance(patterns: list[Pattern]) -> list[Pattern]:
+    """Severe first. Among the calm, a rare line counts for more alone than deep in a run of rare lines."""
+    depth, previous, depths = 0, -9, {}
+    for pattern in patterns:
+        depth = depth + 1 if pattern.members[0] - previous <= 2 else 0
+        depths[pattern], previous = depth, pattern.members[0]
+    return sorted(patterns, key=lambda p: (-p.severity, 0 if p.severity else depths[p] // 4, len(p.members)))
+
+
+def _reading_order(pattern: Pattern) -> tuple[int, int, int]:
+    return -pattern.severity, len(pattern.members), pattern.members[0]
+
+
+def _example(log: Log, pattern: Pattern, crowded: bool) -> str:
+    first, *others = pattern.members
+    where = ", ".join(str(index + 1) for index in others) if len(others) < 3 else f"to {others[-1] + 1}"
+    count = f"×{len(pattern.members)}" + f" ({where})" * bool(others)
+    if crowded and not pattern.severity:
+        line = log.lines[first]
+        stamp = TIMESTAMP.search(line, 0, 50)
+        rest = f"…{line[stamp.end() :].lstrip(']')}" if stamp and stamp.start() < 2 else line
+        return f"{count} {first + 1}: {clip_middle(rest.rstrip(), 130)}"
+    return "\n".join([f"{count} {_line(log, first, 420 if pattern.severity else 260)}", *_trace(log, first)])
+
+
+def _trace(log: Log, start: int) -> list[str]:
+    """The lines below an entry that say most: its exceptions and its innermost frames."""
+    below = [index for index in range(start + 1, log.ends.get(start, 0)) if log.lines[index].strip()]
+    kept = below
+    if len(below) > 5:
+        frames = [index for index in below if FRAME.match(log.lines[index], 0, 300)]
+        innermost_last = frames and log.lines[frames[0]].lstrip().startswith("File ")
+        causes = log.causes(start)
+        chosen = [frames[-1], frames[-1] + 1] if innermost_last else frames[:2] or below[:3]
+        kept = sorted({*causes[:1], *causes[-2:], *chosen}.intersection(below))
+    more = [f"    … entry ends on line {below[-1] + 1}"] if len(kept) < len(below) else []
+    return [f"    {index + 1}: {clip(log.lines[index].strip(), 200)}" for index in kept] + more
+
+
+def _line(log: Log, index: int, width: int) -> str:
+    return f"{index + 1}: {clip_middle(log.lines[index].rstrip(), width)}"

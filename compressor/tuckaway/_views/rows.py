@@ -1,0 +1,118 @@
+"""Which rows of a table a summary shows, and with which columns."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from math import log2
+
+from .._shapes.table import LINE, WITHIN, Cell, Table, name_words
+from .cells import cell_text
+from .columns import BLANKS, Column, Role
+from .facts import extremes, rows_of
+from .query import Query
+
+_CELL_WIDTH = 80
+_MOST_COLUMNS = 10
+
+
+class Profile:
+    """A table's columns, the most telling first."""
+
+    def __init__(self, table: Table, search: Query) -> None:
+        self.table = table
+        columns = [Column(name, cells) for name, cells in table.columns.items() if name != LINE and any(cells) | (False in cells)]
+        if table.within and table.size > 1:
+            columns.append(Column(WITHIN, table.within))
+        for column in columns:
+            if search and search.names(name_words(column.name)[-2:]):
+                column.weight = 2 * column.weight + 0.5 * (column.role is not Role.LINK)
+        self.columns = sorted((column for column in columns if column.counts), key=lambda column: -column.weight)
+        self.constants = [column for column in self.columns if column.role is Role.CONSTANT]
+        self.varied = list(_without_echoes([c for c in self.columns if c.role not in (Role.CONSTANT, Role.LINK)]))
+        self.mass = (1 + log2(table.size or 1)) * sum(column.weight for column in self.varied[:12])
+
+    @cached_property
+    def trouble(self) -> dict[int, float]:
+        """The rows that look wrong, each with a score that grows with the strength and rarity of its signs."""
+        scores: defaultdict[int, float] = defaultdict(float)
+        for column in self.varied:
+            if alarms := column.alarms:
+                share = sum(map(column.counts.__getitem__, alarms)) / self.table.size
+                for row, cell in enumerate(column.cells):
+                    if cell in alarms:
+                        rarity = 1 - (share + column.counts[cell] / self.table.size) / 2
+                        scores[row] += alarms[cell] * rarity
+        return {row: score for row, score in scores.items() if score >= 0.3}
+
+    def failing(self, most: int) -> list[int]:
+        """The worst rows. Each different trouble has its turn before any is shown twice."""
+        alarming = [column for column in self.varied if column.alarms and not column.is_message]
+        turns: defaultdict[tuple[Cell, ...], int] = defaultdict(int)
+        ranked = []
+        for row in sorted(self.trouble, key=lambda row: (-round(self.trouble[row], 1), row))[:5_000]:
+            kind = tuple(column.cells[row] for column in alarming if column.cells[row] in column.alarms and column.role is not Role.NUMBER)
+            turns[kind] += 1
+            ranked.append((turns[kind] / self.trouble[row], len(ranked), row))
+        return [row for *_, row in sorted(ranked)[:most]]
+
+    def unusual(self) -> Iterator[int]:
+        """The first and last rows, and those with a rare or an extreme value."""
+        for column in self.varied[:14]:
+            if column.role is Role.NUMBER and column.sizes:
+                low, high = extremes(column)
+                yield from (column.cells.index(cell) for cell in (high, low) if column.counts[cell] <= 3)
+            elif column.role is Role.CATEGORY or column.kinds:
+                counts = column.kinds or column.counts.most_common()
+                rare = [cell for cell, count in reversed(counts) if count <= self.table.size / 10]
+                yield from (row for cell in rare[:5] for row in rows_of(column, cell, 1))
+
+    def layout(self, characters: float) -> list[Column]:
+        """The label, and then the most telling columns that fit a row of about this length."""
+        chosen = [column for column in self.columns if column.name in (WITHIN, self.table.label) and column.role is not Role.CONSTANT]
+        used = sum(column.width + 2 for column in chosen)
+        for column in sorted(self.varied, key=self._worth, reverse=True):
+            fitting = used + column.width + 2 <= characters and len(chosen) < _MOST_COLUMNS
+            if column not in chosen and fitting and self._worth(column) >= 0.12:
+                chosen.append(column)
+                used += column.width + 2
+        order = {name: place for place, name in enumerate([WITHIN, *self.table.columns])} | {self.table.label: 0.5}
+        return sorted(chosen, key=lambda column: order[column.name])
+
+    def header(self, layout: Sequence[Column]) -> str:
+        return "|".join([self._position_name, *(cell_text(column.name, 100) for column in layout)])
+
+    def row(self, row: int, layout: Sequence[Column], *, explained: bool = False) -> str:
+        """A row's cells. An explained row ends with the signs of trouble that its cells do not show."""
+        cells = (column.cells[row] for column in layout)
+        position = self.table.columns[LINE][row] if LINE in self.table.columns else b"%d" % row
+        text = "|".join([cell_text(position), *("" if cell == "" else cell_text(cell, _CELL_WIDTH) for cell in cells)])
+        if not explained:
+            return text
+        others = (c for c in self.varied if c not in layout and c.cells[row] not in BLANKS)
+        signs = islice((c for c in others if c.cells[row] in c.alarms or c.is_message), 4)
+        return text + "".join(f"|{cell_text(c.name, 100)}={cell_text(c.cells[row], 180)}" for c in signs)
+
+    @property
+    def _position_name(self) -> str:
+        return LINE if LINE in self.table.columns else "_row"
+
+    def _worth(self, column: Column) -> float:
+        """A column that is mostly one value, or mostly empty, is better told by its counts."""
+        commonest = max(column.blank, max(column.counts.values())) / self.table.size
+        return column.weight * min(1.0, 0.15 + 2 * (1 - commonest)) / (1 + column.width / 40)
+
+
+def _without_echoes(columns: list[Column]) -> Iterator[Column]:
+    """Leave out a column that only repeats a better one, as an owner's id repeats the owner's name."""
+    seen: set[tuple[object, ...]] = set()
+    for column in columns:
+        head = column.cells[:400]
+        firsts: dict[Cell, int] = {}
+        grouping = tuple(map(firsts.setdefault, head, range(len(head))))
+        same_values = (len(column.counts), *head)
+        same_groups = (column.name.rpartition(".")[0], len(column.counts), *grouping)
+        groups_matter = "." in column.name and len(column.counts) < column.filled and not column.is_message
+        if same_values not in seen and not (groups_matter and same_groups in seen and not column.alarms):
+            yield column
+        seen |= {same_values, same_groups}

@@ -1,0 +1,115 @@
+"""What every view is written with: its brief, and a sheet that keeps count of tokens."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from .._result import Fidelity
+from .._tokens import Encoding, count_tokens
+from .query import Query
+
+Place = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """All that a view depends on besides the text."""
+
+    ref: str
+    call: str
+    query: str
+    budget: int
+    ceiling: int
+    lossless: bool
+    encoding: Encoding
+    within: str = ""
+    """The path of the text, if it is one string inside the original."""
+
+    @cached_property
+    def search(self) -> Query:
+        return Query(self.query)
+
+    def count(self, text: str) -> int:
+        return count_tokens(text, self.encoding)
+
+    def notice(self, subject: str, means: str) -> str:
+        path = f" path={self.within}" if self.within else ""
+        return (
+            f"[tuckaway: summary of {subject}. Only this view is shortened; "
+            f"for the rest, call retrieve with ref={self.ref}{path} and {means}]"
+        )
+
+
+@dataclass(frozen=True)
+class Draft:
+    kind: str
+    fidelity: Fidelity = "verbatim"
+    text: str | None = None
+    """None for the result as it came."""
+    tokens: int | None = None
+
+
+class Sheet:
+    """Lines are added in order of importance, and come out in order of place."""
+
+    def __init__(self, brief: Brief, notice: str) -> None:
+        self.brief = brief
+        self._lines: list[tuple[Place, str]] = [((-1,), notice)]
+        self.used = brief.count(notice)
+
+    def left(self, share: float = 1.0) -> int:
+        """The tokens left before `share` of the budget is used."""
+        return int(self.brief.budget * share) - self.used
+
+    def take(self, text: str, share: float = 1.0, extra: int = 0) -> bool:
+        """Pay for `text`, if that leaves no more than `share` of the budget used."""
+        left = self.left(share) - extra
+        if len(text) > 12 * left or (cost := self.brief.count(text + "\n")) > left:
+            return False
+        self.used += cost + extra
+        return True
+
+    def put(self, place: Place, text: str) -> None:
+        """Add text that is already paid for."""
+        self._lines.append((place, text))
+
+    def add(self, place: Place, text: str, share: float = 1.0) -> bool:
+        taken = self.take(text, share)
+        if taken:
+            self.put(place, text)
+        return taken
+
+    def text(self) -> str:
+        return "\n".join(text for _, text in sorted(self._lines, key=lambda line: line[0]))
+
+
+def clip(text: str, width: int) -> str:
+    return text if len(text) <= width + 3 else text[:width] + "…"
+
+
+def clip_middle(text: str, width: int) -> str:
+    """Keep both ends, since the end is often what tells two values apart."""
+    if len(text) <= width + 20:
+        return text
+    return f"{text[: width * 2 // 3]}…{text[-(width // 3) :]}"
+
+
+def longest_start(text: str, tokens: int, encoding: Encoding) -> str:
+    """As much of `text` as has at most `tokens`, in whole lines where it can be. At least one character."""
+    start = text[: max(tokens, 1) * 8]
+    while len(start) > 1 and (count := count_tokens(start, encoding)) > tokens:
+        start = start[: max(int(len(start) * max(tokens, 0) / count * 0.99), 1)]
+    line_end = start.rfind("\n") + 1
+    return start[:line_end] if len(start) < len(text) and line_end > len(start) // 2 else start
+
+
+def counted(number: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + ("es" if noun.endswith("ch") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def tally(counts: Iterable[tuple[str, int]], most: int, width: int = 100) -> str:
+    """Values and their counts, such as `a ×3, b ×1, +2 more`."""
+    listed = list(counts)
+    shown = [f"{clip_middle(value, width)} ×{count}" for value, count in listed[:most]]
+    return ", ".join(shown + [f"+{len(listed) - most:,} more"] * (len(listed) > most))
