@@ -16,7 +16,7 @@ LINE = "_line"
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NUMBERS = re.compile(rf"(?:(?:{NUMBER})?+\n)*+")
-_NAMING = {"key": 5, "name": 5, "number": 4.5, "address": 4, "path": 4, "id": 3.5, "sha": 3.5, "pid": 3.5, "title": 3}
+_NAMING = {"key": 5, "name": 5, "login": 5, "number": 4.5, "address": 4, "path": 4, "id": 3.5, "sha": 3.5, "pid": 3.5, "title": 3}
 
 
 @dataclass(eq=False)
