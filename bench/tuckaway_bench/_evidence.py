@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ._json import unescape
+from ._json_text import unescape
 
 _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NEIGHBOURS = 3

@@ -3,13 +3,13 @@
 from tuckaway import Compressor, TuckawayError, View, expand
 
 from ._cases import Case
-from ._json import EXACT, documents
+from ._json_text import EXACT, documents
 
 
 def broken_promise(compressor: Compressor, case: Case, view: View) -> str | None:
     """What is wrong with the view of a case, if anything is."""
     if view.fault or view.ref is None:
-        return f"it passed through whole: {view.fault}"
+        return view.fault or "it has no ref"
     try:
         if compressor.original(view.ref) != case.data:
             return "its ref resolves to other bytes"

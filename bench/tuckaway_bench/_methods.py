@@ -11,7 +11,7 @@ from tuckaway import Compressor, Settings
 from tuckaway._tokens import fits
 
 from ._cases import Case
-from ._json import minify
+from ._json_text import minify
 
 OURS = "Tuckaway"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ._cases import Case, Question
 from ._evidence import Shown
-from ._json import documents
+from ._json_text import documents
 
 Record = dict[str, Any]
 _Draft = tuple[str, str | int, tuple[str, ...]]

@@ -9,7 +9,7 @@ from tuckaway._tokens import count_tokens
 from ._cases import Corpus
 from ._conversations import replay_all, result_by_result
 from ._integrity import broken_promise
-from ._json import documents, minify
+from ._json_text import documents, minify
 from ._methods import OURS, Method, tuckaway
 from ._progress import progress
 from ._scores import Figures, Score, savings, score_case, summarise
@@ -19,7 +19,10 @@ def run_benchmark(
     corpus: Corpus, compressor: Compressor, rivals: Sequence[Method] = (), queries: bool = False
 ) -> tuple[Figures, list[Score]]:
     """The report, with Tuckaway's figures at its top level, and Tuckaway's scores with their views."""
-    ours = [score_case(tuckaway(compressor), case, queries) for case in progress(corpus.cases, OURS)]
+    views, ours = [], []
+    for case in progress(corpus.cases, OURS):
+        views.append(compressor.compress(case.data, tool=case.tool))
+        ours.append(score_case(tuckaway(compressor), case, views[-1].text, queries))
     report: Figures = {
         "corpus": corpus.name,
         "synthetic": corpus.synthetic,
@@ -32,8 +35,7 @@ def run_benchmark(
         "answers": None,
         "problems": [],
     }
-    for case, details in zip(corpus.cases, report["cases"], strict=True):
-        view = compressor.compress(case.data, tool=case.tool)
+    for case, view, details in zip(corpus.cases, views, report["cases"], strict=True):
         details |= {"recognised_as": view.kind, "fidelity": view.fidelity}
         if problem := broken_promise(compressor, case, view):
             report["problems"].append(f"{case.name}: {problem}")
@@ -54,7 +56,8 @@ def by_method(report: Figures) -> dict[str, Figures]:
 
 
 def _run_rival(corpus: Corpus, method: Method, queries: bool) -> Figures:
-    scores = [score_case(method, case, queries) for case in progress(corpus.cases, method.name)]
+    cases = progress(corpus.cases, method.name)
+    scores = [score_case(method, case, method.shrink(case, None), queries) for case in cases]
     runs = replay_all(corpus.conversations, result_by_result(method)) if corpus.conversations else None
     return summarise(scores) | {"conversations": runs}
 

@@ -34,8 +34,8 @@ class Score:
         return savings(self.case.tokens, self.tokens)
 
 
-def score_case(method: Method, case: Case, queries: bool) -> Score:
-    text = method.shrink(case, None)
+def score_case(method: Method, case: Case, text: str, queries: bool) -> Score:
+    """Score `text`, the method's output with no query. With `queries`, it runs again for each question."""
     shown, original = Shown(text), Shown(case.text)
     questions = [question for question in case.questions if question.evidence]
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from tuckaway._retrieve.definition import answer_call
-
 from tuckaway import Compressor, TuckawayError
+from tuckaway._retrieve.definition import answer_call
 from tuckaway._tokens import count_tokens
 
 from ._answers import ANSWER_STYLE, Arm, Attempt, summarise_arms

@@ -127,7 +127,7 @@ def install_peer(tmp_path, source):
     python = tmp_path / "peers/tooltrim/bin/python"
     python.parent.mkdir(parents=True)
     python.with_name("tooltrim.py").write_text(source)
-    python.write_text(f'#!/bin/sh\nshift\nPYTHONPATH="{python.parent}" exec "{sys.executable}" "$@"\n')
+    python.write_text(f'#!/bin/sh\nshift\nPYTHONPATH="{python.parent}" exec "{sys.executable}" -P "$@"\n')
     python.chmod(0o755)
     return tmp_path / "peers"
 

@@ -11,7 +11,7 @@ from tuckaway._tokens import count_tokens
 from tuckaway_bench._conversations import replay_all
 from tuckaway_bench._corpus import load_corpus
 from tuckaway_bench._evidence import Shown
-from tuckaway_bench._json import minify
+from tuckaway_bench._json_text import minify
 from tuckaway_bench._methods import head_and_tail, last_lines
 from tuckaway_bench._run import run_benchmark
 
