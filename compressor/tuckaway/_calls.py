@@ -16,7 +16,9 @@ _READER = re.compile(
     r"(?:cat|bat|head|tail|sed|nl|less|more|type|get-content|git\s+show)\s(?P<arguments>[^|;&\n]*)",
     re.IGNORECASE,
 )
-_READING_TOOL = re.compile(r"(?:^|[_.:-])(?:read|view|open|cat)|file_?contents?|get_?file|edit", re.IGNORECASE)
+_READING_TOOL = re.compile(
+    r"(?:^|[_.:-])(?:read|view|open|cat)|file_?contents?|get_?file|edit", re.IGNORECASE
+)
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]*\.[A-Za-z]\w{0,11}(?![\w./\\-])|\b(?:Make|Docker|Jenkins)file\b")
 _OUTPUT_FILE = re.compile(
     r"\.(?:log|out|err|csv|tsv|jsonl|ndjson|har|sarif|tap)(?:\.|$)"

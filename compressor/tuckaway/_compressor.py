@@ -107,7 +107,9 @@ class Compressor:
             reply = error = str(refusal)
         except Exception as fault:
             logger.exception("retrieve failed for ref %s", ref)
-            reply = error = f"retrieve failed ({fault!r}). Read the original with offset=0, or rerun the tool."
+            reply = error = (
+                f"retrieve failed ({fault!r}). Read the original with offset=0, or rerun the tool."
+            )
         tool = _stats.record_retrieve(self._store, ref, reply, self.settings.tokenizer)
         self._tell(Event("retrieve", tool, ref, reply, time.perf_counter() - started, error=error))
         if error and strict:
@@ -177,7 +179,9 @@ class Compressor:
             fault = f"The result was left whole: {error if expected else repr(error)}"
             logger.warning("%s", fault, exc_info=not expected)
         text = whole if draft.text is None else draft.text
-        view = View(text, ref, draft.kind, draft.fidelity, fault, whole, self.settings.tokenizer, draft.tokens)
+        view = View(
+            text, ref, draft.kind, draft.fidelity, fault, whole, self.settings.tokenizer, draft.tokens
+        )
         if ref and not is_retrieve(call):
             _stats.record_compress(self._store, call, view, len(data))
         self._tell(Event("compress", call, ref, text, time.perf_counter() - started, view, fault))

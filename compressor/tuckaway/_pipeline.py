@@ -54,8 +54,15 @@ def _fresh(shape: Shape, brief: Brief, editable: bool) -> Draft:
     if editable:
         if brief.lossless or fits(text, brief.ceiling, brief.encoding):
             return whole
-        return _bounded(shape, replace(brief, budget=min(brief.ceiling, 3 * brief.budget)), document.first_page)
-    if isinstance(shape, Envelope) and not brief.lossless and not brief.within and (opened := _opened(shape, brief)):
+        return _bounded(
+            shape, replace(brief, budget=min(brief.ceiling, 3 * brief.budget)), document.first_page
+        )
+    if (
+        isinstance(shape, Envelope)
+        and not brief.lossless
+        and not brief.within
+        and (opened := _opened(shape, brief))
+    ):
         return opened
     small = fits(text, brief.budget, brief.encoding)
     if isinstance(shape, Records) and (lossless := lossless_view(shape, brief)):
@@ -69,18 +76,26 @@ def _fresh(shape: Shape, brief: Brief, editable: bool) -> Draft:
     if small and (not noisy or fits(text, _WORTH_SUMMARISING, brief.encoding)):
         return whole
     summary = _bounded(shape, brief, _SUMMARISERS[type(shape)])
-    return whole if small and fits(text, (summary.tokens or 0) * 3 // 2, brief.encoding) else summary
+    # Search hits that fit are all shown, so their summary need not save as much.
+    worthwhile = (summary.tokens or 0) * (1.15 if shape.kind == "search" else 1.5)
+    return whole if small and fits(text, int(worthwhile), brief.encoding) else summary
 
 
 def _bounded(shape: Shape, brief: Brief, summarise: Callable[[Any, Brief], str]) -> Draft:
     """Sheets count line by line, which is nearly exact. This makes the budget a certainty."""
-    warning = "" if shape.source.exact else "\n[tuckaway: the text is not valid UTF-8; � stands for the bad bytes]"
+    warning = (
+        "" if shape.source.exact else "\n[tuckaway: the text is not valid UTF-8; � stands for the bad bytes]"
+    )
     room = brief.budget - (brief.count(warning) if warning else 0)
     for attempt in (room, room * 9 // 10, room * 2 // 3):
         text = summarise(shape, replace(brief, budget=attempt)) + warning
         if (tokens := brief.count(text)) <= brief.budget:
             return Draft(shape.kind, "summary", text, tokens)
-    text = longest_start(replace(brief, within="").notice(f"{shape.kind}, none of it shown", "offset=0"), brief.budget, brief.encoding)
+    text = longest_start(
+        replace(brief, within="").notice(f"{shape.kind}, none of it shown", "offset=0"),
+        brief.budget,
+        brief.encoding,
+    )
     return Draft(shape.kind, "summary", text, brief.count(text))
 
 
@@ -91,7 +106,9 @@ def _opened(envelope: Envelope, brief: Brief) -> Draft | None:
     if editable and fits(envelope.source.raw, brief.ceiling, brief.encoding):
         return Draft(envelope.kind)
     rest = dump(envelope.rest)
-    rest = longest_start(rest, brief.budget // 4, brief.encoding) + "…" * (not fits(rest, brief.budget // 4, brief.encoding))
+    rest = longest_start(rest, brief.budget // 4, brief.encoding) + "…" * (
+        not fits(rest, brief.budget // 4, brief.encoding)
+    )
     heading = f"\nThe JSON around that text: {rest}"
     cost = brief.count(heading) + 2
     inner = replace(brief, within=envelope.path, budget=brief.budget - cost, ceiling=brief.ceiling // 2)
@@ -100,7 +117,11 @@ def _opened(envelope: Envelope, brief: Brief) -> Draft | None:
         return None
     text = draft.text + heading.replace("(shown below)", "(shown above)")
     tokens = brief.count(text)
-    return Draft(envelope.kind, "summary", text, tokens) if tokens <= (brief.ceiling if editable else brief.budget) else None
+    return (
+        Draft(envelope.kind, "summary", text, tokens)
+        if tokens <= (brief.ceiling if editable else brief.budget)
+        else None
+    )
 
 
 def _view_of_part(shape: Shape, brief: Brief) -> str:

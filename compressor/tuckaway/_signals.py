@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 ALARM = re.compile(
-    r"error|fail|fatal|panic|exception|crash|critical|denied|refused|reject|abort|timed?[ _-]?out|kill"
-    r"|unhealthy|unavailable|unreachable|unable|cannot|can't|could not|not[ _-]?(?:found|ready)|invalid"
+    r"error|fail|fatal|panic|exception|crash|critical|denied|refused|reject|abort|timed?[ _-]?out|kill(?:ed|ing)?\b"
+    r"|unhealthy|unavailable|unreachable|unable|cannot|can't|could not|not[ _-]?(?:found|ready)|invalid\b"
     r"|forbidden|unauthori[sz]ed|corrupt|degraded|evicted|back-?off|firing|exceeded|broken|segfault"
     r"|out of memory|deadlock|abnormal"
 )
@@ -23,7 +23,8 @@ TIMESTAMP = re.compile(
 )
 
 FRAME = re.compile(
-    r'\s+at \S|at [\w$.<>]+\(|\s*File ".*", line \d|\s*#\d+ +(?:0x|/|\[|\{|\S+\()|\s+\d+: +\S+(?:::|$)'
+    r'\s+at \S|at [\w$.<>]+\(|\s*File ".*", line \d|\s+\d+: +\S+(?:::|$)'
+    r"|\s*#\d+ +(?:0x|/|\[internal f|\{main|[A-Za-z][^(]*\(\d+\))"
     r"|\s+(?:from )?\S+:\d+(?::in | \+0x|$)|\s*\.\.\. \d+ (?:more|common)"
 )
 """One frame of a stack trace."""

@@ -17,7 +17,15 @@ from ._tokens import Encoding, count_tokens
 
 logger = logging.getLogger("tuckaway")
 
-_FIELDS = ("results", "shortened", "tokens_before", "tokens_after", "retrieves", "retrieve_tokens", "estimated")
+_FIELDS = (
+    "results",
+    "shortened",
+    "tokens_before",
+    "tokens_after",
+    "retrieves",
+    "retrieve_tokens",
+    "estimated",
+)
 _BYTES_PER_TOKEN = 4
 
 
@@ -63,7 +71,11 @@ def _settle(store: Store, name: str, encoding: Encoding) -> None:
         tokens, estimated = int(size) // _BYTES_PER_TOKEN, 1
     times = store.take(name)  # zero if another process settled it meanwhile
     after = tokens if sides == "both" else 0
-    _add(store, tool, {"tokens_before": tokens * times, "tokens_after": after * times, "estimated": estimated * times})
+    _add(
+        store,
+        tool,
+        {"tokens_before": tokens * times, "tokens_after": after * times, "estimated": estimated * times},
+    )
 
 
 def _add(store: Store, tool: str, amounts: dict[str, int]) -> None:

@@ -5,7 +5,9 @@ import re
 PASS = re.compile(
     r"\bPASS(?:ED)?\b|^\s*(?:ok\b|[✓✔√])|\.\.\. ?(?:ok|Passed)$|\[\s+OK\s+\]|\bPassed +\d[\d.]* sec|^\s*Passed \S+ \["
 )
-SKIP = re.compile(r"\b(?:SKIP(?:PED)?|XFAIL)\b|\.\.\. ?(?:skipped|ignored|expected failure|Skipped)|^\s*○ skipped")
+SKIP = re.compile(
+    r"\b(?:SKIP(?:PED)?|XFAIL)\b|\.\.\. ?(?:skipped|ignored|expected failure|Skipped)|^\s*○ skipped"
+)
 
 SUMMARY = re.compile(
     r"\b\d+ (?:tests? |examples?, \d+ )?(?:passed|failed|passing|failing|failures?|problems?)\b"
@@ -16,7 +18,9 @@ SUMMARY = re.compile(
 )
 """A line that sums a run up."""
 
-EXIT = re.compile(r"(?i)\bexit(?:ed|ing)?(?: with)?(?: a non-zero)?(?: exit)? (?:code|status):? ?\(?-?\d|^##\[error\]")
+EXIT = re.compile(
+    r"(?i)\bexit(?:ed|ing)?(?: with)?(?: a non-zero)?(?: exit)? (?:code|status):? ?\(?-?\d|^##\[error\]"
+)
 
 FAILURE = re.compile(
     r"\b(?:FAIL(?:ED|URE)?|ERROR|FATAL|PANIC)\b|\bERR[!_]|^\s*(?:[✗✕✖×●✘]|not ok\b|E {2,}\S)|##\[error\]|\.\.\. ?Failed$"

@@ -42,7 +42,9 @@ def list_originals(as_json: bool, store: str | None) -> None:
         return
     for entry in entries:
         call = clip(" ".join(entry.source.split()), 70)
-        click.echo(f"{entry.ref}  {datetime.fromtimestamp(entry.stored_at):%Y-%m-%d %H:%M}  {entry.size:>11,}  {call}")
+        click.echo(
+            f"{entry.ref}  {datetime.fromtimestamp(entry.stored_at):%Y-%m-%d %H:%M}  {entry.size:>11,}  {call}"
+        )
     size = counted(sum(entry.size for entry in entries), "byte")
     click.echo(f"{counted(len(entries), 'original')}, {size}, in {opened.location}", err=True)
 
@@ -62,7 +64,9 @@ def clear(refs: tuple[str, ...], everything: bool, store: str | None) -> None:
         raise click.UsageError("Give refs or --all, not both.")
     opened = _open(store)
     unknown = [ref for ref in refs if not opened.delete(ref)]
-    click.echo(f"Removed {counted(len(refs) - len(unknown) if refs else opened.clear(everything), 'original')}.")
+    click.echo(
+        f"Removed {counted(len(refs) - len(unknown) if refs else opened.clear(everything), 'original')}."
+    )
     if unknown:
         raise click.ClickException(f"Not in the store: {', '.join(unknown)}. See tuckaway cache list.")
 

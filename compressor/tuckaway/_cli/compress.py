@@ -22,7 +22,13 @@ _FIELDS = ("text", "ref", "kind", "fidelity", "fault", "tokens_before", "tokens_
 @json_option
 @store_option
 def compress(
-    file: BinaryIO, tool: str, query: str | None, budget: int | None, lossless: bool | None, as_json: bool, store: str | None
+    file: BinaryIO,
+    tool: str,
+    query: str | None,
+    budget: int | None,
+    lossless: bool | None,
+    as_json: bool,
+    store: str | None,
 ) -> None:
     """Print the view of FILE, or of standard input.
 
@@ -36,13 +42,19 @@ def compress(
         raise click.UsageError("Name a file, or pipe a tool's output in.")
     data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise click.ClickException(f"The input is over the limit of {MAX_BYTES >> 20} MB. Split or filter it first.")
+        raise click.ClickException(
+            f"The input is over the limit of {MAX_BYTES >> 20} MB. Split or filter it first."
+        )
     view = Compressor(budget, store, lossless).compress(data, tool, query)
     if as_json:
         click.echo(json.dumps({name: getattr(view, name) for name in _FIELDS}, ensure_ascii=False))
         return
     verbatim = view.fidelity == "verbatim"
-    click.echo(data if verbatim else view.text, nl=not verbatim or (sys.stdout.isatty() and data[-1:] != b"\n"), color=True)
+    click.echo(
+        data if verbatim else view.text,
+        nl=not verbatim or (sys.stdout.isatty() and data[-1:] != b"\n"),
+        color=True,
+    )
     saved = 1 - view.tokens_after / view.tokens_before if view.tokens_before else 0
     click.echo(
         f"{view.tokens_before:,} -> {view.tokens_after:,} tokens ({saved:.1%} saved), "

@@ -34,7 +34,9 @@ def stats(as_json: bool, store: str | None) -> None:
         for name, *cells in rows:
             click.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
         if report["estimated"]:
-            click.echo(f"{report['estimated']:,} originals left the store uncounted; their tokens are estimated.")
+            click.echo(
+                f"{report['estimated']:,} originals left the store uncounted; their tokens are estimated."
+            )
 
 
 def _row(name: str, figures: dict[str, Any]) -> tuple[str, ...]:

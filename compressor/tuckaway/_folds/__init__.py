@@ -36,10 +36,16 @@ class Earlier:
     @property
     def seen_whole(self) -> bool:
         """Whether the model can tell all of it from what it was shown."""
-        return self.fidelity != "summary" and not (self.fidelity == "fold" and _SEEN_IN_PART in self.shown.partition("\n")[0])
+        return self.fidelity != "summary" and not (
+            self.fidelity == "fold" and _SEEN_IN_PART in self.shown.partition("\n")[0]
+        )
 
     def __str__(self) -> str:
-        call = f"call `{clip_middle(' '.join(self.call[:2_000].split()), 120)}`" if self.call.strip() else "result"
+        call = (
+            f"call `{clip_middle(' '.join(self.call[:2_000].split()), 120)}`"
+            if self.call.strip()
+            else "result"
+        )
         marked = f" (ref {self.ref})" if self.ref and self.ref in self.shown[:600] else ""
         return f"the earlier {call}{marked}" + f", {_SEEN_IN_PART}" * (not self.seen_whole)
 
@@ -68,31 +74,48 @@ def fold_changes(
     ceiling = fresh_tokens if brief.lossless else brief.ceiling if editable else brief.budget
     limit, best = min(fresh_tokens * 7 // 10, ceiling), None
     for base in bases:
-        if _likeness(base, shape, brief) > 0 and (draft := _fold_against(base, shape, brief, limit, editable, summarise)):
+        if _likeness(base, shape, brief) > 0 and (
+            draft := _fold_against(base, shape, brief, limit, editable, summarise)
+        ):
             best, limit = draft, (draft.tokens or 0) * 3 // 4
     return best
 
 
 def _fold_against(
-    base: Earlier, shape: Shape, brief: Brief, limit: int, editable: bool, summarise: Callable[[Shape, Brief], str]
+    base: Earlier,
+    shape: Shape,
+    brief: Brief,
+    limit: int,
+    editable: bool,
+    summarise: Callable[[Shape, Brief], str],
 ) -> Draft | None:
     before = Source(base.text)
     if isinstance(shape, Nested) and shape.faithful and not editable:
         other = recognise(before)
-        if isinstance(other, Nested) and other.faithful and (changes := changed_records(other.value, shape.value, 6 * limit)):
-            return _draft(shape, brief, f"the same as the result of {base}, except for these changes", changes, limit)
+        if (
+            isinstance(other, Nested)
+            and other.faithful
+            and (changes := changed_records(other.value, shape.value, 6 * limit))
+        ):
+            return _draft(
+                shape, brief, f"the same as the result of {base}, except for these changes", changes, limit
+            )
         return None
     start = added_at_end(before, shape.source)
     if changes := changed_lines(before, shape.source, 6 * limit):
         how = "these lines (- old, + new, with line numbers)"
-        if draft := _draft(shape, brief, f"the same as the result of {base}, except for {how}", changes, limit):
+        if draft := _draft(
+            shape, brief, f"the same as the result of {base}, except for {how}", changes, limit
+        ):
             return draft
     if start and shape.kind in ("log", "build") and not brief.lossless and not editable:
         # Blank lines stand in for the old ones, so that the new ones keep their numbers.
         added = type(shape)(shape.kind, Source("\n" * start + "\n".join(shape.source.lines[start:])))
         body = summarise(added, replace(brief, budget=max(limit - 40, 100))).partition("\n")[2]
         opening = f"lines 1-{start} repeat the result of {base}. The new lines {start + 1}-{len(shape.source.lines)}"
-        return _draft(shape, brief, f"{opening}, {_SEEN_IN_PART.replace('was', 'are')}, follow", body, limit + 60)
+        return _draft(
+            shape, brief, f"{opening}, {_SEEN_IN_PART.replace('was', 'are')}, follow", body, limit + 60
+        )
     return None
 
 

@@ -20,18 +20,26 @@ def added_at_end(before: Source, after: Source) -> int:
 def changed_lines(before: Source, after: Source, characters: int) -> str | None:
     """The removed and added lines, or None if they are longer than `characters`."""
     old, new = before.lines, after.lines
-    numbered = min(before.share(LINE_NUMBER), after.share(LINE_NUMBER)) > 0.9 and _counts_from_one(old) and _counts_from_one(new)
+    numbered = (
+        min(before.share(LINE_NUMBER), after.share(LINE_NUMBER)) > 0.9
+        and _counts_from_one(old)
+        and _counts_from_one(new)
+    )
     if numbered:  # one inserted line would otherwise change every line below it
         old, new = ([LINE_NUMBER.sub("", line, 1) for line in lines] for lines in (old, new))
     start = _common_start(old, new)
-    end = _common_start(old[: start - 1 : -1] if start else old[::-1], new[: start - 1 : -1] if start else new[::-1])
+    end = _common_start(
+        old[: start - 1 : -1] if start else old[::-1], new[: start - 1 : -1] if start else new[::-1]
+    )
     old_part, new_part = old[start : len(old) - end], new[start : len(new) - end]
     if sum(map(len, set(old_part).symmetric_difference(new_part))) > characters:
         return None
     if min(len(old_part), len(new_part)) > _MOST_COMPARED:
         return None
     changes = []
-    for action, old_start, old_end, new_start, new_end in SequenceMatcher(None, old_part, new_part).get_opcodes():
+    for action, old_start, old_end, new_start, new_end in SequenceMatcher(
+        None, old_part, new_part
+    ).get_opcodes():
         if action != "equal":
             changes += [f"-{start + at + 1}: {old_part[at]}" for at in range(old_start, old_end)]
             changes += [f"+{start + at + 1}: {new_part[at]}" for at in range(new_start, new_end)]

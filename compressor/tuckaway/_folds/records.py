@@ -24,7 +24,9 @@ def _changes(old: Json, new: Json, path: str) -> Iterator[str]:
         return
     if type(old) is dict and type(new) is dict:
         steps = {key: f".{key}" if key.isidentifier() else f"[{dump(key)}]" for key in old | new}
-        yield from _members({steps[k]: v for k, v in old.items()}, {steps[k]: v for k, v in new.items()}, path)
+        yield from _members(
+            {steps[k]: v for k, v in old.items()}, {steps[k]: v for k, v in new.items()}, path
+        )
     elif type(old) is list and type(new) is list and old and new:
         olds, news = _identified(old, new)
         if len(old) != len(new):
@@ -51,7 +53,11 @@ def _identified(old: list[Json], new: list[Json]) -> tuple[dict[str, Json], dict
         olds, news = ([dict(_leaves(item, "", _MOST_DEPTH)) for item in items] for items in (old, new))
         unique = [name for name in news[0] if _is_unique(name, olds) and _is_unique(name, news)]
         # A field that changes between the two, such as a time, identifies nothing.
-        lasting = {name: [row[name] for row in news] for name in unique if {r[name] for r in olds} & {r[name] for r in news}}
+        lasting = {
+            name: [row[name] for row in news]
+            for name in unique
+            if {r[name] for r in olds} & {r[name] for r in news}
+        }
         if label := Table("items", len(new), dict(lasting)).label:
             name = label if label.replace(".", "_").isidentifier() else dump(label)
             return (

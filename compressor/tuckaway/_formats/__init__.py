@@ -10,7 +10,21 @@ from .._shapes.base import Shape
 from .._shapes.records import Nested
 from .._shapes.transcript import Transcript
 from .._source import Source
-from . import access_log, aligned, build, delimited, document, files, hits, html, json, log, snapshot, xml, yaml
+from . import (
+    access_log,
+    aligned,
+    build,
+    delimited,
+    document,
+    files,
+    hits,
+    html,
+    json,
+    log,
+    snapshot,
+    xml,
+    yaml,
+)
 
 # Strict formats come before those that are recognised by statistics.
 _FORMATS: list[Callable[[Source], Shape | None]] = [

@@ -12,7 +12,19 @@ _START = re.compile(_OPENING + '"')
 _REQUEST = re.compile(
     rf'{_OPENING}"(?:([A-Z]+) )?((?:[^"\\ ]++|\\.| (?!HTTP/))*+) ?([^"]*+)" (\d{{3}}) (?:(\d+)|-)(?: {_QUOTED} {_QUOTED})? ?(.*)'
 )
-_FIELDS = ("client", "user", "time", "method", "path", "protocol", "status", "bytes", "referer", "agent", "rest")
+_FIELDS = (
+    "client",
+    "user",
+    "time",
+    "method",
+    "path",
+    "protocol",
+    "status",
+    "bytes",
+    "referer",
+    "agent",
+    "rest",
+)
 
 
 def parse(source: Source) -> Rows | None:

@@ -20,12 +20,21 @@ def parse(source: Source) -> Rows | None:
     lines = source.plain.lines
     for start, line in enumerate(lines[: min(_TITLE_ROWS, len(lines) - 3)]):
         words = line[:2_000].split()
-        if "  " not in line.strip() or not is_header(words) or line.rstrip().endswith(":") or words[0].endswith(":"):
+        if (
+            "  " not in line.strip()
+            or not is_header(words)
+            or line.rstrip().endswith(":")
+            or words[0].endswith(":")
+        ):
             continue
         ruled = bool(lines[start + 1].strip() and _RULE.match(lines[start + 1]))
         if not ruled and sum(word[0].islower() for word in words) > len(words) // 3:
             continue
-        for header, split in (_by_position(line), _by_words(words), _by_words([*words[:-2], " ".join(words[-2:])])):
+        for header, split in (
+            _by_position(line),
+            _by_words(words),
+            _by_words([*words[:-2], " ".join(words[-2:])]),
+        ):
             if len(header) > 1 and (shape := _read(source, start, header, split)):
                 return shape
     return None

@@ -40,4 +40,6 @@ def parse(source: Source) -> Transcript | None:
 
 def _is_quoted(line: str) -> bool:
     """Source code and its comments talk about passes and failures too."""
-    return line.rstrip()[-1:] in "\"';,{" or line.lstrip().startswith(("// ", "* ", "assert", "print", "echo"))
+    return line.rstrip()[-1:] in "\"';,{" or line.lstrip().startswith(
+        ("// ", "* ", "assert", "print", "echo")
+    )

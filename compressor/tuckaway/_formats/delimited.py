@@ -17,7 +17,9 @@ _TITLE_ROWS = 8
 def parse(source: Source) -> Rows | None:
     sample = source.sample
     for delimiter in "\t|│;,":
-        if sum(delimiter in line for line in sample) >= max(0.45 * len(sample), 3) and (shape := _read(source, delimiter)):
+        if sum(delimiter in line for line in sample) >= max(0.45 * len(sample), 3) and (
+            shape := _read(source, delimiter)
+        ):
             return shape
     return None
 
@@ -26,7 +28,10 @@ def _read(source: Source, delimiter: str) -> Rows | None:
     lines = source.plain.lines
     head = _records(lines[:200], delimiter)
     width = Counter(len(cells) for _, cells in head).most_common(1)[0][0] if head else 0
-    start = next((at for at, (_, cells) in enumerate(head[:_TITLE_ROWS]) if len(cells) == width and _titled(cells)), None)
+    start = next(
+        (at for at, (_, cells) in enumerate(head[:_TITLE_ROWS]) if len(cells) == width and _titled(cells)),
+        None,
+    )
     if width < 2 or start is None or not is_header(head[start][1]):
         return None
     records = _records(lines, delimiter) if len(lines) > 200 else head
@@ -50,9 +55,13 @@ def _records(lines: list[str], delimiter: str) -> list[tuple[int, list[str]]]:
     """Each record that is not empty, with the index of its first line."""
     if delimiter in "|│":
         drawn = ((index, line.strip()) for index, line in enumerate(lines) if not _RULE.match(line))
-        boxed = ((index, line[1:-1] if line[0] == line[-1] == delimiter else lines[index]) for index, line in drawn)
+        boxed = (
+            (index, line[1:-1] if line[0] == line[-1] == delimiter else lines[index]) for index, line in drawn
+        )
         return [(index, [cell.strip() for cell in line.split(delimiter)]) for index, line in boxed]
-    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    reader = csv.reader(
+        (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=delimiter != "\t"
+    )
     records, index = [], 0
     try:
         for cells in reader:
@@ -69,7 +78,9 @@ def _use_decimal_points(rows: list[list[str]], width: int) -> bool:
     converted = False
     for column in range(width):
         cells = [row[column] for row in rows]
-        if all(map(_DECIMAL_COMMA.fullmatch, cells)) and any("," in c and not _THOUSANDS.fullmatch(c) for c in cells):
+        if all(map(_DECIMAL_COMMA.fullmatch, cells)) and any(
+            "," in c and not _THOUSANDS.fullmatch(c) for c in cells
+        ):
             converted = True
             for row in rows:
                 row[column] = row[column].replace(",", ".")

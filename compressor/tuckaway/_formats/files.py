@@ -44,6 +44,15 @@ def parse_paths(source: Source) -> Paths | None:
         elif path.strip():
             cut = max(path.rfind("/", 0, -1), path.rfind("\\", 0, -1)) + 1
             name = path[cut:]
-            rows.append((path, path[: cut - 1] if cut > 1 else path[:cut] or ".", name, name[name.rfind(".") :] * ("." in name[1:])))
-    table = Table("files", len(rows), dict(zip(("path", "dir", "name", "ext"), zip(*rows, strict=True), strict=False)))
+            rows.append(
+                (
+                    path,
+                    path[: cut - 1] if cut > 1 else path[:cut] or ".",
+                    name,
+                    name[name.rfind(".") :] * ("." in name[1:]),
+                )
+            )
+    table = Table(
+        "files", len(rows), dict(zip(("path", "dir", "name", "ext"), zip(*rows, strict=True), strict=False))
+    )
     return Paths("listing", source, table, stray_lines=stray) if rows else None

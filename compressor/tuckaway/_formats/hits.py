@@ -30,7 +30,11 @@ def parse(source: Source) -> Hits | None:
         return None
     files, numbers, texts, matches = zip(*hits.values(), strict=True)
     table = Table("hits", len(hits), {LINE: [b"%d" % (index + 1) for index in hits], "file": files})
-    table.columns |= {"line": [number and number.encode() for number in numbers], "text": texts, "match": matches}
+    table.columns |= {
+        "line": [number and number.encode() for number in numbers],
+        "text": texts,
+        "match": matches,
+    }
     return Hits("search", source, table, stray_lines=stray)
 
 

@@ -10,7 +10,9 @@ from .._source import Source
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
-_OPENING = re.compile(r"^\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.M)
+_OPENING = re.compile(
+    r"^\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.M
+)
 _FRAGMENT = re.compile(r"\s*<(?:div|section|article|main|table|ul|p|h[1-6])[\s>]")
 _HIDDEN = ["script", "style", "noscript", "template", "svg", "iframe"]
 _BLOCKS = frozenset(
@@ -41,7 +43,10 @@ def parse(source: Source) -> Page | None:
         return None
     reader.end_line(Rank.BODY)
     numbered = [(str(number), line) for number, line in enumerate(reader.lines, 1)]
-    tables = [Table.from_text("page", ("n", "text"), numbered), Table.from_text("links", ("text", "href"), reader.links)]
+    tables = [
+        Table.from_text("page", ("n", "text"), numbered),
+        Table.from_text("links", ("text", "href"), reader.links),
+    ]
     tables += [Table.from_text(f"table{n}", rows[0], rows[1:]) for n, rows in enumerate(reader.grids[:50], 1)]
     return Page("html", source, reader.lines, reader.ranks, [table for table in tables if table.size])
 
@@ -105,7 +110,9 @@ class _Reader:
         rows = [[" ".join(cell.text().split()) for cell in row.css("th, td")] for row in table.css("tr")]
         if len(rows) < 2 or any(len(cell) > 1_000 for row in rows for cell in row):
             return False
-        self.links += [(link.text().strip(), link.attributes.get("href") or "") for link in table.css("a[href]")]
+        self.links += [
+            (link.text().strip(), link.attributes.get("href") or "") for link in table.css("a[href]")
+        ]
         width = max(map(len, rows))
         self.grids.append([row + [""] * (width - len(row)) for row in rows] if width < 200 else [[], []])
         for position, row in enumerate(rows):

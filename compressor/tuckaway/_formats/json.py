@@ -37,7 +37,11 @@ def _read(source: Source, text: str, start: int) -> Nested | None:
         values.append(value)
         at = _SPACE.match(text, end).end()  # type: ignore[union-attr]
     around = len(text[:start].strip()) + len(text) - at
-    if not values or around > min(_MOST_STRAY_TEXT, len(text) // 4) or (at < len(text) and "\n" not in text[end:at]):
+    if (
+        not values
+        or around > min(_MOST_STRAY_TEXT, len(text) // 4)
+        or (at < len(text) and "\n" not in text[end:at])
+    ):
         return None
     value = values if len(values) > 1 else values[0]
     dump(value)

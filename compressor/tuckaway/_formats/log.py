@@ -16,7 +16,7 @@ def parse(source: Source) -> Log | None:
     lines = [line for line in plain.sample if not FRAME.match(line)]
     if len(lines) < len(plain.sample) / 2:  # mostly traces, so look at more lines to find their entries
         lines = [line[:200] for line in plain.lines[:3_000] if line[:1].strip() and not FRAME.match(line)]
-        needed = 0.2
+        needed = 0.1
     else:
         needed = 0.5 if len(lines) > 0.85 * len(plain.sample) else 0.3
     entries = sum(map(_opens_entry, lines))
@@ -45,4 +45,6 @@ def _opens_entry(line: str) -> bool:
     if _NOT_AN_OPENING.match(line):
         return False
     level = LEVEL.search(line, 0, 40)
-    return bool((stamp and stamp.start() < 50) or (level and level.start() < 25 and not level[0].endswith(": ")))
+    return bool(
+        (stamp and stamp.start() < 50) or (level and level.start() < 25 and not level[0].endswith(": "))
+    )

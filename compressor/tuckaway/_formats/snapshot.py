@@ -52,7 +52,7 @@ def parse(source: Source) -> Page | None:
     origins: list[int] = []
     current = None
     for element in elements:
-        if text := str(element):
+        if any(map(str.isalnum, text := str(element))):
             if element.line == current and len(lines[-1]) < _LINE_WIDTH:
                 lines[-1] += f" {text}"
                 ranks[-1] = min(ranks[-1], _rank(element))
@@ -62,7 +62,9 @@ def parse(source: Source) -> Page | None:
                 origins.append(element.at)
             current = element.line
     rows = [
-        (str(e.at + 1), e.role, e.name, ref[1], e.value, e.url) for e in elements if (ref := _REF.search(e.marks))
+        (str(e.at + 1), e.role, e.name, ref[1], e.value, e.url)
+        for e in elements
+        if (ref := _REF.search(e.marks))
     ]
     table = Table.from_text("elements", ("n", "role", "name", "ref", "text", "url"), rows)
     return Page("snapshot", source, lines, ranks, [table] if rows else [], origins)

@@ -25,7 +25,9 @@ def parse(source: Source) -> Nested | None:
         dump(documents)
     except (yaml.YAMLError, ValueError, TypeError):
         return None
-    return Nested("yaml", source, documents[0] if len(documents) == 1 else documents, stream=len(documents) > 1)
+    return Nested(
+        "yaml", source, documents[0] if len(documents) == 1 else documents, stream=len(documents) > 1
+    )
 
 
 def _build(events: Iterator[Any]) -> list[Json]:
@@ -35,7 +37,9 @@ def _build(events: Iterator[Any]) -> list[Json]:
         kind = type(event).__name__
         if kind == "ScalarEvent":
             text = event.value
-            stack[-1].append(text if event.style else text.encode() if _NUMBER.fullmatch(text) else _WORDS.get(text, text))
+            stack[-1].append(
+                text if event.style else text.encode() if _NUMBER.fullmatch(text) else _WORDS.get(text, text)
+            )
         elif kind in ("MappingStartEvent", "SequenceStartEvent") and len(stack) < _DEEPEST:
             stack.append([])
         elif kind == "SequenceEndEvent":

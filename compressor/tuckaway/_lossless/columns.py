@@ -67,7 +67,9 @@ def plan(columns: Sequence[Column]) -> None:
 
 
 def _mean_length(column: Column) -> float:
-    return sum(len(value) for value in column.values[:50] if type(value) in (str, bytes)) / len(column.values[:50])
+    return sum(len(value) for value in column.values[:50] if type(value) in (str, bytes)) / len(
+        column.values[:50]
+    )
 
 
 def _derive(column: Column, sources: list[Column]) -> bool:
@@ -90,7 +92,10 @@ def _derive(column: Column, sources: list[Column]) -> bool:
         wrong = [at for at, (text, value) in enumerate(zip(made, values, strict=True)) if text != value]
         if len(wrong) <= 0.4 * len(values) and len(values) - len(wrong) > 1:
             literals = [_literal(part) for part in parts[::2]]
-            text = "".join(f"{before}${{{s.name}}}" for before, s in zip(literals, used, strict=False)) + literals[-1]
+            text = (
+                "".join(f"{before}${{{s.name}}}" for before, s in zip(literals, used, strict=False))
+                + literals[-1]
+            )
             column.template = [f'${{{column.name} ?? "{text}"}}' if wrong else f'"{text}"']
             column.exceptions = {at: Value(values[at], column.name, "cell") for at in wrong}
             for source in used:
@@ -110,14 +115,18 @@ def _use_default(column: Column) -> bool:
     if count < share * len(keys) or (value is not ABSENT and saving < len(keys) * len(_affixes(column)[0])):
         return False
     column.template = [f"${{{column.name} ?? ", Value(value, column.name, "template"), "}"]
-    column.exceptions = {row: Value(column.values[row], column.name, "cell") for row, key in enumerate(keys) if key != usual}
+    column.exceptions = {
+        row: Value(column.values[row], column.name, "cell") for row, key in enumerate(keys) if key != usual
+    }
     return True
 
 
 def _state_in_rows(column: Column) -> None:
     if column.kinds - {type(ABSENT)} != {str}:
         column.template = [f"${{{column.name}}}"]
-        column.cells = ["" if value is ABSENT else Value(value, column.name, "cell") for value in column.values]
+        column.cells = [
+            "" if value is ABSENT else Value(value, column.name, "cell") for value in column.values
+        ]
         return
     prefix, suffix = _affixes(column)
     column.name += "_part" * bool(prefix)

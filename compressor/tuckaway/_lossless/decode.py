@@ -9,7 +9,19 @@ from functools import cached_property
 
 from .._errors import TuckawayError
 from .._json import STRING, Json, Parser, as_text, dump
-from .notation import ABSENT, HEADER_EVERY, KEY, KEY_ORDER, LOOKUP_KEY, NAME, OPENING, PARENT, STREAM, WORD, stringify
+from .notation import (
+    ABSENT,
+    HEADER_EVERY,
+    KEY,
+    KEY_ORDER,
+    LOOKUP_KEY,
+    NAME,
+    OPENING,
+    PARENT,
+    STREAM,
+    WORD,
+    stringify,
+)
 
 _TOKEN = re.compile(
     rf"(?P<string>{STRING})|(?P<word>{WORD.pattern})|<table (?P<table>{NAME})>"
@@ -33,13 +45,17 @@ def expand(view: str) -> str:
             return view
         opening, _, body = view.replace("\r\n", "\n").partition("\n")
         if not opening.startswith(OPENING):
-            raise TuckawayError("This view is not lossless, so it cannot be expanded. Retrieve its ref instead.")
+            raise TuckawayError(
+                "This view is not lossless, so it cannot be expanded. Retrieve its ref instead."
+            )
         value = decode(body)
         return "\n".join(map(dump, value)) if opening.startswith(OPENING + STREAM) else dump(value)
     except TuckawayError:
         raise
     except (ValueError, LookupError, TypeError, StopIteration, RecursionError) as error:
-        raise TuckawayError(f"This is not a whole lossless view ({error!r}). Pass a view's text unchanged.") from None
+        raise TuckawayError(
+            f"This is not a whole lossless view ({error!r}). Pass a view's text unchanged."
+        ) from None
 
 
 def decode(body: str) -> Json:
@@ -77,7 +93,9 @@ class _Table:
             row = self.rows[index]
             place = _Place(row, row[self.header[self.header[0] == PARENT]])
             record = self.template(place)
-            self._records[index] = {key: record[key] for key in place.cell(KEY_ORDER)} if KEY_ORDER in row else record
+            self._records[index] = (
+                {key: record[key] for key in place.cell(KEY_ORDER)} if KEY_ORDER in row else record
+            )
         return self._records[index]
 
     @cached_property
@@ -184,7 +202,9 @@ class _Decoder:
         if not is_object:
             return lambda place: [member(place) for member in members], at + 1
         pairs = list(zip(keys, members, strict=True))
-        return lambda place: {key: value for key, member in pairs if (value := member(place)) is not ABSENT}, at + 1
+        return lambda place: {
+            key: value for key, member in pairs if (value := member(place)) is not ABSENT
+        }, at + 1
 
     def _string(self, token: str, in_template: bool) -> Expression:
         parts = (_PLACEHOLDER if in_template else _PASSAGE).split(token[1:-1])
@@ -195,7 +215,9 @@ class _Decoder:
             texts = [(cell.text or ABSENT) if isinstance(cell, _Bare) else cell(place) for cell in cells]
             if ABSENT in texts:
                 return ABSENT
-            return "".join(literal + as_text(text) for literal, text in zip(literals, [*texts, ""], strict=True))
+            return "".join(
+                literal + as_text(text) for literal, text in zip(literals, [*texts, ""], strict=True)
+            )
 
         return fill
 

@@ -59,12 +59,17 @@ class _Encoder:
             return [_Table(self, name, records, keys).write()]
         pieces: list[Piece] = []
         for key, member in value.items() if kind is dict else ((name, item) for item in value):
-            pieces += ["," * bool(pieces) + f"{dump(key)}:" * (kind is dict), *self.outside_tables(member, key)]
+            pieces += [
+                "," * bool(pieces) + f"{dump(key)}:" * (kind is dict),
+                *self.outside_tables(member, key),
+            ]
         return ["{", *pieces, "}"] if kind is dict else ["[", *pieces, "]"]
 
 
 class _Table:
-    def __init__(self, encoder: _Encoder, name: str, records: Sequence[Json], leading: list[Column], parent: str = "") -> None:
+    def __init__(
+        self, encoder: _Encoder, name: str, records: Sequence[Json], leading: list[Column], parent: str = ""
+    ) -> None:
         self._encoder, self._size, self._parent = encoder, len(records), parent
         self.name = unique_name(safe_name(name), encoder.names)
         self._pieces: list[Piece] = []
@@ -73,8 +78,12 @@ class _Table:
         self._taken: dict[str, int] = {}
         order = _key_order(records) or list(dict.fromkeys(chain.from_iterable(records)))
         self._template = self._object(records, order, ())
-        reordered = {row: list(r) for row, r in enumerate(records) if list(r) != [key for key in order if key in r]}
-        self._order = Column(KEY_ORDER, (), exceptions={row: Value(keys, "keys") for row, keys in reordered.items()})
+        reordered = {
+            row: list(r) for row, r in enumerate(records) if list(r) != [key for key in order if key in r]
+        }
+        self._order = Column(
+            KEY_ORDER, (), exceptions={row: Value(keys, "keys") for row, keys in reordered.items()}
+        )
         self._label: Column | None = None
 
     def write(self) -> str:
@@ -92,7 +101,11 @@ class _Table:
             dense.append(self._row_numbers())
         pieces = self._pieces
         pieces += [f"\n\ntable {self.name}{f' in {self._parent}' * bool(self._parent)}: {self._size} rows"]
-        template = [piece for part in self._template for piece in (part.template if isinstance(part, Column) else [part])]
+        template = [
+            piece
+            for part in self._template
+            for piece in (part.template if isinstance(part, Column) else [part])
+        ]
         pieces += [", each ", *template]
         sparse = [column for column in (*self._columns, self._order) if column.exceptions]
         for row in range(self._size):
@@ -108,8 +121,14 @@ class _Table:
     def labels(self) -> list[str]:
         """A short, distinct text for each row."""
         if self._label is None:
-            named = {c.name: c for c in (*self._leading[bool(self._parent) :], *self._columns) if _can_label(c)}
-            label = KEY if KEY in named else Table(self.name, self._size, {n: c.values for n, c in named.items()}).label
+            named = {
+                c.name: c for c in (*self._leading[bool(self._parent) :], *self._columns) if _can_label(c)
+            }
+            label = (
+                KEY
+                if KEY in named
+                else Table(self.name, self._size, {n: c.values for n, c in named.items()}).label
+            )
             self._label = named[label] if label else self._row_numbers()
             self._label.is_source = True
         return list(map(as_text, self._label.values))
@@ -126,7 +145,9 @@ class _Table:
             if all(type(value) is dict for value in values) and _is_worth_flattening(values):
                 template += self._object(values, _key_order(values) or [], (*path, key))
             else:
-                self._columns.append(Column(unique_name(safe_name(".".join((*path[-1:], key))), self._taken), values))
+                self._columns.append(
+                    Column(unique_name(safe_name(".".join((*path[-1:], key))), self._taken), values)
+                )
                 template.append(self._columns[-1])
         return ["{", *template, "}"]
 
@@ -139,18 +160,31 @@ class _Table:
             distinct = dict(zip(keys, holders.values(), strict=True))
             filled = sum(map(bool, holders.values()))
             if filled < _FEWEST_ROWS and kind is list:
-                tables = {row: _records_in([holder]) for row, holder in holders.items() if len(holder) > 2 * _FEWEST_ROWS}
-                codes = {row: Code(_Table(self._encoder, name, rows, []).write()) for row, rows in tables.items() if rows}
+                tables = {
+                    row: _records_in([holder])
+                    for row, holder in holders.items()
+                    if len(holder) > 2 * _FEWEST_ROWS
+                }
+                codes = {
+                    row: Code(_Table(self._encoder, name, rows, []).write())
+                    for row, rows in tables.items()
+                    if rows
+                }
             elif len(distinct) > filled / 2 and (records := _records_in(list(holders.values()))):
                 labels = self.labels()
                 leading = [Column(PARENT, [labels[row] for row, holder in holders.items() for _ in holder])]
                 leading += [Column(KEY, list(chain(*holders.values())), is_source=True)] * (kind is dict)
-                codes = dict.fromkeys(holders, Code(_Table(self._encoder, name, records, leading, self.name).write()))
+                codes = dict.fromkeys(
+                    holders, Code(_Table(self._encoder, name, records, leading, self.name).write())
+                )
             elif kind is dict and _is_worth_a_lookup(list(distinct.values())):
                 lookup = _Table(self._encoder, name, list(distinct.values()), [])
                 known_as = dict(zip(distinct, lookup.labels(), strict=True))
                 lookup.write()
-                codes = {row: Code(f"@{lookup.name}:{known_as[key]}") for row, key in zip(holders, keys, strict=True)}
+                codes = {
+                    row: Code(f"@{lookup.name}:{known_as[key]}")
+                    for row, key in zip(holders, keys, strict=True)
+                }
             else:
                 return
             column.values = [codes.get(row, value) for row, value in enumerate(column.values)]
@@ -201,7 +235,12 @@ def _key_order(objects: Sequence[dict[str, Json]]) -> list[str] | None:
 def _is_worth_flattening(objects: Sequence[Json]) -> bool:
     """Not if the objects are maps, or if a few of them repeat and differ in several fields."""
     distinct = list(dict(zip(identities(objects), objects, strict=True)).values())
-    if len(distinct) == 1 or _likeness(objects) < 0.5 or not (keys := _key_order(objects)) or _records_in(objects):
+    if (
+        len(distinct) == 1
+        or _likeness(objects) < 0.5
+        or not (keys := _key_order(objects))
+        or _records_in(objects)
+    ):
         return False
     differing = sum(any(item.get(key) != distinct[0].get(key) for item in distinct) for key in keys)
     return len(distinct) > 0.6 * len(objects) or differing <= 2
@@ -210,4 +249,6 @@ def _is_worth_flattening(objects: Sequence[Json]) -> bool:
 def _can_label(column: Column) -> bool:
     if column.kinds not in ({str}, {bytes}) or len(set(column.values)) < len(column.values):
         return False
-    return all(len(value) <= _LONGEST_LABEL and _LOOKUP_KEY.fullmatch(as_text(value)) for value in column.values)
+    return all(
+        len(value) <= _LONGEST_LABEL and _LOOKUP_KEY.fullmatch(as_text(value)) for value in column.values
+    )

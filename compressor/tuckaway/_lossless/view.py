@@ -25,19 +25,29 @@ _FEWEST_SAVED = {"json": 0.03, "table": 0.3}
 
 def lossless_view(shape: Records, brief: Brief) -> Draft | None:
     """The smallest lossless view, if it saves something and either fits the budget or need not."""
-    if shape.kind not in _FEWEST_SAVED or not shape.source.exact or not (brief.lossless or _might_fit(shape, brief.budget)):
+    if (
+        shape.kind not in _FEWEST_SAVED
+        or not shape.source.exact
+        or not (brief.lossless or _might_fit(shape, brief.budget))
+    ):
         return None
     value, stream = _data_of(shape), isinstance(shape, Nested) and shape.stream
     texts = []
     if isinstance(shape, Nested) and not shape.stray_lines and (shape.faithful or not stream):
-        texts.append("\n".join(map(dump, value if stream else [value])) if shape.faithful else minify(shape.source.text))
+        texts.append(
+            "\n".join(map(dump, value if stream else [value]))
+            if shape.faithful
+            else minify(shape.source.text)
+        )
     if value is not None and (tabled := _tabled(value, stream, brief)):
         texts.append(tabled)
     limit = brief.budget if not brief.lossless else len(shape.source.raw) * 4
     shortest = min(map(len, texts), default=0)
     sized = [(brief.count(text), text) for text in texts if len(text) <= min(1.5 * shortest, 12 * limit)]
     tokens, text = min(sized, default=(limit + 1, ""))
-    if tokens > limit or fits(shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), brief.encoding):
+    if tokens > limit or fits(
+        shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), brief.encoding
+    ):
         return None
     return Draft(shape.kind, "lossless", text, tokens)
 
@@ -74,5 +84,9 @@ def _might_fit(shape: Records, budget: int) -> bool:
     if sum(table.size for table in shape.tables) > 2 * budget:
         return False
     columns = [cells for table in shape.tables for cells in table.columns.values()]
-    values = [cell for cell in set(chain.from_iterable(columns)) if isinstance(cell, str | bytes) and cell[:4] != "http"]
+    values = [
+        cell
+        for cell in set(chain.from_iterable(columns))
+        if isinstance(cell, str | bytes) and cell[:4] != "http"
+    ]
     return sum(map(len, values)) / 4 + 2 * len(values) + 3 * len(columns) <= budget

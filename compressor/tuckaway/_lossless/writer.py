@@ -45,7 +45,9 @@ class Writer:
         self.definitions: list[str] = []
         self._long_texts: list[str] = []
         self._count(piece.value for piece in pieces if isinstance(piece, Value))
-        self._lines = Counter(line for text in self._long_texts for line in set(text.splitlines(keepends=True)))
+        self._lines = Counter(
+            line for text in self._long_texts for line in set(text.splitlines(keepends=True))
+        )
         self._passages = Counter(run for text in self._long_texts for run in self._runs(text))
 
     def text(self) -> str:
@@ -94,7 +96,11 @@ class Writer:
 
     def _spell(self, value: Json, name: str) -> str:
         if type(value) is dict:
-            return "{" + ",".join(f"{dump(key)}:{self._write(member, key)}" for key, member in value.items()) + "}"
+            return (
+                "{"
+                + ",".join(f"{dump(key)}:{self._write(member, key)}" for key, member in value.items())
+                + "}"
+            )
         if type(value) is list:
             return "[" + ",".join(self._write(item, name) for item in value) + "]"
         if type(value) is not str or len(value) < _LONG_TEXT:
@@ -103,7 +109,9 @@ class Writer:
         for run in self._runs(value):
             text = _literal(run)
             shared = self._passages[run] > 1 and len(run) >= 2 * _WORTH_A_NAME
-            parts.append(f"${{{self._names.get(text) or self._define(text, 'text', text)}}}" if shared else text[1:-1])
+            parts.append(
+                f"${{{self._names.get(text) or self._define(text, 'text', text)}}}" if shared else text[1:-1]
+            )
         return f'"{"".join(parts)}"'
 
 

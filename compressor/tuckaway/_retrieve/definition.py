@@ -68,7 +68,9 @@ def answer_call(compressor: "Compressor", arguments: Mapping[str, Any]) -> tuple
         checked = _Arguments.model_validate(arguments)
         return compressor.retrieve(**checked.model_dump(exclude_none=True), strict=True), False
     except ValidationError as error:
-        problems = "; ".join(f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors())
+        problems = "; ".join(
+            f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors()
+        )
         return f"Bad arguments ({problems}). retrieve takes {', '.join(_Arguments.model_fields)}.", True
     except TuckawayError as error:
         return str(error), True

@@ -26,7 +26,9 @@ def select(root: Json, path: str) -> Json:
         found = [child for value in values for child in _children(value, step, key)]
         # Views call the rows of a top-level array `items`.
         if not found and not (key == "items" and values[0] is root and type(root) is list):
-            raise TuckawayError(f"Nothing is at {path[: len(path) - len(rest) + length]!r}. {_hint(values[0])}")
+            raise TuckawayError(
+                f"Nothing is at {path[: len(path) - len(rest) + length]!r}. {_hint(values[0])}"
+            )
         values, rest = found or values, rest[length:]
         many = many or bool(step["every"] or step["slice"])
     return values if many else values[0]
@@ -56,7 +58,11 @@ def _children(value: Json, step: re.Match[str], key: str | None) -> Iterable[Jso
     if step["slice"]:
         return value[slice(*(int(end) if end else None for end in step["slice"].split(":")))]
     index = step["index"] or key or ""
-    return [value[int(index)]] if re.fullmatch(r"-?\d{1,12}", index) and -len(value) <= int(index) < len(value) else []
+    return (
+        [value[int(index)]]
+        if re.fullmatch(r"-?\d{1,12}", index) and -len(value) <= int(index) < len(value)
+        else []
+    )
 
 
 def _hint(value: Json) -> str:

@@ -48,7 +48,9 @@ class _Opened:
         if isinstance(self.shape, Page) and self.shape.origins is None and path == TEXT_PATH:
             return _Opened(Source("\n".join(self.shape.lines)))
         if not isinstance(self.shape, Nested):
-            raise TuckawayError(f"path needs JSON, YAML or XML, and this is {self.shape.kind}. Use lines, grep or sql.")
+            raise TuckawayError(
+                f"path needs JSON, YAML or XML, and this is {self.shape.kind}. Use lines, grep or sql."
+            )
         value = select(self.shape.value, path)
         return _Opened(Source(value if type(value) is str else dump(value)))
 
@@ -68,7 +70,9 @@ class Retriever:
         if request.offset < 0 or request.context < 0:
             raise TuckawayError("offset and context cannot be negative. Start with 0.")
         if request.sql and (request.grep or request.lines):
-            raise TuckawayError("Give sql without grep or lines. To combine them, filter the table lines(n, text).")
+            raise TuckawayError(
+                "Give sql without grep or lines. To combine them, filter the table lines(n, text)."
+            )
         self._original(ref)  # marks it as used, and refuses one that has been cleared since it was opened
         opened = self._opened(ref, (request.path or "").strip())
         budget, heading = self._settings.budget, ""

@@ -21,7 +21,9 @@ from .._shapes.table import WITHIN, Cell, Table
 from .._views.cells import cell_text
 from .._views.sheet import clip
 
-_TOKEN = re.compile(r"""'(?:[^']|'')*+'|`[^`]*+`|\[[^\]]*+\]|"((?:[^"]|"")*+)"|(?<![\w.])([A-Za-z_]\w*+(?:\.\w++)++)""")
+_TOKEN = re.compile(
+    r"""'(?:[^']|'')*+'|`[^`]*+`|\[[^\]]*+\]|"((?:[^"]|"")*+)"|(?<![\w.])([A-Za-z_]\w*+(?:\.\w++)++)"""
+)
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
 _LONGEST_QUERY = 20_000
 _SCHEMA_WIDTH = 2_400
@@ -63,15 +65,21 @@ class Database:
 
     def _load(self, tables: list[Table], *, lines: bool) -> None:
         if lines and "lines" not in self._loaded:
-            self._connection.executemany("insert into lines values (?, ?)", enumerate(self._shape.source.plain.lines, 1))
+            self._connection.executemany(
+                "insert into lines values (?, ?)", enumerate(self._shape.source.plain.lines, 1)
+            )
             self._loaded.add("lines")
         for table in tables:
             if table.name not in self._loaded:
                 columns = _columns(table)
-                definitions = ", ".join(f"{_quoted(name)} {affinity}" for name, (affinity, _) in columns.items())
+                definitions = ", ".join(
+                    f"{_quoted(name)} {affinity}" for name, (affinity, _) in columns.items()
+                )
                 self._connection.execute(f"create table {_quoted(table.name)} ({definitions})")
                 insert = f"insert into {_quoted(table.name)} values ({', '.join('?' * len(columns))})"
-                self._connection.executemany(insert, zip(*(cells for _, cells in columns.values()), strict=True))
+                self._connection.executemany(
+                    insert, zip(*(cells for _, cells in columns.values()), strict=True)
+                )
                 self._loaded.add(table.name)
         self._connection.commit()
 
@@ -87,7 +95,9 @@ def _run(sql: str, image: bytes, characters: int) -> dict[str, list[list[object]
     request = json.dumps({"sql": sql, "characters": characters, "path": sys.path}).encode()
     command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("sql_worker.py"))]
     try:
-        done = subprocess.run(command, input=request + b"\n" + image, capture_output=True, timeout=QUERY_SECONDS)
+        done = subprocess.run(
+            command, input=request + b"\n" + image, capture_output=True, timeout=QUERY_SECONDS
+        )
     except subprocess.TimeoutExpired:
         raise TuckawayError(f"The query ran over its {QUERY_SECONDS:g} s limit. Simplify it.") from None
     if done.returncode:
@@ -121,8 +131,8 @@ def _column_names(table: Table) -> list[str]:
 
 def _links(table: Table) -> dict[str, Sequence[object]]:
     links: dict[str, Sequence[object]] = {"_row": range(table.size)} if table.records else {}
-    if table.branches or (table.parent and table.parent.size > 1):
-        links |= {"_parent": table.branches or table.parents, WITHIN: table.within or ()}
+    if table.within:
+        links |= {"_parent": table.branches or table.parents, WITHIN: table.within}
     return links
 
 

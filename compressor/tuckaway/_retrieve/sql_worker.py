@@ -35,7 +35,11 @@ def _confined(image: bytes) -> sqlite3.Connection:
     connection = sqlite3.connect(":memory:", isolation_level=None)
     connection.deserialize(image)
     connection.execute("select 1 from json_each('[]'), json_tree('[]')")  # their first use edits the schema
-    for pragma in ("temp_store=memory", "query_only=on", f"hard_heap_limit={_WORKING_MEMORY + 3 * len(image)}"):
+    for pragma in (
+        "temp_store=memory",
+        "query_only=on",
+        f"hard_heap_limit={_WORKING_MEMORY + 3 * len(image)}",
+    ):
         connection.execute(f"pragma {pragma}")
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, max(_LONGEST_VALUE, len(image)))
     connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)

@@ -81,7 +81,9 @@ class _Flattener:
         crowded = len(table.columns) > _MAX_COLUMNS or len(self.tables) > _MAX_TABLES
         return self._cells_left > 0 and depth < _MAX_DEPTH and not crowded
 
-    def _objects(self, table: Table, name: str, objects: Sequence[Json], depth: int, skip: str | None = None) -> None:
+    def _objects(
+        self, table: Table, name: str, objects: Sequence[Json], depth: int, skip: str | None = None
+    ) -> None:
         keys = dict.fromkeys(chain.from_iterable(objects))
         if (name or table.parent is None or len(keys) > 300) and is_map(objects, len(keys)):
             self._child(table, name, objects, depth)
@@ -126,7 +128,11 @@ class _Flattener:
         parts = [re.sub(r"\W+", "_", part).strip("_")[:40] for part in column.split(".")]
         name = parts[-1] or ("items" if parent.name == ROOT else "entries")
         if name.lower() in self._names or name.lower() in _SQL_WORDS or name[0].isdigit():
-            outer = parts[-2] if len(parts) > 1 and parts[-2][:1].isalpha() else parent.name[-40:].lstrip("_0123456789")
+            outer = (
+                parts[-2]
+                if len(parts) > 1 and parts[-2][:1].isalpha()
+                else parent.name[-40:].lstrip("_0123456789")
+            )
             name = f"{outer}_{name}"
         return unique_name(name, self._names)
 

@@ -41,9 +41,7 @@ class Log(Shape):
             line = lines[index][:300]
             if _CONTINUES.match(line):
                 in_trace = in_trace or bool(FRAME.match(line) or line.startswith("goroutine"))
-            elif not in_trace or TIMESTAMP.search(line, 0, _STAMP_WIDTH) or level_of(line):
-                continue
-            elif not (index + 1 < len(lines) and _CONTINUES.match(lines[index + 1][:300])):
+            elif not in_trace or TIMESTAMP.search(line, 0, _STAMP_WIDTH) or level_of(line) or not (index + 1 < len(lines) and _CONTINUES.match(lines[index + 1][:300])):
                 continue
             if start >= 0:
                 ends[start] = index + 1

@@ -14,13 +14,16 @@ from itertools import chain
 
 from .._signals import ALARM, batches, skeletons
 
-_WORD = r"[!#-+\--:<>-{}~]"  # printable ASCII, less the characters that separate fields: " , ; = |
-_PLAIN = r"[!#-+\-.:<>-{}~]"  # the same, less digits and the slash
+_WORD = r"[!#-+\--:<>-Z\\-{}~µμ]"  # printable ASCII, less the characters that separate fields: " , ; = [ |
+_PLAIN = r"[!#-+\-.:<>-Z\\-{}~]"  # the same, less digits and the slash
 _VARIABLE = re.compile(rf"(?<!{_WORD}){_PLAIN}*+[0-9/]{_WORD}*+")
+_WORDS = re.compile(f"{_WORD}+")
 _CALENDAR = re.compile(
     r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?![a-zA-Z])"
 )
-_LEVELS = "TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|CRIT(?:ICAL)?|ALERT|FATAL|PANIC|EMERG(?:ENCY)?"
+_LEVELS = (
+    "TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|CRIT(?:ICAL)?|ALERT|FATAL|PANIC|EMERG(?:ENCY)?"
+)
 LEVEL = re.compile(
     rf"(?<![A-Za-z_])({_LEVELS}|LOG(?=:)|DBG|INF|WRN|FTL)(?![A-Za-z_])"
     rf"""|(?:[\[<:\t]|(?:level|lvl|severity)["']?[=:] ?["']?)({_LEVELS.lower()}|Error|Warning|Information)[\]>"'\s,]"""
@@ -88,24 +91,21 @@ def _mask(lines: Sequence[str]) -> list[str]:
 def _join(groups: dict[tuple[str, str], list[list[int]]]) -> dict[tuple[str, str], list[list[int]]]:
     variants: defaultdict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
     for level, template in groups:
-        words = template.split(" ")
-        if len(words) - words.count("*") < 4:
-            continue
-        start = 0
-        for word in words:
-            if word != "*":
-                field = word[: word.find("=") + 1]
-                blanked = f"{template[:start]}{field}*{template[start + len(word) :]}"
-                variants[level, blanked].append((template, word))
-            start += len(word) + 1
+        words = [word for word in _WORDS.finditer(template) if word[0] != "*"]
+        for word in words if len(words) >= 4 else ():
+            variants[level, f"{template[: word.start()]}*{template[word.end() :]}"].append(
+                (template, word[0])
+            )
     for (level, blanked), found in variants.items():
-        if len(found) < _MANY_VALUES:
+        # Where numbers already stand in this place, two words are enough.
+        needed = 2 if len(found) > 1 and (level, blanked) in groups else _MANY_VALUES
+        if len(found) < needed:
             continue
         calm = [t for t, word in found if (level, t) in groups and not ALARM.search(word.lower())]
         sizes = [sum(map(len, groups[level, template])) for template in calm]
         # A word seen once beside one seen a thousand times is news, not a variable.
-        alike = [t for t, size in zip(calm, sizes, strict=True) if size * 200 > max(sizes) and t != blanked]
-        if len(alike) >= _MANY_VALUES:
+        alike = [t for t, size in zip(calm, sizes, strict=True) if size * 200 > max(sizes)]
+        if len(alike) >= needed:
             parts = [part for template in alike for part in groups.pop((level, template))]
             groups.setdefault((level, blanked), []).extend(parts)
     return groups

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import TypeAlias
 
 from .._json import NUMBER, Json, as_text
@@ -16,7 +17,18 @@ LINE = "_line"
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NUMBERS = re.compile(rf"(?:(?:{NUMBER})?+\n)*+")
-_NAMING = {"key": 5, "name": 5, "login": 5, "number": 4.5, "address": 4, "path": 4, "id": 3.5, "sha": 3.5, "pid": 3.5, "title": 3}
+_NAMING = {
+    "key": 5,
+    "name": 5,
+    "login": 5,
+    "number": 4.5,
+    "address": 4,
+    "path": 4,
+    "id": 3.5,
+    "sha": 3.5,
+    "pid": 3.5,
+    "title": 3,
+}
 
 
 @dataclass(eq=False)
@@ -50,11 +62,16 @@ class Table:
     def add(self, name: str, cells: Sequence[Cell]) -> None:
         self.columns[unique_name(name.replace("\n", " ") or "column", self._taken)] = cells
 
+    @property
+    def is_single(self) -> bool:
+        """Whether this is one object at a fixed place, and so no list at all."""
+        return self.size == 1 and (self.parent is None or self.parent.is_single)
+
     @cached_property
     def label(self) -> str | None:
         """The column that best tells a reader which row is meant."""
         own = name_words(self.name)[-1:] or ("",)
-        best, best_score = None, 0.0
+        best, best_score = None, 0.25
         for position, (name, cells) in enumerate(self.columns.items()):
             first, words = cells[0] if cells else None, name_words(name.rpartition(".")[2]) or ("",)
             naming = _NAMING.get(words[-1], 0)
@@ -66,9 +83,11 @@ class Table:
             if score <= best_score:
                 continue
             text, head = as_text(first), cells[:500]
-            if "://" in text or len(text) > 150 or (not naming and text[:4].isdigit()):
-                score /= 8
-            score *= (len(set(head) - {None, ""}) / len(head)) ** 1.5
+            if "://" in text or "\n" in text or len(text) > 150 or (not naming and text[:4].isdigit()):
+                score /= 12
+            # A child need only differ from its siblings, since its parent is named too.
+            rows = zip(self.parents or repeat(0), head, strict=False)
+            score *= (len({row for row in rows if row[1]}) / len(head)) ** 1.5
             if score > best_score:
                 best, best_score = name, score
         return best
@@ -76,7 +95,7 @@ class Table:
     @cached_property
     def within(self) -> list[str] | None:
         """For each row, the labels of the records that hold it, outermost first."""
-        outer = self.parent.titles if self.parent and self.parent.size > 1 else None
+        outer = self.parent.titles if self.parent and not self.parent.is_single else None
         if outer is None and not self.branches:
             return None
         within = [outer[row] for row in self.parents] if outer else [""] * self.size
@@ -105,7 +124,9 @@ class Table:
 
 
 def _chain(outer: str, inner: str) -> str:
-    return f"{outer} > {inner}" if outer else inner
+    """An address such as `a.b.c` already names its parent `a.b`."""
+    parent = outer.rpartition(" > ")[2]
+    return inner if not outer or (len(parent) > 8 and inner.startswith(parent)) else f"{outer} > {inner}"
 
 
 def unique_name(name: str, taken: dict[str, int]) -> str:

@@ -17,9 +17,13 @@ _DIAGNOSTIC = re.compile(
     rf"\s*(?:\[\w+\] |##\[\w+\]|\d+>)?{_PLACE} ?[:-]? +(?:{_SEVERITY}(?: (?P<code>[A-Z]+\d+))? ?: *"
     r"|(?P<lint>[A-Z]{1,4}\d{3,4}):? )(?P<message>.*)"
 )
-_HEADLINE = re.compile(rf"\s*(?:{_SEVERITY}(?:\[(?P<code>[\w-]+)\])?:|(?P<lint>[A-Z]{{1,4}}\d{{3,4}})) (?P<message>.*)")
+_HEADLINE = re.compile(
+    rf"\s*(?:{_SEVERITY}(?:\[(?P<code>[\w-]+)\])?:|(?P<lint>[A-Z]{{1,4}}\d{{3,4}})) (?P<message>.*)"
+)
 _ARROW = re.compile(rf"\s*--> {_PLACE}")
-_UNDER_FILE = re.compile(rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  +(?P<code>[@\w/-]+))?$")
+_UNDER_FILE = re.compile(
+    rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  +(?P<code>[@\w/-]+))?$"
+)
 _TRAILING_CODE = re.compile(r"[\[(]([a-zA-Z-][\w=+/-]*)[\])]\s*$")
 _LINT_CODE = re.compile(r":\d+:? [A-Z]{1,4}\d{3,4}\b")
 _WIDTH = 600
@@ -32,6 +36,8 @@ class Diagnostic(NamedTuple):
     severity: str
     code: str
     message: str
+    end: int
+    """The index after its last line: a message may wrap, or give its place on the next line."""
 
 
 @dataclass(eq=False)
@@ -57,7 +63,7 @@ class Transcript(Shape):
         return [found for index in indexes if (found := self._diagnostic(index))]
 
     def _diagnostic(self, index: int) -> Diagnostic | None:
-        line = self.lines[index][:_WIDTH]
+        line, arrow = self.lines[index][:_WIDTH], None
         if found := _DIAGNOSTIC.match(line):
             parts = found.groupdict()
         elif (arrow := _ARROW.match(line)) and (found := _HEADLINE.match(self.lines[index - 1][:_WIDTH])):
@@ -69,19 +75,26 @@ class Transcript(Shape):
             return None
         if not re.search(r"[./\\]\w*[A-Za-z]", parts["file"]):
             return None
-        code = parts["code"] or parts.get("lint") or self._trailing_code(index)
-        return Diagnostic(index, parts["file"], parts["line"], parts["severity"] or "lint", code, parts["message"])
+        code, end = parts["code"] or parts.get("lint"), index + 1 + bool(arrow)
+        message = parts["message"]
+        if not code:
+            code, wrapped = self._trailing_code(index)
+            message = " ".join(map(str.strip, [message, *self.lines[index + 1 : index + 1 + wrapped]]))
+            end += wrapped
+        return Diagnostic(
+            index, parts["file"], parts["line"], parts["severity"] or "lint", code, message, end
+        )
 
-    def _trailing_code(self, index: int) -> str:
-        """The rule named at the end of the message, which may have been wrapped onto the next lines."""
+    def _trailing_code(self, index: int) -> tuple[str, int]:
+        """The rule named at the end of the message, and over how many more lines the message was wrapped."""
         for offset, line in enumerate(self.lines[index : index + 5]):
             if offset and (not line[:1].strip() or _DIAGNOSTIC.match(line[:_WIDTH])):
                 break
             if code := _TRAILING_CODE.search(line[-80:]):
-                return code[1]
-        return ""
+                return code[1], offset
+        return "", 0
 
     @cached_property
     def tables(self) -> list[Table]:
-        rows = [(str(found.at + 1), *found[1:]) for found in self.diagnostics]
-        return [Table.from_text("diagnostics", ("n", *Diagnostic._fields[1:]), rows)] if rows else []
+        rows = [(str(found.at + 1), *found[1:-1]) for found in self.diagnostics]
+        return [Table.from_text("diagnostics", ("n", *Diagnostic._fields[1:-1]), rows)] if rows else []

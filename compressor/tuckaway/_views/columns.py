@@ -21,9 +21,14 @@ _STATES = frozenset(
 _TROUBLES = frozenset("error errors err failure failures failed exception restart restarts exit".split())  # noqa: SIM905
 _GOODS = frozenset("ready healthy ok success successful succeeded passed available valid up".split())  # noqa: SIM905
 _MESSAGES = frozenset("message msg output text log detail details stderr error title summary subject".split())  # noqa: SIM905
-_NAMES = frozenset("name login author owner user assignee key path type kind version number source ip image zone".split())  # noqa: SIM905
+_NAMES = frozenset(
+    ["name", "login", "author", "owner", "user", "assignee", "key", "path", "type", "kind", "version", "number", "source", "ip", "image", "zone"]
+)
 _IDS = frozenset("id uid uuid guid pid ppid sha hash digest token port arn number".split())  # noqa: SIM905
-_UNSETTLED = re.compile(r"pending|unknown|waiting|terminat|stopp|cancel|warn|down|offline|stale|blocked|^red$|^[45]\d\d$")
+_GENERIC = frozenset(["name", "code", "type", "value", "message", "count", "total", "text", "msg"])
+_UNSETTLED = re.compile(
+    r"pending|unknown|waiting|terminat|stopp|cancel|warn|down|offline|stale|blocked|^red$|^false$|^[45]\d\d$"
+)
 _SHORTFALL = re.compile(r"(\d+)/(?!\1$)\d+$")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d/\w{3}/\d{4}|\w{3},? +\w{0,3} ?\d+ [\d:]{4}")
 _OPAQUE = re.compile(r"(?:\w+://)?(?=[^\s]*\d)(?:[0-9a-f-]{24,}|[\w+/=]{18,}|sha\d+:\w+)$|-----BEGIN|arn:")
@@ -40,7 +45,15 @@ class Role(Enum):
     TEXT = auto()
 
 
-_WEIGHTS = {Role.CONSTANT: 0.3, Role.LINK: 0.05, Role.OPAQUE: 0.2, Role.TIME: 0.8, Role.NUMBER: 1.3, Role.CATEGORY: 1.2, Role.TEXT: 0.9}
+_WEIGHTS = {
+    Role.CONSTANT: 0.3,
+    Role.LINK: 0.05,
+    Role.OPAQUE: 0.2,
+    Role.TIME: 0.8,
+    Role.NUMBER: 1.3,
+    Role.CATEGORY: 1.2,
+    Role.TEXT: 0.9,
+}
 
 
 class Column:
@@ -51,15 +64,19 @@ class Column:
         self.filled = len(cells) - self.blank
         outer, _, last = name.rpartition(".")
         self.words = name_words(last) or ("",)
-        # In `status.name` or `error.code`, the outer name says what the field is.
-        generic = self.words[-1] in ("name", "code", "type", "value", "message")
-        self._sense = {*self.words, *(name_words(outer)[-1:] if generic else ())}
+        # In `status.name`, `errorCode` or `restart_count`, the word before the last says what the field is.
+        every = (*name_words(outer)[-1:], *self.words)
+        self._sense = set(every[-2:] if self.words[-1] in _GENERIC else every[-1:])
         self.role = self._role() if self.counts else Role.CONSTANT
         self.weight = self._weight() if self.counts else 0.0
 
     @property
     def is_state(self) -> bool:
         return not self._sense.isdisjoint(_STATES) or not self._sense.isdisjoint(_TROUBLES)
+
+    @property
+    def is_name(self) -> bool:
+        return self.words[-1] in _NAMES
 
     @property
     def is_message(self) -> bool:
@@ -72,13 +89,25 @@ class Column:
         if type(first) is bool or as_text(first)[:1] not in "-0123456789":
             return None
         sizes = quantities(list(map(as_text, self.counts)))
-        return {cell: size for cell, size in zip(self.counts, sizes, strict=True) if size == size} if sizes else None
+        return (
+            {cell: size for cell, size in zip(self.counts, sizes, strict=True) if size == size}
+            if sizes
+            else None
+        )
 
     @cached_property
     def width(self) -> float:
         """The mean length of a cell, from a sample."""
         sample = self.cells[:: len(self.cells) // 16 + 1]
-        return sum(min(len(cell), 90) if isinstance(cell, str | bytes) else 4 * (cell is not None) for cell in sample) / len(sample)
+        return sum(
+            min(len(cell), 75) if isinstance(cell, str | bytes) else 4 * (cell is not None) for cell in sample
+        ) / len(sample)
+
+    @cached_property
+    def grouping(self) -> tuple[int, ...]:
+        """Equal for two columns that sort the rows into the same groups."""
+        firsts: dict[Cell, int] = {}
+        return (len(self.counts), *map(firsts.setdefault, self.cells[:400], range(400)))
 
     @cached_property
     def kinds(self) -> list[tuple[Cell, int]] | None:
@@ -96,18 +125,30 @@ class Column:
         """The values that signal trouble, each with a strength up to 1."""
         if self.role in (Role.LINK, Role.OPAQUE, Role.TIME) or not self.counts:
             return {}
-        if not self._sense.isdisjoint(_TROUBLES) and self.words[-1] not in ("policy", "threshold", "limit", "path"):
+        if not self._sense.isdisjoint(_TROUBLES):
             calm = (False, b"0", "0", "none", "None", "ok", "-")
-            return {cell: 1.0 if self.filled < len(self.cells) / 2 else 0.6 for cell in self.counts if cell not in calm}
+            return {
+                cell: 1.0 if self.filled < len(self.cells) / 2 else 0.6
+                for cell in self.counts
+                if cell not in calm
+            }
         if self.words[-1] in _GOODS:
-            return {c: 0.7 for c in self.counts if c in (False, "False", "false") or _SHORTFALL.match(as_text(c))}
+            return {
+                c: 0.7 for c in self.counts if c in (False, "False", "false") or _SHORTFALL.match(as_text(c))
+            }
         if self.is_state and len(self.counts) <= 60:
             lowered = {cell: as_text(cell)[:200].lower() for cell in self.counts}
             numbered = ("50", "60") if "level" in self._sense else ()
             found = {cell: 0.6 for cell, text in lowered.items() if _UNSETTLED.search(text)}
-            return found | {c: 1.0 for c, text in lowered.items() if ALARM.search(text) or text in numbered or re.fullmatch(r"5\d\d", text)}
+            return found | {
+                c: 1.0
+                for c, text in lowered.items()
+                if ALARM.search(text) or text in numbered or re.fullmatch(r"5\d\d", text)
+            }
         if self.is_message and self.words[-1] not in ("title", "summary", "subject"):
-            return {cell: 0.4 for cell in self.counts if type(cell) is str and ALARM.search(cell[:200].lower())}
+            return {
+                cell: 0.4 for cell in self.counts if type(cell) is str and ALARM.search(cell[:200].lower())
+            }
         return {}
 
     def _role(self) -> Role:
@@ -119,26 +160,49 @@ class Column:
             return Role.CONSTANT
         if _TIME.match(text):
             return Role.TIME
-        if _OPAQUE.match(text[:100]) and (text.isalnum() or not text.replace("_", "").replace("/", "").isalpha()) and not self.is_message and _mixed(text):
+        if (
+            _OPAQUE.match(text[:100])
+            and (text.isalnum() or not text.replace("_", "").replace("/", "").isalpha())
+            and not self.is_message
+            and _mixed(text)
+        ):
             return Role.OPAQUE
         repeats = distinct <= max(self.filled / 2, 2)
-        if self.words[-1] not in _IDS and not (self.is_state and distinct <= _FEW) and distinct > 4 and self.sizes:
+        if (
+            self.words[-1] not in _IDS
+            and not (self.is_state and distinct <= _FEW)
+            and distinct > 4
+            and self.sizes
+        ):
             return Role.NUMBER
         if type(first) is bytes and self.words[-1] in _IDS and self.words[-1] != "number":
             return Role.OPAQUE
-        return Role.CATEGORY if distinct <= _FEW and (repeats or len(text) < 25) else Role.TEXT
+        return (
+            Role.CATEGORY
+            if distinct <= _FEW and (repeats or (len(text) < 25 and distinct < self.filled))
+            else Role.TEXT
+        )
 
     def _weight(self) -> float:
         weight = _WEIGHTS[self.role]
         if self.is_state:
             weight *= 2.6
-        elif self.is_message or self.words[-1] in _NAMES:
+        elif self.is_message or self.is_name:
             weight *= 1.7
         if type(next(iter(self.counts))) is bool and not self.is_state:
             weight *= 0.6
+        if (
+            self.filled * 4 <= self.blank and self.role is Role.TIME
+        ):  # a date that few rows have, such as a deadline
+            weight *= 1.8
+        if sum(map(str.isdigit, self.name)) > 3:  # a generated name tells the reader nothing
+            weight *= 0.4
         return weight / (1 + 0.3 * self.name.count("."))
 
 
 def _mixed(text: str) -> bool:
     """Hashes and tokens switch between letters, digits and cases all the time. Words do not."""
-    return text.startswith(("-----", "arn:")) or len(re.findall(r"\d+|[A-Z]+", text[:60])) >= min(len(text), 60) / 5
+    return (
+        text.startswith(("-----", "arn:"))
+        or len(re.findall(r"\d+|[A-Z]+", text[:60])) >= min(len(text), 60) / 5
+    )

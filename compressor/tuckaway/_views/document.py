@@ -27,7 +27,9 @@ def first_page(shape: Shape, brief: Brief) -> str:
     subject = f"{counted(len(lines), 'line')}: {extent} verbatim, then an outline"
     sheet = Sheet(brief, brief.notice(subject, f"lines, grep or offset={len(page)}"))
     sheet.add((0,), page.removesuffix("\n"))
-    sheet.add((1,), f"[tuckaway: the page ends here. Of lines {shown + 1}-{len(lines)}, only these are shown:]")
+    sheet.add(
+        (1,), f"[tuckaway: the page ends here. Of lines {shown + 1}-{len(lines)}, only these are shown:]"
+    )
     matches = [shown + index for index in brief.search.rank(lines[shown:])]
     for index in matches:
         sheet.add((2, index), f"{index + 1}: {clip(lines[index], 1_000)}", 0.85)

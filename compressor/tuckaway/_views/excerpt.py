@@ -41,7 +41,9 @@ class Excerpt:
     def finish(self, place: float) -> str:
         parts, done = [], 0
         for index in [*sorted(self.shown), len(self._lines)]:
-            if any(self._lines[skipped].strip() for skipped in range(done, index)):
+            if index - done == 1 and len(self._lines[done].strip()) in range(1, 25):  # cheaper than its gap
+                parts.append(f"{self._numbers[done]}: {self._lines[done].rstrip()}")
+            elif any(self._lines[skipped].strip() for skipped in range(done, index)):
                 first, last = self._numbers[done], self._numbers[index - 1]
                 parts.append(f"… {first}-{last}" if last > first else f"… {first}")
             if index in self.shown:

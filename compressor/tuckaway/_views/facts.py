@@ -35,21 +35,33 @@ def _facts(table: Table, column: Column) -> str:
     if column.role in (Role.CATEGORY, Role.CONSTANT) or column.filled <= _RARE < column.blank:
         return _values(table, column, counts.most_common())
     if column.role is Role.TIME:
-        first, last = (cell_text(next(filter(None, cells))) for cells in (column.cells, reversed(column.cells)))
+        first, last = (
+            cell_text(next(filter(None, cells))) for cells in (column.cells, reversed(column.cells))
+        )
         stamps = [cell for cell in counts if type(cell) is str]
-        return f"{cell_text(min(stamps), 60)} to {cell_text(max(stamps), 60)}" if first[:4].isdigit() else f"first {first}, last {last}"
+        return (
+            f"{cell_text(min(stamps), 60)} to {cell_text(max(stamps), 60)}"
+            if first[:4].isdigit()
+            else f"first {first}, last {last}"
+        )
     if column.kinds:
         return f"{len(column.kinds)} patterns, such as {_values(table, column, column.kinds, 110)}"
     common = [(cell, count) for cell, count in counts.most_common(5 if column.width < 40 else 3) if count > 1]
-    if len(counts) <= 2 * _MOST_VALUES and column.width < 20 and common:
+    if not common or common[0][1] < min(table.size / 40, 20):
+        return f"{len(counts):,} distinct" if common and column.name == table.label else ""
+    if len(counts) <= 2 * _MOST_VALUES and column.width < 20 and len(counts) * 2 <= column.filled:
         return _values(table, column, counts.most_common(), most=2 * _MOST_VALUES)
     listed = ", ".join(f"{cell_text(cell, 70)} ×{count}" for cell, count in common)
-    return f"{len(counts):,} distinct, commonest {listed}" if common else ""
+    return f"{len(counts):,} distinct, commonest {listed}"
 
 
-def _values(table: Table, column: Column, counts: list[tuple[Cell, int]], width: int = 70, most: int = _MOST_VALUES) -> str:
+def _values(
+    table: Table, column: Column, counts: list[tuple[Cell, int]], width: int = 70, most: int = _MOST_VALUES
+) -> str:
     kept = counts if len(counts) <= most else counts[: most // 2] + counts[-(most // 2) :]
-    minority = [cell for cell, count in kept if count <= table.size / 5]
+    minority = [
+        cell for cell, count in kept if count <= table.size / 5 and (count <= _RARE or cell in column.alarms)
+    ]
     named = minority if len(minority) <= 4 else [cell for cell in minority if cell in column.alarms][:4]
     parts = []
     for cell, count in kept:
@@ -73,10 +85,24 @@ def _range(table: Table, column: Column, sizes: dict[Cell, float]) -> str:
 
     def end(cell: Cell) -> str:
         count = column.counts[cell]
-        return f"{cell_text(cell)} ({_title(table, column.cells.index(cell)) if count == 1 else f'×{count}'})"
+        title = _title(table, column.cells.index(cell))
+        return f"{cell_text(cell)} ({title if count == 1 else f'×{count}, first: {title}' if count <= _RARE else f'×{count}'})"
 
     low, high = extremes(column)
-    return f"min {end(low)}, median {cell_text(median)}, max {end(high)}"
+    return f"min {end(low)}, median {cell_text(median)}, max {end(high)}{_peaks(table, column, sizes)}"
+
+
+def _peaks(table: Table, column: Column, sizes: dict[Cell, float]) -> str:
+    """For the points of several series, how high each series goes."""
+    if not table.parent or len(table.columns) > 4 or not 1 < table.parent.size <= table.size / 10:
+        return ""
+    peaks: dict[int, Cell] = {}
+    for series, cell in zip(table.parents, column.cells, strict=True):
+        if cell in sizes and (series not in peaks or sizes[cell] > sizes[peaks[series]]):
+            peaks[series] = cell
+    highest = sorted(peaks, key=lambda series: -sizes[peaks[series]])[:5]
+    listed = ", ".join(f"{_title(table.parent, series)} {cell_text(peaks[series])}" for series in highest)
+    return f"; highest by {table.parent.name}: {listed}" if len(set(peaks.values())) > 1 else ""
 
 
 def _title(table: Table, row: int) -> str:

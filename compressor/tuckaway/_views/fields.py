@@ -11,7 +11,11 @@ _MOST_FIELDS = 3_000
 
 
 def show_fields(sheet: Sheet, tables: list[Table], share: float) -> None:
-    fields = [(f"{t.path.replace('[]', '[0]')}.{name}".strip("."), c[0]) for t in tables for name, c in t.columns.items()]
+    fields = [
+        (f"{t.path.replace('[]', '[0]')}.{name}".strip("."), c[0])
+        for t in tables
+        for name, c in t.columns.items()
+    ]
     groups: defaultdict[str, dict[int, str]] = defaultdict(dict)
     ranked = sorted(enumerate(fields[:_MOST_FIELDS]), key=lambda entry: _rank(sheet, *entry[1]))
     misses = 0
@@ -32,7 +36,9 @@ def show_fields(sheet: Sheet, tables: list[Table], share: float) -> None:
 
 def _rank(sheet: Sheet, path: str, cell: Cell) -> tuple[float, float]:
     """Fields that the query names come first, then trouble, then shallow ones. Zeros and links come last."""
-    asked = sum(sheet.brief.search.names([word]) for word in set(name_words(path))) if sheet.brief.search else 0
+    asked = (
+        sum(sheet.brief.search.names([word]) for word in set(name_words(path))) if sheet.brief.search else 0
+    )
     column = Column(path, [cell])
     dull = cell in BLANKS or cell == b"0" or column.role is Role.LINK
     return -asked, path.count(".") + 4 * dull - 4 * bool(column.alarms) - 2 * column.is_state

@@ -40,13 +40,23 @@ def summarise(hits: Hits, brief: Brief) -> str:
         sheet.put((1, places[file], row), line)
         return True
 
-    labelled = [f"{f}:{as_text(n)}:{t}" for f, n, t in zip(files, columns["line"], texts, strict=True)] if brief.search else []
+    labelled = (
+        [f"{f}:{as_text(n)}:{t}" for f, n, t in zip(files, columns["line"], texts, strict=True)]
+        if brief.search
+        else []
+    )
     for row in brief.search.rank(labelled):
         show(row, 0.3, brief.budget // 2)
     # Files take turns, so that one busy file cannot push the others out. Definitions go first.
-    turns = [row for turn in zip_longest(*matches.values()) for row in turn if row is not None] if total < 50_000 else [rows[0] for rows in matches.values()]
+    turns = (
+        [row for turn in zip_longest(*matches.values()) for row in turn if row is not None]
+        if total < 50_000
+        else [rows[0] for rows in matches.values()]
+    )
     definitions = [row for row in turns if _DEFINITION.match(texts[row])]
-    complete = (sum(len(texts[row].strip()) + 12 for row in turns) + sum(map(len, matches))) < 3.9 * brief.budget
+    complete = (
+        sum(len(texts[row].strip()) + 12 for row in turns) + sum(map(len, matches))
+    ) < 3.9 * brief.budget
     all(show(row, 0.4) for row in definitions)
     if all(show(row, 0.98 if complete else 0.75) for row in turns):
         all(show(row, 0.6) for row in range(len(files)) if texts[row].strip())
@@ -54,7 +64,9 @@ def summarise(hits: Hits, brief: Brief) -> str:
         seen, held = sum(bool(columns["match"][row]) for row in rows), len(matches.get(file, ()))
         sheet.put((1, places[file], -1), f"{file} ({seen} of {held})" if seen < held else f"{file} ({held})")
     if others := [entry for entry in busiest if entry[0] not in shown]:
-        heading = f"Not shown, {counted(sum(n for _, n in others), 'match')} in {counted(len(others), 'file')}"
+        heading = (
+            f"Not shown, {counted(sum(n for _, n in others), 'match')} in {counted(len(others), 'file')}"
+        )
         if not any(sheet.add((2,), f"{heading}: {tally(others, most)}") for most in (120, 40, 10, 3)):
             sheet.put((2,), heading)
     return sheet.text()

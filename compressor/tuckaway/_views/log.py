@@ -1,5 +1,6 @@
 """The view of a log: each pattern once, by a real line, with the severe and the rare ones first."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -9,6 +10,7 @@ from .._signals import FRAME, TIMESTAMP
 from .log_fields import Fields
 from .sheet import Brief, Sheet, clip, clip_middle, counted, tally
 
+_SOURCE = re.compile(r"(?<!\S)(\*|[A-Za-z][\w.$()-]{2,})(?:\[\*|:) ")
 _COMMONEST = 6
 _MOST_PATTERNS = 400
 _NOTE_TOKENS = 45
@@ -23,16 +25,23 @@ def summarise(log: Log, brief: Brief) -> str:
     sheet.used += _NOTE_TOKENS
     matches = _show_matches(sheet, log)
     ranked = _by_importance(log.patterns)
-    sheet.add((2,), f"{counted(len(ranked), 'pattern')}, severe and rare first, each as ×count (more lines) first line:")
+    sheet.add(
+        (2,),
+        f"{counted(len(ranked), 'pattern')}, severe and rare first, each by its first line. Numbers and ids vary within one.",
+    )
     # With many patterns, short examples of more of them say more than whole examples of few.
     crowded = len(ranked) * 55 > brief.budget
-    places = {pattern: place for place, pattern in enumerate(sorted(ranked[:_MOST_PATTERNS], key=_reading_order))}
+    places = {
+        pattern: place for place, pattern in enumerate(sorted(ranked[:_MOST_PATTERNS], key=_reading_order))
+    }
     shown: list[Pattern] = []
 
     def show(patterns: Iterable[Pattern], share: float) -> None:
         for pattern in patterns:
             if pattern not in shown:
-                if not sheet.add((3, places[pattern]), _example(log, pattern, crowded), min(share + matches, 1)):
+                if not sheet.add(
+                    (3, places[pattern]), _example(log, pattern, crowded), min(share + matches, 1)
+                ):
                     break
                 shown.append(pattern)
 
@@ -48,12 +57,19 @@ def summarise(log: Log, brief: Brief) -> str:
         for line in fields.of(pattern):
             sheet.add((3, places[pattern], 1), line, min(0.62 + matches, 1))
     show(ranked[:_MOST_PATTERNS], 0.93)
-    if left_out := [pattern for pattern in ranked if pattern not in set(shown)] if len(shown) < len(ranked) else []:
+    if (
+        left_out := [pattern for pattern in ranked if pattern not in set(shown)]
+        if len(shown) < len(ranked)
+        else []
+    ):
         severe = sum(pattern.severity >= 2 for pattern in left_out)
         entries = counted(sum(len(pattern.members) for pattern in left_out), "entry")
         starts = sorted(pattern.members[0] + 1 for pattern in left_out)
-        sheet.put((4,), f"Not shown: {counted(len(left_out), 'pattern')} ({severe:,} at warning level or above), "
-                  f"{entries}, first seen on lines {starts[0]}-{starts[-1]}.")
+        sheet.put(
+            (4,),
+            f"Not shown: {counted(len(left_out), 'pattern')} ({severe:,} at warning level or above), "
+            f"{entries}, first seen on lines {starts[0]}-{starts[-1]}.",
+        )
     last = log.starts[-1] if log.starts else 0
     if not any(pattern.members[0] == last for pattern in shown):
         sheet.add((5,), f"Last entry: {_line(log, last, 200)}")
@@ -68,7 +84,19 @@ def _overview(log: Log) -> str:
     last = next(filter(None, map(log.time, log.starts[:-200:-1])), None)
     span = f", first at {first}, last at {last}" if first and last else ""
     by_level = f" Levels: {tally(levels.most_common(), 12)}." if set(levels) - {"none"} else ""
-    return f"{counted(len(log.starts), 'entry')}{span}.{by_level}"
+    return f"{counted(len(log.starts), 'entry')}{span}.{by_level}{_sources(log)}"
+
+
+def _sources(log: Log) -> str:
+    """Counts by the program or logger that stands before the message, if most entries name one."""
+    sources: Counter[str] = Counter()
+    for pattern in log.patterns[: _MOST_PATTERNS * 10]:
+        named = (found[1] for found in _SOURCE.finditer(pattern.template[:120]) if not found[1].isupper())
+        sources[next((name for name in named if name != "*"), "")] += len(pattern.members)
+    unknown = len(log.starts) - sources.total() + sources.pop("", 0)
+    if len(sources) < 3 or unknown > len(log.starts) / 10:
+        return ""
+    return f" Sources{', at least' * bool(unknown)}: {tally(sources.most_common(), 5, 60)}."
 
 
 def _show_matches(sheet: Sheet, log: Log) -> float:
@@ -97,14 +125,27 @@ def _reading_order(pattern: Pattern) -> tuple[int, int, int]:
 
 def _example(log: Log, pattern: Pattern, crowded: bool) -> str:
     first, *others = pattern.members
-    where = ", ".join(str(index + 1) for index in others) if len(others) < 3 else f"to {others[-1] + 1}"
-    count = f"×{len(pattern.members)}" + f" ({where})" * bool(others)
+    where = ", ".join(str(index + 1) for index in others)
+    count = (
+        f"  [×{len(others) + 1}, {f'also {where}' if len(others) < 3 else f'last {others[-1] + 1}'}]"
+        if others
+        else ""
+    )
     if crowded and not pattern.severity:
         line = log.lines[first]
         stamp = TIMESTAMP.search(line, 0, 50)
         rest = f"…{line[stamp.end() :].lstrip(']')}" if stamp and stamp.start() < 2 else line
-        return f"{count} {first + 1}: {clip_middle(rest.rstrip(), 130)}"
-    return "\n".join([f"{count} {_line(log, first, 420 if pattern.severity else 260)}", *_trace(log, first)])
+        return f"{first + 1}: {clip_middle(rest.rstrip(), 130)}{count}"
+    # Each of a few severe lines matters. Of many, the last shows how things stand.
+    few = len(others) < (5 if pattern.severity == 4 else 2)
+    again = [] if pattern.severity < 3 or (crowded and not few) else others if few else others[-1:]
+    differing = [i for i in again if few or _message(log.lines[i]) != _message(log.lines[first])]
+    lines = [_line(log, first, 420 if pattern.severity else 260) + count, *_trace(log, first)]
+    return "\n".join(lines + [f"    {_line(log, index, 300)}" for index in differing])
+
+
+def _message(line: str) -> str:
+    return TIMESTAMP.sub("", line[:400], 1)
 
 
 def _trace(log: Log, start: int) -> list[str]:

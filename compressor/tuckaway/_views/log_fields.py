@@ -15,6 +15,8 @@ from .._signals import TIMESTAMP, quantities
 from .sheet import clip, clip_middle, tally
 
 _NAMED = re.compile(r'"?([A-Za-z_][\w.-]*)(?:=|":)(?!$)')
+_LABEL = re.compile(r"[A-Za-z][A-Za-z_-]{1,20}:")
+_STATUS_OR_TIME = re.compile(r"\W?(?:[1-5]\d\d|[\d.]+[nµum]?s)\W?")
 _MEASURE = re.compile(
     r"(?i)time$|took|dur|elapsed|latency|delay|lag|size|bytes|len|count|total|used|usage|load|depth|rate|ms$|sec|mem|cpu"
 )
@@ -42,7 +44,9 @@ class _Field:
     def sizes(self) -> dict[str, float] | None:
         """The size of each value, if this field measures something. Ids and ports do not."""
         example = _bare(self.values[0])
-        if not (self.unit or _MEASURE.search(self.name) or _UNIT.search(example.lstrip("-.0123456789")[:8] or "x")):
+        if not (
+            self.unit or _MEASURE.search(self.name) or _UNIT.search(example.lstrip("-.0123456789")[:8] or "x")
+        ):
             return None
         sizes = quantities([_bare(value) for value in self.counts]) if example[:1] in "-0123456789" else None
         is_date = sizes and min(sizes) > 1e9 and max(sizes) < 1.2 * min(sizes)
@@ -76,12 +80,18 @@ class Fields:
                 continue
             if found.sizes and distinct > 4:
                 if found.name not in self._shared or len(self._shared[found.name].values) > count:
-                    yield "\n".join(f"    {line}" for line in self._range(found, found.name not in self._shared))
+                    yield "\n".join(
+                        f"    {line}" for line in self._range(found, found.name not in self._shared)
+                    )
             elif distinct <= 8 and distinct * 2 <= count:
                 values = [(_bare(v), n, found.line_of(v) + 1) for v, n in found.counts.most_common()]
-                listed = (f"{clip_middle(v, 60)} ×{n}" + f" (line {at})" * (n * 10 < count) for v, n, at in values)
+                listed = (
+                    f"{clip_middle(v, 60)} ×{n}" + f" (line {at})" * (n * 10 < count) for v, n, at in values
+                )
                 yield f"    {found.name}: {', '.join(listed)}"
-            elif not _bare(found.values[0]).isdigit() and found.counts.most_common(1)[0][1] > max(2, count / 25):
+            elif not _bare(found.values[0]).isdigit() and found.counts.most_common(1)[0][1] > max(
+                2, count / 25
+            ):
                 common = [(_bare(value), n) for value, n in found.counts.most_common(3)]
                 yield f"    {found.name}: {distinct:,} values, mostly {tally(common, 3, 60)}; last {clip(_bare(found.values[-1]), 60)}"
 
@@ -114,22 +124,37 @@ class Fields:
             for position, column in enumerate(columns):
                 cells = flat[position :: len(words)]
                 # Equal words share one string, which keeps a huge log's columns small.
-                column += map({cell: cell for cell in cells}.get, cells) if len(members) > _MOST_LINES // 10 else cells  # type: ignore[arg-type]
+                column += (
+                    map({cell: cell for cell in cells}.get, cells)
+                    if len(members) > _MOST_LINES // 10
+                    else cells
+                )  # type: ignore[arg-type]
         stamp = TIMESTAMP.search(example, 0, 80)
         skipped = len(_words([example[: stamp.end()]])) if stamp and stamp.start() < 2 else 0
         for position in range(skipped, len(words)):
-            if not _CLOCK.search(words[position]) and (found := self._field(words, position, columns[position], members)):
+            if not _CLOCK.search(words[position]) and (
+                found := self._field(words, position, columns[position], members)
+            ):
                 yield found
 
     def _field(self, words: list[str], position: int, values: list[str], members: list[int]) -> _Field | None:
-        word, before = words[position], words[position - 1] if position else "first word"
-        if values.count(word) == len(values) and not any(map(str.isdigit, word)):
+        word, before = words[position], words[position - 1] if position else ""
+        if not any(map(str.isdigit, word)) and values.count(word) == len(values):
             return None
         after = words[position + 1].strip(_WRAPPING + ".") if position + 1 < len(words) else ""
         named = _NAMED.match(word.rpartition("{")[2])
-        name = named[1] if named else before.strip(_WRAPPING + ":") if before.endswith(":") else ""
+        name = named[1] if named else before.strip(_WRAPPING + ":") if _LABEL.fullmatch(before) else ""
         unit = after if _UNIT.fullmatch(after) else ""
-        found = _Field(name or f"after {clip(before, 24)}", unit, values, members)
+        # Without a name, a field is told by the word before it, and must itself be short.
+        plain = before.isalpha() and before.islower() and len(word) < 30 and not word.istitle()
+        if not (name or unit or plain or _STATUS_OR_TIME.fullmatch(word)):
+            return None
+        found = _Field(
+            name or (f"after {clip(before, 24)!r}" if before.isalpha() else f"word {position + 1}"),
+            unit,
+            values,
+            members,
+        )
         if name.replace("_", "").replace(".", "").isalpha() and found.sizes:
             shared = self._shared.setdefault(name, _Field(name, unit))
             if shared.unit == unit:

@@ -14,8 +14,8 @@ def show_matches(sheet: Sheet, tables: list[Table]) -> None:
     search = sheet.brief.search
     if not search:
         return
-    rows = [(table, row) for table in tables if table.size > 1 for row in range(table.size)]
-    texts = [text for table in tables if table.size > 1 for text in _texts(table)]
+    rows = [(table, row) for table in tables if not table.is_single for row in range(table.size)]
+    texts = [text for table in tables if not table.is_single for text in _texts(table)]
     ranked = search.rank(texts, _MOST_RECORDS)
     if not ranked:
         sheet.add((1,), f"None of {len(rows):,} rows matches the query.") if rows else None
@@ -23,7 +23,11 @@ def show_matches(sheet: Sheet, tables: list[Table]) -> None:
     sheet.add((1,), "Best matches for the query (others may match too):")
     for rank, (table, row) in enumerate(rows[index] for index in ranked):
         within = f" in {cell_text(table.within[row], 160)}" if table.within and table.within[row] else ""
-        place = f"line {as_text(table.columns[LINE][row])}" if LINE in table.columns else f"{table.name} row {row}"
+        place = (
+            f"line {as_text(table.columns[LINE][row])}"
+            if LINE in table.columns
+            else f"{table.name} row {row}"
+        )
         fields = {name: cells[row] for name, cells in table.columns.items() if name != LINE}
         record = table.records[row] if table.records and "key" not in table.columns else fields
         # Later matches get less room, so that one large record cannot crowd out the rest.

@@ -15,7 +15,9 @@ def summarise(listing: Paths, brief: Brief) -> str:
     columns = listing.table.columns
     if "path" not in columns:  # sizes and dates make it an ordinary table
         return records.summarise(listing, brief)
-    paths, folders, names, extensions = (list(map(as_text, columns[name])) for name in ("path", "dir", "name", "ext"))
+    paths, folders, names, extensions = (
+        list(map(as_text, columns[name])) for name in ("path", "dir", "name", "ext")
+    )
     subject = f"{counted(len(paths), 'path')} in {counted(len(set(folders)), 'folder')}"
     sheet = Sheet(brief, brief.notice(subject, "sql on files(path, dir, name, ext), or grep"))
     records.show_stray_lines(sheet, listing)
@@ -39,7 +41,9 @@ def summarise(listing: Paths, brief: Brief) -> str:
     most = max(_NAMES_PER_FOLDER, brief.budget // 8 // (len(unusual) or 1))
     sheet.used += 15
     # Shallow folders first: they say most about a tree.
-    for folder in sorted(unusual, key=lambda folder: (folder.count("/") + folder.count("\\"), len(unusual[folder]))):
+    for folder in sorted(
+        unusual, key=lambda folder: (folder.count("/") + folder.count("\\"), len(unusual[folder]))
+    ):
         listed = sorted(unusual[folder], key=repeats.__getitem__)[:most]
         more = f", +{len(unusual[folder]) - most:,} more" * (len(unusual[folder]) > most)
         line = f"{folder}/{listed[0]}" if len(listed) == 1 else f"{folder}/: {', '.join(listed)}{more}"

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
@@ -23,7 +24,8 @@ class Query:
 
     def __init__(self, text: str) -> None:
         text = text[:2_000].lower()
-        self.words = {_ENDING.sub("", word) for word in _WORD.findall(text) if word not in _COMMON}
+        words = [word for word in _WORD.findall(text) if word not in _COMMON]
+        self._words = {_ENDING.sub("", word) for word in (*words, *map("".join, pairwise(words)))}
         terms = {"".join(phrase).strip(): 3.0 for phrase in _QUOTED.findall(text)}
         for run in _UNSPACED_RUN.findall(text):
             terms |= {run[at : at + 2]: 1.0 for at in range(max(len(run) - 1, 1))} | {run: 2.0}
@@ -43,7 +45,7 @@ class Query:
 
     def names(self, words: Sequence[str]) -> bool:
         """Whether the query mentions a field with these words."""
-        return any(_ENDING.sub("", word) in self.words for word in words)
+        return any(_ENDING.sub("", word) in self._words for word in words)
 
     def scores(self, texts: Sequence[str]) -> dict[int, float]:
         lowered = list(map(str.lower, texts)) if self._terms else []
@@ -65,7 +67,9 @@ class Query:
         """The indexes of the texts that match best. Among equals, the first and the last come first."""
         scores = self.scores(texts)
         top = max(scores.values(), default=0)
-        ranked = sorted((i for i, score in scores.items() if score >= 0.4 * top), key=lambda i: (-scores[i], i))
+        ranked = sorted(
+            (i for i, score in scores.items() if score >= 0.4 * top), key=lambda i: (-scores[i], i)
+        )
         best = sum(scores[index] == top for index in ranked)
         if best > 2:
             ranked.insert(1, ranked.pop(best - 1))

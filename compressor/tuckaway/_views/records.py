@@ -14,10 +14,18 @@ from .fields import show_fields
 from .matches import show_matches
 from .rows import Profile
 from .sheet import Brief, Sheet, clip, clip_middle, counted
+from .tree import show_tree
 
 _CHARACTERS_PER_TOKEN = 2.6
 _HEADER_EVERY = 25
-_SUBJECTS = {"json": "JSON", "yaml": "YAML", "xml": "XML", "table": "a table", "log": "a log", "listing": "a listing"}
+_SUBJECTS = {
+    "json": "JSON",
+    "yaml": "YAML",
+    "xml": "XML",
+    "table": "a table",
+    "log": "a log",
+    "listing": "a listing",
+}
 
 
 def summarise(shape: Records, brief: Brief) -> str:
@@ -26,8 +34,8 @@ def summarise(shape: Records, brief: Brief) -> str:
     for remark in shape.remarks:
         sheet.add((0,), remark)
     show_stray_lines(sheet, shape)
-    singles = [table for table in shape.tables if table.size == 1]
-    sections = _sections(sheet, [table for table in shape.tables if table.size > 1])
+    singles = [table for table in shape.tables if table.is_single]
+    sections = _sections(sheet, [table for table in shape.tables if table.size and not table.is_single])
     sheet.used += 12
     for section in sections[:1]:
         section.open(1.0)
@@ -43,20 +51,32 @@ def summarise(shape: Records, brief: Brief) -> str:
     show_fields(sheet, singles, room(0.6 if alone else 0.12))
     for section in sorted(sections, key=lambda section: -section.weight * section.worst)[:4]:
         section.show_rows(section.profile.failing(12 if section is sections[0] else 4), room(0.32))
-    facts = [(section.weight * _interest(c, section.table), section, c) for section in sections for c in section.profile.varied]
+    facts = [
+        (section.weight * _interest(c, section.table), section, c)
+        for section in sections
+        for c in section.profile.varied
+    ]
     for interest, section, column in sorted(facts, key=lambda fact: -fact[0])[:70]:
         if interest >= 0.3 and sheet.left(room(0.42)) > 10:
             section.show_facts(column, room(0.42))
     for rank, section in enumerate(sections[:3]):
         if section.weight > 0.55:
             section.show_constants(room(0.5))
-            if not section.show_all_rows(room(0.72 if rank == 0 else 0.6)):
-                section.show_rows([0, section.table.size - 1, *section.profile.unusual()][: 16 if rank == 0 else 6], room(0.65))
+            if section.table.branches and section.open(room(0.7)):
+                show_tree(sheet, section.profile, (3, section.place, 5), room(0.72))
+            elif not section.show_all_rows(room(0.7 if rank == 0 else 0.55)):
+                section.show_rows(
+                    [0, section.table.size - 1, *section.profile.unusual()][: 18 if rank == 0 else 8],
+                    room(0.65),
+                )
     for section in sections:
         section.finish(room(0.76))
     if closed := [section.table for section in sections if not section.opened]:
         names = [f"{table.name} {table.size:,}" for table in closed]
-        listed = (f"Other tables, with their rows: {', '.join(names[:most])}{', …' * (len(names) > most)}" for most in (20, 5))
+        listed = (
+            f"Other tables, with their rows: {', '.join(names[:most])}{', …' * (len(names) > most)}"
+            for most in (20, 5)
+        )
         if not any(sheet.add((9,), line) for line in listed):
             sheet.put((9,), f"{counted(len(closed), 'more table')} not shown.")
     return sheet.text()
@@ -67,27 +87,41 @@ def show_stray_lines(sheet: Sheet, shape: Records) -> None:
     chosen = stray if len(stray) <= 12 else stray[:8] + stray[-4:]
     limit = sheet.used / sheet.brief.budget + 0.2
     lines = shape.source.plain.lines
-    shown = sum(sheet.add((0, index), f"line {index + 1}: {clip_middle(lines[index], 200)}", limit) for index in chosen)
+    shown = sum(
+        sheet.add((0, index), f"line {index + 1}: {clip_middle(lines[index], 200)}", limit)
+        for index in chosen
+    )
     if shown < len(stray):
-        sheet.add((0, stray[-1] + 1), f"{counted(len(stray) - shown, 'more line')} outside the records not shown.")
+        sheet.add(
+            (0, stray[-1] + 1), f"{counted(len(stray) - shown, 'more line')} outside the records not shown."
+        )
 
 
 def _sections(sheet: Sheet, tables: list[Table]) -> list["_Section"]:
-    """The tables, the weightiest first. A table weighs at least as much as those inside it."""
-    profiles = {table: Profile(table, sheet.brief.search) for table in tables}
+    """The tables, the weightiest first. A table takes on weight from those inside it."""
+    profiles: dict[Table, Profile] = {}
+    for table in tables:
+        # A copy of an earlier table adds nothing. It stays among the tables that SQL offers.
+        copy = any(other.size == table.size > 2 and other.columns == table.columns for other in profiles)
+        profiles[table] = Profile(table, sheet.brief.search, skimmed=copy)
     for table in reversed(tables):
         if table.parent in profiles:
-            outer = profiles[table.parent]
-            outer.mass = max(outer.mass, profiles[table].mass * (1.05 if len(outer.varied) > 2 else 0.6))
+            profiles[table.parent].mass = max(profiles[table.parent].mass, 0.75 * profiles[table].mass)
     top = max((profile.mass for profile in profiles.values()), default=0) or 1
-    sections = [_Section(sheet, profile, place, profile.mass / top) for place, profile in enumerate(profiles.values())]
+    sections = [
+        _Section(sheet, profile, place, profile.mass / top) for place, profile in enumerate(profiles.values())
+    ]
     return sorted(sections, key=lambda section: -section.weight)
 
 
 def _interest(column: Column, table: Table) -> float:
     """Trouble counts most. Then come values that few rows have, among many rows."""
     odd = column.filled <= 2 or (column.role is Role.CATEGORY and min(column.counts.values()) <= 2)
-    return column.weight * (2 if column.alarms else 1.3 if odd and table.size >= 8 else 1) * min(1, table.size / 6)
+    return (
+        column.weight
+        * (2 if column.alarms else 1.3 if odd and table.size >= 8 else 1)
+        * min(1, table.size / 6)
+    )
 
 
 class _Section:
@@ -98,7 +132,7 @@ class _Section:
         self.weight = 0.25 + 0.75 * mass
         self.cells = self.table.size * len(profile.varied)
         self.opened = False
-        self._sheet, self._place = sheet, place
+        self._sheet, self.place = sheet, place
         self._layout = profile.layout(170)
         self._rows: dict[int, str] = {}
         self._rows_cost = 0
@@ -110,10 +144,12 @@ class _Section:
 
     def open(self, share: float) -> bool:
         table = self.table
-        path = f" at {cell_text(table.path, 120)}" if table.path else ""
-        link = f"; _parent is a _row of {table.parent.name}" if table.parent and table.parent.size > 1 else ""
+        path = f" at {cell_text(table.path, 120)}" if table.path.strip("[]") else ""
+        link = f"; _parent is a _row of {table.parent.name}" if table.parent and table.within else ""
         link = "; a tree, in which _parent is a _row of this table" if table.branches else link
-        self.opened = self.opened or self._add(0, f"Table {table.name}: {counted(table.size, 'row')}{path}{link}", share)
+        self.opened = self.opened or self._add(
+            0, f"Table {table.name}: {counted(table.size, 'row')}{path}{link}", share
+        )
         return self.opened
 
     def show_facts(self, column: Column, share: float) -> None:
@@ -146,9 +182,15 @@ class _Section:
         characters = self._sheet.left(share) * _CHARACTERS_PER_TOKEN / self.table.size
         for attempt in (min(characters, 220), characters * 0.8, characters * 0.6):
             layout = self.profile.layout(attempt)
-            if len(layout) < max(min(3, len(self.profile.varied)), 1) or sum(c.width + 2 for c in layout) > attempt:
+            if (
+                len(layout) < max(min(3, len(self.profile.varied)), 1)
+                or sum(c.width + 2 for c in layout) > attempt
+            ):
                 break
-            rows = {row: self.profile.row(row, layout, explained=row in self._rows) for row in range(self.table.size)}
+            rows = {
+                row: self.profile.row(row, layout, explained=row in self._rows)
+                for row in range(self.table.size)
+            }
             if self._sheet.take(self._block(rows, layout), share):
                 self._rows, self._layout = rows, layout
                 return True
@@ -157,12 +199,17 @@ class _Section:
 
     def finish(self, share: float) -> None:
         if self._rows:
-            self._sheet.put((3, self._place, 4), self._block(self._rows, self._layout))
+            self._sheet.put((3, self.place, 4), self._block(self._rows, self._layout))
             self._named.update(column.name for column in self._layout)
-        others = sorted((name for name in self.table.columns if name not in self._named and name[0] != "_"), key=lambda name: name.count("."))
+        others = sorted(
+            (name for name in self.table.columns if name not in self._named and name[0] != "_"),
+            key=lambda name: name.count("."),
+        )
         if self.opened and others:
             width = 300 if self.weight == 1 else 90 if self.weight > 0.55 else 0
-            listed = f": {clip(', '.join(cell_text(name, 100) for name in others[:60]), width)}" if width else ""
+            listed = (
+                f": {clip(', '.join(cell_text(name, 100) for name in others[:60]), width)}" if width else ""
+            )
             heading = f"  {counted(len(others), 'more column')}"
             self._add(3, heading + listed, share) or self._add(3, heading, 1.0)
 
@@ -180,4 +227,4 @@ class _Section:
         return f"  {shown} of {self.table.size:,} rows (failing, rare, extreme, first or last):"
 
     def _add(self, part: int, text: str, share: float) -> bool:
-        return self._sheet.add((3, self._place, part), text, share)
+        return self._sheet.add((3, self.place, part), text, share)

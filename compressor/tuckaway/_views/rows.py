@@ -1,36 +1,49 @@
 """Which rows of a table a summary shows, and with which columns."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from heapq import nlargest
 from itertools import islice
 from math import log2
 
+from .._json import as_text
 from .._shapes.table import LINE, WITHIN, Cell, Table, name_words
 from .cells import cell_text
 from .columns import BLANKS, Column, Role
 from .facts import extremes, rows_of
 from .query import Query
+from .sheet import clip
 
-_CELL_WIDTH = 80
+_CELL_WIDTH = 64
 _MOST_COLUMNS = 10
 
 
 class Profile:
     """A table's columns, the most telling first."""
 
-    def __init__(self, table: Table, search: Query) -> None:
+    def __init__(self, table: Table, search: Query, *, skimmed: bool = False) -> None:
         self.table = table
-        columns = [Column(name, cells) for name, cells in table.columns.items() if name != LINE and any(cells) | (False in cells)]
-        if table.within and table.size > 1:
+        columns = [
+            Column(name, cells) for name, cells in table.columns.items() if name != LINE and not skimmed
+        ]
+        if not skimmed and table.within:
             columns.append(Column(WITHIN, table.within))
         for column in columns:
             if search and search.names(name_words(column.name)[-2:]):
                 column.weight = 2 * column.weight + 0.5 * (column.role is not Role.LINK)
-        self.columns = sorted((column for column in columns if column.counts), key=lambda column: -column.weight)
+        self.columns = sorted(
+            (column for column in columns if column.counts), key=lambda column: -column.weight
+        )
         self.constants = [column for column in self.columns if column.role is Role.CONSTANT]
-        self.varied = list(_without_echoes([c for c in self.columns if c.role not in (Role.CONSTANT, Role.LINK)]))
-        self.mass = (1 + log2(table.size or 1)) * sum(column.weight for column in self.varied[:12])
+        self.varied = list(
+            _without_echoes([c for c in self.columns if c.role not in (Role.CONSTANT, Role.LINK)][:60])
+        )
+        self.mass = (
+            (1 + log2(table.size or 1))
+            * sum(column.weight for column in self.varied[:12])
+            * 0.9 ** table.path.count("[]")
+        )
 
     @cached_property
     def trouble(self) -> dict[int, float]:
@@ -51,7 +64,11 @@ class Profile:
         turns: defaultdict[tuple[Cell, ...], int] = defaultdict(int)
         ranked = []
         for row in sorted(self.trouble, key=lambda row: (-round(self.trouble[row], 1), row))[:5_000]:
-            kind = tuple(column.cells[row] for column in alarming if column.cells[row] in column.alarms and column.role is not Role.NUMBER)
+            kind = tuple(
+                column.cells[row]
+                for column in alarming
+                if column.cells[row] in column.alarms and column.role is not Role.NUMBER
+            )
             turns[kind] += 1
             ranked.append((turns[kind] / self.trouble[row], len(ranked), row))
         return [row for *_, row in sorted(ranked)[:most]]
@@ -61,7 +78,14 @@ class Profile:
         for column in self.varied[:14]:
             if column.role is Role.NUMBER and column.sizes:
                 low, high = extremes(column)
-                yield from (column.cells.index(cell) for cell in (high, low) if column.counts[cell] <= 3)
+                runners_up = (
+                    nlargest(3, column.sizes, key=column.sizes.__getitem__)[1:]
+                    if self.table.size > 50
+                    else []
+                )
+                yield from (
+                    column.cells.index(cell) for cell in (high, low, *runners_up) if column.counts[cell] <= 3
+                )
             elif column.role is Role.CATEGORY or column.kinds:
                 counts = column.kinds or column.counts.most_common()
                 rare = [cell for cell, count in reversed(counts) if count <= self.table.size / 10]
@@ -69,14 +93,25 @@ class Profile:
 
     def layout(self, characters: float) -> list[Column]:
         """The label, and then the most telling columns that fit a row of about this length."""
-        chosen = [column for column in self.columns if column.name in (WITHIN, self.table.label) and column.role is not Role.CONSTANT]
+        chosen = [
+            column
+            for column in self.columns
+            if column.name in (WITHIN, self.table.label) and column.role is not Role.CONSTANT
+        ]
         used = sum(column.width + 2 for column in chosen)
         for column in sorted(self.varied, key=self._worth, reverse=True):
             fitting = used + column.width + 2 <= characters and len(chosen) < _MOST_COLUMNS
-            if column not in chosen and fitting and self._worth(column) >= 0.12:
+            if (
+                column not in chosen
+                and fitting
+                and self._worth(column) >= 0.2
+                and not _is_implied(column, chosen)
+            ):
                 chosen.append(column)
                 used += column.width + 2
-        order = {name: place for place, name in enumerate([WITHIN, *self.table.columns])} | {self.table.label: 0.5}
+        order = {name: place for place, name in enumerate([WITHIN, *self.table.columns])} | {
+            self.table.label: 0.5
+        }
         return sorted(chosen, key=lambda column: order[column.name])
 
     def header(self, layout: Sequence[Column]) -> str:
@@ -86,7 +121,7 @@ class Profile:
         """A row's cells. An explained row ends with the signs of trouble that its cells do not show."""
         cells = (column.cells[row] for column in layout)
         position = self.table.columns[LINE][row] if LINE in self.table.columns else b"%d" % row
-        text = "|".join([cell_text(position), *("" if cell == "" else cell_text(cell, _CELL_WIDTH) for cell in cells)])
+        text = "|".join([cell_text(position), *map(_short, cells)])
         if not explained:
             return text
         others = (c for c in self.varied if c not in layout and c.cells[row] not in BLANKS)
@@ -100,19 +135,47 @@ class Profile:
     def _worth(self, column: Column) -> float:
         """A column that is mostly one value, or mostly empty, is better told by its counts."""
         commonest = max(column.blank, max(column.counts.values())) / self.table.size
-        return column.weight * min(1.0, 0.15 + 2 * (1 - commonest)) / (1 + column.width / 40)
+        return (
+            column.weight
+            * min(1.0, 0.15 + 2 * (1 - commonest))
+            / (1 + column.width / (200 if column.is_message else 40))
+        )
+
+
+def _short(cell: Cell) -> str:
+    if type(cell) is str and "\n" in cell.strip():
+        return cell_text(
+            clip(cell.strip().partition("\n")[0].rstrip(), 2 * _CELL_WIDTH).removesuffix("…") + "…"
+        )
+    return "" if cell == "" else cell_text(cell, _CELL_WIDTH)
+
+
+def _is_implied(column: Column, chosen: list[Column]) -> bool:
+    """Whether a chosen column sorts the rows into the same groups, or holds this one's text."""
+    repeats = 2 < len(column.counts) < column.filled / 2
+    texts = [(row, cell) for row, cell in enumerate(column.cells[:8]) if type(cell) is str and len(cell) > 5]
+    return any(
+        (repeats and other.grouping == column.grouping)
+        or (texts and all(cell in as_text(other.cells[row]) for row, cell in texts))
+        for other in chosen
+    )
 
 
 def _without_echoes(columns: list[Column]) -> Iterator[Column]:
-    """Leave out a column that only repeats a better one, as an owner's id repeats the owner's name."""
-    seen: set[tuple[object, ...]] = set()
+    """Leave out a column that only repeats better ones, as an owner's id repeats the owner's name."""
+    seen: Counter[object] = Counter()
     for column in columns:
-        head = column.cells[:400]
-        firsts: dict[Cell, int] = {}
-        grouping = tuple(map(firsts.setdefault, head, range(len(head))))
-        same_values = (len(column.counts), *head)
-        same_groups = (column.name.rpartition(".")[0], len(column.counts), *grouping)
-        groups_matter = "." in column.name and len(column.counts) < column.filled and not column.is_message
-        if same_values not in seen and not (groups_matter and same_groups in seen and not column.alarms):
+        values = (len(column.counts), *column.cells[:400])
+        nested = "." in column.name and not (column.is_message or column.alarms)
+        if (
+            nested and column.blank > 2 * column.filled
+        ):  # some rows of another kind have many fields of their own
+            likeness, allowed = tuple(map(bool, column.cells[:400])), 2
+        else:
+            likeness, allowed = column.grouping, 1 + column.is_name  # type: ignore[assignment]
+        if not seen[values] and not (
+            nested and len(column.counts) < len(column.cells) and seen[likeness] >= allowed
+        ):
             yield column
-        seen |= {same_values, same_groups}
+            seen[likeness] += 1
+        seen[values] += 1

@@ -17,7 +17,9 @@ from .sheet import Brief, Sheet, counted, tally
 
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'|‘[^’]*’|`[^`]*`""")
 _FILLER = re.compile(r"[\W_]*$|##\[endgroup\]")
-_LIBRARY_FRAME = re.compile(r"node_modules|node:internal|site-packages|/rustc/|\.cargo/|at (?:java|jdk|sun|org\.junit)\.")
+_LIBRARY_FRAME = re.compile(
+    r"node_modules|node:internal|site-packages|/rustc/|\.cargo/|at (?:java|jdk|sun|org\.junit)\."
+)
 _MOST_EXAMINED = 20_000
 _WIDTH = 320
 
@@ -25,39 +27,49 @@ _WIDTH = 320
 def summarise(transcript: Transcript, brief: Brief) -> str:
     lines = transcript.lines
     cleaned = ", less colour, redraws and runner times" if lines is not transcript.source.lines else ""
-    subject = f"{counted(len(lines), 'line')} of {'output' if transcript.kind == 'build' else 'text'}{cleaned}"
-    means = "lines, grep or sql" + " on diagnostics(n, file, line, severity, code, message)" * bool(transcript.diagnostics)
+    subject = (
+        f"{counted(len(lines), 'line')} of {'output' if transcript.kind == 'build' else 'text'}{cleaned}"
+    )
+    means = "lines, grep or sql" + " on diagnostics(n, file, line, severity, code, message)" * bool(
+        transcript.diagnostics
+    )
     sheet = Sheet(brief, brief.notice(subject, means))
     excerpt = Excerpt(sheet, lines)
     signals = _Signals(transcript)
     excerpt.show_matches(0.3, around=1)
     room = _Room(sheet)
     end = signals.exits[-1] if signals.exits else len(lines) - 1
+    ends = {diagnostic.at: diagnostic.end for diagnostic in transcript.diagnostics}
 
     def show(groups: Iterable[list[int]], share: float) -> None:
         for group in groups:
             more = f"  [×{len(group)} like this, last on line {group[-1] + 1}]" if len(group) > 1 else ""
             if not excerpt.show(group[0], room(share), _WIDTH, more):
                 break
+            excerpt.show_all(range(group[0], ends.get(group[0], 0)), room(share + 0.03))
 
-    excerpt.show_all([*signals.exits[:-4:-1], *signals.exits[:1], *signals.summaries[:-6:-1]], room(0.3), _WIDTH)
+    excerpt.show_all(
+        [*signals.exits[:-4:-1], *signals.exits[:1], *signals.summaries[:-6:-1]], room(0.3), _WIDTH
+    )
     for line in filter(None, [signals.outcomes(), *_diagnostic_counts(transcript.diagnostics)]):
         sheet.add((0,), line, room(0.45))
     show(_diagnostic_examples(transcript.diagnostics, errors=True), 0.42)
     failures = _by_relevance(signals.failures, lines, end)
     show(failures[:12], 0.5)
-    excerpt.show_all(islice(signals.notable(range(end, -1, -1)), 14), room(0.58), _WIDTH)
+    excerpt.show_all(islice(signals.notable(range(end, -1, -1)), 4 if ends else 20), room(0.58), _WIDTH)
     show(failures[12:40], 0.6)
     show(_by_relevance(signals.troubles, lines, end)[:8], 0.64)
-    excerpt.show_all([*signals.step_before(end), *islice(signals.notable(range(len(lines))), 3)], room(0.68))
+    excerpt.show_all(
+        [*signals.steps(end, failures[:4]), *islice(signals.notable(range(len(lines))), 3)], room(0.68)
+    )
     for group in failures[:6]:
         excerpt.show_all(signals.context(group[0]), room(0.74))
     show(_diagnostic_examples(transcript.diagnostics, errors=False), 0.74)
     show(list(signals.warnings.values())[:5], 0.5)
     # Whatever room is left goes to lines that are unlike the rest: first at the end, then from the start.
-    share = 0.3 if failures else 0.45 if transcript.kind == "build" else 0.8
-    excerpt.show_all(islice(signals.notable(range(end, -1, -1)), 40), room(share))
-    excerpt.show_all(signals.notable(range(len(lines))), room(share))
+    share = 0.8 if transcript.kind != "build" else 0.1 if len(ends) > 20 else 0.4
+    excerpt.show_all(islice(signals.notable(range(end, -1, -1)), 60), room(share))
+    excerpt.show_all(signals.notable(range(len(lines))), room(share - 0.15 * bool(failures)))
     return excerpt.finish(1)
 
 
@@ -77,13 +89,15 @@ class _Signals:
 
     def __init__(self, transcript: Transcript) -> None:
         self._lines = lines = transcript.lines
-        self._diagnosed = {diagnostic.at for diagnostic in transcript.diagnostics}
+        self._diagnosed = {index for found in transcript.diagnostics for index in range(found.at, found.end)}
         self.exits: list[int] = []
         self.failures: dict[bytes, list[int]] = {}
         self.troubles: dict[bytes, list[int]] = {}
         self.warnings: dict[bytes, list[int]] = {}
         judged = lines_with(("pass", "ok", "✓", "✔", "√", "skip", "xfail", "ignored"), transcript.lowered)
-        counted_lines = [i for i in judged if not SUMMARY.search(lines[i], 0, _WIDTH)] if len(judged) < 50 else judged
+        counted_lines = (
+            [i for i in judged if not SUMMARY.search(lines[i], 0, _WIDTH)] if len(judged) < 50 else judged
+        )
         self._passes = {index for index in counted_lines if PASS.search(lines[index], 0, _WIDTH)}
         self._skips = {i for i in counted_lines if i not in self._passes and SKIP.search(lines[i], 0, _WIDTH)}
         alike: defaultdict[bytes, list[int]] = defaultdict(list)
@@ -95,7 +109,10 @@ class _Signals:
             self._classify(key, group)
         self.exits.sort()
         end = self.exits[-1] if self.exits else len(lines)
-        nearby = {*range(max(end - 40, 0), min(end + 5, len(lines))), *chain(*self.failures.values(), *self.troubles.values())}
+        nearby = {
+            *range(max(end - 40, 0), min(end + 5, len(lines))),
+            *chain(*self.failures.values(), *self.troubles.values()),
+        }
         self.summaries = [index for index in sorted(nearby)[-400:] if SUMMARY.search(lines[index], 0, _WIDTH)]
 
     def _classify(self, key: bytes, group: list[int]) -> None:
@@ -113,8 +130,16 @@ class _Signals:
             self.troubles[key] = group
 
     def outcomes(self) -> str:
-        counts = [f"{len(found):,} {name}" for name, found in (("pass", self._passes), ("skip", self._skips)) if found]
-        return f"Lines that report a result: {', '.join(counts)}." if len(self._passes) + len(self._skips) > 3 else ""
+        counts = [
+            f"{len(found):,} {name}"
+            for name, found in (("pass", self._passes), ("skip", self._skips))
+            if found
+        ]
+        return (
+            f"Lines that report a result: {', '.join(counts)}."
+            if len(self._passes) + len(self._skips) > 3
+            else ""
+        )
 
     def notable(self, indexes: Iterable[int]) -> Iterator[int]:
         """Leave out passes, filler, library frames, and lines like two that came just before."""
@@ -137,10 +162,12 @@ class _Signals:
         before = self.notable(range(index - 1, max(index - 6, -1), -1))
         return [*islice(after, 6), *islice(before, 3)]
 
-    def step_before(self, end: int) -> list[int]:
-        """The command that was running at `end`."""
-        start = next((i for i in range(end, max(end - _MOST_EXAMINED, -1), -1) if STEP.match(self._lines[i])), None)
-        return [] if start is None else [start]
+    def steps(self, end: int, failures: list[list[int]]) -> list[int]:
+        """The job's name, and the commands that were running at the end and at each failure."""
+        found = [index for index, line in enumerate(self._lines[:200]) if "job name:" in line]
+        for at in (end, *(group[0] for group in failures)):
+            found += islice((i for i in range(at, max(at - 2_000, -1), -1) if STEP.match(self._lines[i])), 1)
+        return found
 
 
 def _by_relevance(groups: dict[bytes, list[int]], lines: list[str], end: int) -> list[list[int]]:
@@ -170,7 +197,7 @@ def _diagnostic_counts(diagnostics: list[Diagnostic]) -> Iterator[str]:
 
 
 def _diagnostic_examples(diagnostics: list[Diagnostic], *, errors: bool) -> list[list[int]]:
-    """The first of each code, then of each kind of message, then of each message, the commonest first."""
+    """The first of each code, then of each kind of message under the rarer codes, then the commonest messages."""
     chosen = [found for found in diagnostics if ("error" in found.severity) == errors]
     messages: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for found in chosen:
@@ -180,5 +207,6 @@ def _diagnostic_examples(diagnostics: list[Diagnostic], *, errors: bool) -> list
     for (code, message), group in messages.items():
         codes.setdefault(code, group)
         kinds.setdefault((code, skeleton(_QUOTED.sub("", message))[:30]), group)
-    common = sorted(messages.values(), key=len, reverse=True)[: 12 if errors else 3]
-    return [*codes.values(), *islice(kinds.values(), 25 if errors else 6), *common]
+    frequency = Counter(found.code for found in chosen)
+    rare = [kinds[kind] for kind in sorted(kinds, key=lambda kind: frequency[kind[0]])][: 25 if errors else 6]
+    return [*codes.values(), *rare, *sorted(messages.values(), key=len, reverse=True)[: 12 if errors else 3]]
