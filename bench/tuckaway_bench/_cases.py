@@ -1,5 +1,6 @@
 """What the benchmark runs on."""
 
+import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -7,6 +8,10 @@ from typing import Any, Literal
 from tuckaway._tokens import count_tokens
 
 Message = dict[str, Any]
+
+
+def decode(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Case:
 
     @cached_property
     def text(self) -> str:
-        return self.data.decode(errors="replace")
+        return decode(self.data)
 
     @cached_property
     def tokens(self) -> int:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from tuckaway import TuckawayError
 
-from ._cases import Case, Corpus, Message, Question
+from ._cases import Case, Corpus, Message, Question, decode
 from ._questions import generate_questions
 from ._synthetic import built_in_suite
 
@@ -60,7 +60,13 @@ def load_corpus(folder: Path | None, only: tuple[str, ...] = ()) -> Corpus:
 
 def _read_folder(folder: Path) -> Corpus:
     questions, signals = defaultdict(list), defaultdict(list)
+    ids = set()
     for question in _read_lines(folder / _QUESTIONS, _FiledQuestion):
+        if question.id in ids:
+            raise TuckawayError(
+                f"Two questions in {folder / _QUESTIONS} have the id {question.id}. Rename one."
+            )
+        ids.add(question.id)
         questions[question.case].append(question)
     for signal in _read_lines(folder / _SIGNALS, _Signal):
         signals[signal.case].append(signal.any_of)
@@ -116,7 +122,7 @@ def _parse(text: str, adapter: TypeAdapter[T], where: str) -> T:
 
 
 def _read_text(file: Path) -> str:
-    return _read(file).decode("utf-8-sig", errors="replace")
+    return decode(_read(file))
 
 
 def _read(file: Path) -> bytes:

@@ -81,7 +81,7 @@ class Model(ABC):
                 response = httpx2.post(url, content=request, headers=headers, timeout=_TIMEOUT)
             except (httpx2.HTTPError, httpx2.InvalidURL) as error:
                 raise TuckawayError(
-                    f"Cannot reach {url}: {error}. Check --base-url, and rerun to resume."
+                    f"Cannot reach {url} ({error}). Check --base-url, and rerun to resume."
                 ) from None
             if response.status_code not in _BUSY:
                 break

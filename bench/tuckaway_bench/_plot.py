@@ -15,7 +15,7 @@ _COLOURS = ("#0b5fd0", "#8a8f98", "#56b4e9", "#009e73", "#e69f00", "#d55e00", "#
 def plot(report: Figures) -> str:
     measure, _ = _kept(report)
     source = report["corpus"] + (" (synthetic)" if report["synthetic"] else "")
-    title = f"{measure} against tokens saved, on {source}"
+    title = f"{measure} against tokens saved: {source}"
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" width="{_WIDTH}" '
         'role="img" font-family="system-ui, sans-serif" font-size="13" fill="#24292f">',
@@ -26,7 +26,8 @@ def plot(report: Figures) -> str:
         _text(_WIDTH - 80, _TOP + 8, "Saved", 'text-anchor="end" fill="#57606a"'),
         _text(_WIDTH - 20, _TOP + 8, "Kept", 'text-anchor="end" fill="#57606a"'),
     ]
-    for row, (name, figures) in enumerate(by_method(report).items()):
+    # In reverse, so that no other dot hides Tuckaway's.
+    for row, (name, figures) in reversed(list(enumerate(by_method(report).items()))):
         parts += _point(row, name, figures["savings"], _kept(figures)[1])
     return "\n".join([*parts, "</svg>\n"])
 

@@ -15,6 +15,7 @@ Record = dict[str, Any]
 _Draft = tuple[str, str | int, tuple[str, ...]]
 
 _LOOKUPS = 3
+_DEEPEST_FIELD = 4
 _LONGEST_EVIDENCE = 60
 _WORD = re.compile(r"[^\s,;|\"'=()\[\]{}<>\x00-\x1f]+")
 
@@ -22,9 +23,8 @@ _WORD = re.compile(r"[^\s,;|\"'=()\[\]{}<>\x00-\x1f]+")
 def generate_questions(case: Case) -> list[Question]:
     """The same questions for the same file, chosen without regard to any compressor."""
     random = Random(case.name)
-    text = case.text.removeprefix("\ufeff")
-    drafts = list(_about_records(text, random)) or list(_about_lines(text, random))
-    original = Shown(text)
+    drafts = list(_about_records(case.text, random)) or list(_about_lines(case.text, random))
+    original = Shown(case.text)
     return [
         Question(f"{case.name}#{number}", "lookup" if evidence else "count", question, answer, evidence)
         for number, (question, answer, evidence) in enumerate(drafts, 1)
@@ -67,7 +67,7 @@ def _record_lists(values: list[Any]) -> Iterator[tuple[str, list[Record]]]:
 def _fields(record: Record, prefix: str = "") -> Iterator[tuple[str, str]]:
     """The values that are short enough to ask for. Floats are left out: parsing may respell them."""
     for name, value in record.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and prefix.count(".") < _DEEPEST_FIELD:
             yield from _fields(value, f"{prefix}{name}.")
         elif isinstance(value, str | int):
             spelled = value if isinstance(value, str) else json.dumps(value)

@@ -20,7 +20,7 @@ from tuckaway._retrieve.definition import DESCRIPTION, SCHEMA, answer_call
 from tuckaway._tokens import count_tokens
 
 from ._answers import ANSWER_STYLE, Arm, Attempt, summarise_arms
-from ._cases import Case
+from ._cases import Case, decode
 from ._methods import default_compressor
 from ._scores import Figures
 
@@ -138,7 +138,6 @@ def grade_sheets(folders: Sequence[Path], cases: Sequence[Case]) -> Figures:
             attempts += [
                 Attempt(case, q, answers.get(q.id, ""), sheet.tokens, len(calls[q.id]), sum(calls[q.id]))
                 for q in case.questions
-                if q.id in sheet.questions
             ]
     return {"reader": "the sheets' reader", **summarise_arms(arms), "left_out": left_out}
 
@@ -158,7 +157,8 @@ def _offer_retrieve(folder: Path) -> str:
 
 def _find_case(cases: Sequence[Case], name: str, sheet: _Sheet) -> Case:
     for case in cases:
-        if case.name == name and hashlib.sha256(case.data).hexdigest() == sheet.sha256:
+        same_questions = [question.id for question in case.questions] == sheet.questions
+        if case.name == name and same_questions and hashlib.sha256(case.data).hexdigest() == sheet.sha256:
             return case
     raise TuckawayError(
         f"{name} is missing or has changed. Give the --corpus that the sheets were made from."
@@ -177,13 +177,11 @@ def _read_answers(folder: Path, record: _Record) -> dict[str, str]:
     answer_line = re.compile(rf"[-*\s]*({ids})\s*[:\t](.*)")
     answers = {}
     for file in sorted(filter(Path.is_file, (folder / "answers").glob("[!.]*"))):
-        for number, line in enumerate(file.read_text("utf-8-sig", errors="replace").split("\n"), 1):
+        for number, line in enumerate(decode(file.read_bytes()).split("\n"), 1):
             if match := answer_line.fullmatch(line):
                 answers[match[1]] = match[2].strip()
             elif line.strip():
-                raise TuckawayError(
-                    f"{file}, line {number}: expected `ID: ANSWER` in UTF-8, with an id from a sheet."
-                )
+                raise TuckawayError(f"{file}, line {number}: expected `ID: ANSWER`, with an id from a sheet.")
     if not answers:
         raise TuckawayError(
             f"There are no answers in {folder / 'answers'}. README.txt says how to write them."

@@ -76,6 +76,14 @@ def test_empty_and_binary_files_are_scored_like_any_other(tmp_path):
     assert [case["name"] for case in report["cases"]] == ["empty", "image.png"]
 
 
+def test_a_file_from_powershell_counts_as_its_text(corpus, tmp_path):
+    for encoding in ("utf-8", "utf-16"):
+        (tmp_path / encoding).mkdir()
+        (tmp_path / encoding / "vans.json").write_text((corpus / "vans.json").read_text(), encoding)
+    clean, wide = (load_corpus(tmp_path / encoding).cases[0] for encoding in ("utf-8", "utf-16"))
+    assert (wide.tokens, wide.questions) == (clean.tokens, clean.questions)
+
+
 def test_a_corpus_saved_on_windows_reads_the_same(corpus):
     clean = load_corpus(corpus)
     for name in ("manifest.json", "questions.jsonl", "signals.jsonl"):
