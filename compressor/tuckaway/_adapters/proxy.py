@@ -12,7 +12,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
@@ -65,9 +65,11 @@ class _Proxy:
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        outgoing = await self._outgoing(Request(scope, receive))
         try:
+            outgoing = await self._outgoing(Request(scope, receive))
             reply = await self._client.send(outgoing, stream=True)
+        except ClientDisconnect:
+            return
         except httpx2.TransportError as error:
             await _unreachable(outgoing.url, error)(scope, receive, send)
             return

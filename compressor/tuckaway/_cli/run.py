@@ -33,7 +33,9 @@ def run(
     child = start(command, stdin=None, stderr=subprocess.STDOUT)
     output, _ = child.communicate()
     view = compressor.compress(output, tool=shlex.join(command), query=query)
+    if view.fidelity != "verbatim":
+        output = view.text.removesuffix("\n").encode(errors="backslashreplace") + b"\n"
     # A reader that has left, such as `head`, must not cost the command its status.
     with suppress(BrokenPipeError), open(1, "wb", closefd=False) as stdout:
-        stdout.write(output if view.fidelity == "verbatim" else view.text.removesuffix("\n").encode() + b"\n")
+        stdout.write(output)
     exit_as(child)

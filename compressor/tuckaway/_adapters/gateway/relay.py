@@ -14,7 +14,6 @@ from ..._compressor import Compressor
 from ..child import start
 from .tools import Json, Tools, UpstreamError
 
-_GRACE_SECONDS = 5
 _log = logging.getLogger("tuckaway")
 
 
@@ -46,7 +45,7 @@ class _Outbox:
 class _Relay:
     def __init__(self, compressor: Compressor, server: "subprocess.Popen[bytes]", lazy: bool) -> None:
         assert server.stdin and server.stdout
-        self._server, self._from_server = server, server.stdout
+        self._from_server = server.stdout
         self._to_server = _Outbox(server.stdin)
         self._to_client = _Outbox(open(1, "wb", closefd=False))  # noqa: SIM115
         self._tools = Tools(compressor, self._ask, lazy)
@@ -71,15 +70,12 @@ class _Relay:
 
     def _read_client(self) -> None:
         # Not sys.stdin: Python aborts at exit while a daemon thread holds that one's lock.
-        with open(0, "rb", closefd=False) as stdin:
+        # The pool refuses new work, with RuntimeError, once the server has ended.
+        with open(0, "rb", closefd=False) as stdin, suppress(RuntimeError):
             for line in stdin:
                 self._on_client_line(line)
         self._requests.shutdown()
         self._to_server.close()
-        try:
-            self._server.wait(_GRACE_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._server.terminate()
 
     def _on_client_line(self, line: bytes) -> None:
         message = _parse(line)

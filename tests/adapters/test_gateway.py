@@ -1,0 +1,158 @@
+"""The gateway between the SDK's real client and a real server, in both protocol eras."""
+
+import json
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.types import ElicitResult
+
+from support.tool_results import TUCKAWAY, UPSTREAM, pods, ref_in, service_log
+from tuckaway import Compressor
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture(scope="module")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gateway")
+    (folder / "tuckaway.toml").write_text('[[rules]]\ntool = "export_*"\nmode = "verbatim"\n')
+    return folder
+
+
+@pytest.fixture
+def stored(folder):
+    return lambda block: Compressor(store=folder / "store").original(ref_in(block.text)).decode()
+
+
+def connect(folder, *command, mode="auto"):
+    async def give_name(context, params):
+        return ElicitResult(action="accept", content={"name": "Ada"})
+
+    arguments = [*TUCKAWAY[1:], "gateway", "--store", str(folder / "store"), *command]
+    gateway = StdioServerParameters(command=TUCKAWAY[0], args=arguments, cwd=folder)
+    return Client(gateway, mode=mode, elicitation_callback=give_name)
+
+
+@pytest.fixture(scope="module", params=["auto", "legacy"])
+async def client(request, folder):
+    async with connect(folder, "--", *UPSTREAM, mode=request.param) as client:
+        assert (client.protocol_version >= "2026") == (request.param == "auto")
+        yield client
+
+
+@pytest.fixture(scope="module")
+async def lazy(folder):
+    async with connect(folder, "--lazy-tools", "--", *UPSTREAM) as client:
+        yield client
+
+
+async def test_a_large_result_arrives_as_a_view_that_retrieve_can_question(client):
+    result = await client.call_tool("read_log")
+    (view,) = result.content
+    assert "FATAL" in view.text and len(view.text) < len(service_log()) / 5
+    assert result.structured_content is None
+
+    reply = await client.call_tool("retrieve", {"ref": ref_in(view.text), "lines": "1234"})
+    assert "req-1234 " in reply.content[0].text and not reply.is_error
+
+
+async def test_a_repeat_is_not_folded_since_another_agent_may_be_asking(client):
+    assert (await client.call_tool("read_log")).content == (await client.call_tool("read_log")).content
+
+
+async def test_rows_in_both_content_and_structured_content_become_one_view(client, stored):
+    result = await client.call_tool("list_pods")
+    (view,) = result.content
+    assert json.loads(stored(view)) == pods() and result.structured_content is None
+
+
+async def test_rows_only_in_structured_content_are_not_lost(client, stored):
+    result = await client.call_tool("count_pods")
+    note, view = result.content
+    assert note.text == "Found 600 pods." and json.loads(stored(view)) == {"pods": pods()}
+    assert result.structured_content is None
+
+
+async def test_a_small_result_keeps_both_of_its_forms(client):
+    result = await client.call_tool("add", {"a": 1, "b": 2})
+    assert (result.content[0].text, result.structured_content) == ("3", {"result": 3})
+
+
+async def test_a_verbatim_rule_keeps_the_schema_and_the_structured_result(client):
+    tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+    assert tools["export_pods"].output_schema and not tools["list_pods"].output_schema
+    assert (await client.call_tool("export_pods")).structured_content == {"result": pods()}
+
+
+async def test_text_image_text_keeps_its_order_and_its_error_flag(client, stored):
+    result = await client.call_tool("crash_report")
+    view, image, last = result.content
+    assert result.is_error and (stored(view), image.data, last.text) == (service_log(), "aGk=", "bye")
+
+
+async def test_a_bad_retrieve_is_an_error_for_the_model(client):
+    reply = await client.call_tool("retrieve", {"ref": "0123456789abcdef"})
+    assert reply.is_error and "0123456789abcdef" in reply.content[0].text
+
+
+async def test_resources_and_elicitation_pass_through(client):
+    assert (await client.read_resource("log://today")).contents[0].text == service_log()
+    assert (await client.call_tool("greet")).content[0].text == "Hello, Ada"
+
+
+async def test_progress_and_cancellation_pass_through(client, tmp_path):
+    marker = tmp_path / "cancelled"
+    with anyio.fail_after(20):
+        with anyio.CancelScope() as scope:
+
+            async def cancel(*_):
+                scope.cancel()
+
+            await client.call_tool("wait", {"marker": str(marker)}, progress_callback=cancel)
+        while not marker.exists():
+            await anyio.sleep(0.02)
+    assert scope.cancelled_caught
+
+
+async def test_a_server_with_its_own_retrieve_keeps_it(folder):
+    async with connect(folder, "--", *UPSTREAM, "--own-retrieve") as client:
+        view = (await client.call_tool("retrieve", {"topic": "disk"})).content[0].text
+        reply = await client.call_tool("tuckaway_retrieve", {"ref": ref_in(view), "lines": "7"})
+        names = [tool.name for tool in (await client.list_tools()).tools]
+    assert "req-7 " in reply.content[0].text
+    assert names.count("retrieve") == names.count("tuckaway_retrieve") == 1
+
+
+async def test_lazy_tools_lists_only_the_stand_ins_and_the_tools_that_opt_out(lazy):
+    names = {tool.name for tool in (await lazy.list_tools()).tools}
+    assert names == {"search_tools", "call_tool", "retrieve", "export_pods"}
+
+
+@pytest.mark.parametrize("query", ["add", "adding numbers", 'sum OR "two" numbers*'])
+async def test_a_hidden_tool_is_found_by_name_or_by_words(lazy, query):
+    found = (await lazy.call_tool("search_tools", {"query": query})).content[0].text
+    best = json.loads(found.splitlines()[0])
+    assert (best["name"], best["inputSchema"]["required"]) == ("add", ["a", "b"])
+
+
+@pytest.mark.parametrize("query", ["", "zebra", "?!"])
+async def test_a_search_that_finds_nothing_names_every_tool(lazy, query):
+    assert "crash_report" in (await lazy.call_tool("search_tools", {"query": query})).content[0].text
+
+
+async def test_a_hidden_tool_is_called_compressed_and_can_elicit(lazy, stored):
+    assert stored((await lazy.call_tool("call_tool", {"name": "read_log"})).content[0]) == service_log()
+    assert (await lazy.call_tool("call_tool", {"name": "greet"})).content[0].text == "Hello, Ada"
+    total = await lazy.call_tool("call_tool", {"name": "add", "arguments": {"a": 1, "b": 2}})
+    assert total.content[0].text == "3"
+
+
+async def test_a_misspelt_hidden_tool_gets_a_suggestion(lazy):
+    reply = await lazy.call_tool("call_tool", {"name": "read_logs"})
+    assert reply.is_error and "Did you mean read_log" in reply.content[0].text

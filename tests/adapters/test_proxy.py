@@ -1,0 +1,250 @@
+"""A real `tuckaway proxy` between the vendors' SDKs and a mock API, all on loopback."""
+
+import gzip
+import json
+import os
+import socket
+import subprocess
+import threading
+
+import anthropic
+import httpx2
+import openai
+import pytest
+from starlette.requests import Request
+
+from support.model_api import ModelApi, anthropic_events, as_events, as_json, running_proxy
+from support.tool_results import (
+    TUCKAWAY,
+    anthropic_turn,
+    chat_turn,
+    gemini_turn,
+    pods,
+    ref_in,
+    responses_turn,
+    result_in,
+    service_log,
+)
+from tuckaway import Compressor, expand
+from tuckaway._adapters.proxy import vendor_for
+
+KEY = "sk-not-a-real-key"
+LOG = service_log()
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    store = tmp_path_factory.mktemp("proxy") / "store"
+    with ModelApi() as api, running_proxy(api.url + "/base/", store) as proxy:
+        yield api, proxy.url, Compressor(store=store)
+
+
+@pytest.fixture
+def api(running):
+    running[0].reply = lambda request: as_json({"id": "reply"})
+    return running[0]
+
+
+@pytest.fixture
+def url(running):
+    return running[1]
+
+
+@pytest.fixture
+def compressor(running):
+    return running[2]
+
+
+@pytest.fixture(autouse=True)
+def no_vendor_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def gpt(url):
+    return openai.OpenAI(base_url=f"{url}/v1", api_key=KEY, max_retries=0)
+
+
+@pytest.fixture
+def claude(url):
+    return anthropic.Anthropic(base_url=url, api_key=KEY, max_retries=0)
+
+
+def assert_summarised(compressor, message):
+    view = result_in(message)
+    assert len(view) < len(LOG) / 5 and compressor.original(ref_in(view)) == LOG.encode()
+
+
+def test_chat_completions(api, gpt, compressor):
+    tools = [compressor.retrieve_tool("openai")]
+    assert gpt.chat.completions.create(model="m", messages=chat_turn("c", LOG), tools=tools).id == "reply"
+    request = api.received[-1]
+    assert (request.path, request.headers["authorization"]) == ("/base/v1/chat/completions", f"Bearer {KEY}")
+    assert request.json["tools"] == tools
+    assert_summarised(compressor, request.json["messages"][-1])
+
+
+def test_responses_with_the_history_kept_on_the_server(api, gpt, compressor):
+    tools = [compressor.retrieve_tool("openai-responses")]
+    gpt.responses.create(model="m", input=responses_turn("r", LOG)[1:], previous_response_id="p", tools=tools)
+    assert_summarised(compressor, api.received[-1].json["input"][-1])
+
+
+def test_anthropic_messages_and_their_token_count(api, claude, compressor):
+    tools = [compressor.retrieve_tool("anthropic") | {"name": "mcp__tuckaway__retrieve"}]
+    claude.messages.count_tokens(model="m", messages=anthropic_turn("a", LOG), tools=tools)
+    claude.messages.create(model="m", max_tokens=9, messages=anthropic_turn("a", LOG), tools=tools)
+    counted, sent = api.received[-2:]
+    assert counted.json["messages"] == sent.json["messages"]
+    assert_summarised(compressor, sent.json["messages"][-1])
+
+
+def test_the_upstream_gets_the_headers_that_the_sdk_would_have_sent_it(api, claude):
+    for client in (claude, claude.with_options(base_url=api.url)):
+        client.messages.create(model="m", max_tokens=9, messages=[])
+    proxied, direct = ({n.lower(): v for n, v in request.headers.items()} for request in api.received[-2:])
+    assert KEY in str(proxied) and proxied | {"connection": "keep-alive"} == direct
+
+
+def test_gemini(api, url, compressor):
+    path = f"/v1beta/models/gemini:streamGenerateContent?alt=sse&key={KEY}"
+    httpx2.post(
+        url + path,
+        json={
+            "contents": gemini_turn("g", LOG),
+            "tools": [{"functionDeclarations": [compressor.retrieve_tool("gemini")]}],
+        },
+    )
+    assert api.received[-1].path == "/base" + path
+    assert_summarised(compressor, api.received[-1].json["contents"][-1])
+
+
+@pytest.mark.parametrize("name", ["search", "retrieve"])
+def test_without_our_retrieve_nothing_is_left_out(api, gpt, name):
+    theirs = {"name": name, "parameters": {"type": "object", "properties": {"ref": {"type": "string"}}}}
+    messages = chat_turn(name, json.dumps(pods(), indent=2))
+    gpt.chat.completions.create(
+        model="m", messages=messages, tools=[{"type": "function", "function": theirs}]
+    )
+    view = result_in(api.received[-1].json["messages"][-1])
+    assert json.loads(expand(view)) == pods() and len(view) < len(json.dumps(pods()))
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body"),
+    [
+        (
+            "POST",
+            "/v1/chat/completions",
+            json.dumps({"messages": chat_turn("s", "é 1.10")}, indent=3).encode(),
+        ),
+        ("POST", "/v1/responses", b'{"input" : "hello", "temperature": 1.0e0}'),
+        ("POST", "/v1/messages", b'{"messages": [{"broken'),
+        ("POST", "/v1/messages", b"[]"),
+        ("POST", "/v1/batches", json.dumps({"messages": chat_turn("b", LOG)}).encode()),
+        ("DELETE", "/v1/files/a%2Fb?x=1%202&x=", b""),
+        ("GET", "//localhost:1/v1/models", b""),
+    ],
+    ids=range(7),
+)
+def test_a_request_that_needs_no_change_goes_to_the_upstream_byte_for_byte(api, url, method, path, body):
+    httpx2.request(method, url + path, content=body, headers={"x-custom": "kept"})
+    request = api.received[-1]
+    assert (request.method, request.path, request.body) == (method, "/base" + path, body)
+    assert request.headers["x-custom"] == "kept"
+
+
+def test_an_event_arrives_before_the_upstream_has_written_the_next(api, claude):
+    seen = threading.Event()
+
+    def events():
+        *head, stop = anthropic_events({"type": "text", "text": "hello"})
+        yield from head
+        if seen.wait(20):
+            yield stop
+
+    api.reply = lambda request: as_events(events())
+    kinds = []
+    for event in claude.messages.create(model="m", max_tokens=9, messages=[], stream=True):
+        kinds.append(event.type)
+        seen.set()
+    assert kinds[-1] == "message_stop"
+
+
+def test_an_error_keeps_its_status_headers_and_body(api, gpt):
+    api.reply = lambda request: as_json({"error": {"message": "slow down"}}, 429, [("retry-after", "7")])
+    with pytest.raises(openai.RateLimitError, match="slow down") as raised:
+        gpt.chat.completions.create(model="m", messages=[])
+    assert raised.value.response.headers["retry-after"] == "7"
+
+
+def test_encoded_bodies_redirects_and_cookies_are_the_clients_business(api, url):
+    headers = [
+        ("location", "/next"),
+        ("content-encoding", "gzip"),
+        ("set-cookie", "a=1"),
+        ("set-cookie", "b=2"),
+    ]
+    api.reply = lambda request: (307, headers, [gzip.compress(b"moved")])
+    reply = httpx2.get(url)
+    assert (reply.status_code, reply.text, reply.headers.get_list("set-cookie")) == (
+        307,
+        "moved",
+        ["a=1", "b=2"],
+    )
+    httpx2.get(url)
+    assert "cookie" not in api.received[-1].headers
+
+
+def test_a_reply_that_breaks_off_does_not_look_complete(api, url):
+    api.reply = lambda request: (200, [("transfer-encoding", "chunked")], [b"4\r\nhalf\r\n"])
+    with pytest.raises(httpx2.RemoteProtocolError):
+        httpx2.get(url)
+
+
+def test_a_foreign_host_header_is_refused(api, url):
+    before = len(api.received)
+    assert httpx2.get(url, headers={"host": "rebound.example"}).status_code == 400
+    assert len(api.received) == before
+
+
+def test_a_dead_upstream_is_a_502_and_no_key_is_logged_or_stored(private_store, compressor):
+    body = {
+        "contents": gemini_turn("g", LOG),
+        "tools": [{"functionDeclarations": [compressor.retrieve_tool("gemini")]}],
+    }
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with running_proxy(f"http://127.0.0.1:{closed.getsockname()[1]}", private_store) as proxy:
+            route = f"{proxy.url}/v1beta/models/m:generateContent?key={KEY}"
+            reply = httpx2.post(route, json=body, headers={"authorization": KEY}, timeout=30)
+            httpx2.post(route, content=b"broken")
+    assert reply.status_code == 502 and "--upstream" in reply.json()["error"]["message"]
+    files = [file.read_bytes() for file in private_store.rglob("*") if file.is_file()]
+    assert files and KEY.encode() not in b"".join([*files, proxy.log.encode(), reply.content])
+
+
+@pytest.mark.parametrize(
+    ("header", "query", "vendor"),
+    [
+        (b"authorization", b"", "openai"),
+        (b"anthropic-version", b"", "anthropic"),
+        (b"x-goog-api-key", b"", "googleapis"),
+        (b"accept", b"key=k", "googleapis"),
+    ],
+)
+def test_a_key_is_bound_for_its_own_vendor_even_on_a_shared_route(header, query, vendor):
+    scope = {"type": "http", "path": "/v1/models", "query_string": query, "headers": [(header, b"x")]}
+    assert vendor in vendor_for(Request(scope))
+
+
+def test_a_bad_upstream_or_a_busy_port_says_what_to_do(api):
+    for options, advice in [
+        (["localhost:1"], "must be a URL"),
+        ([api.url, "--port", str(api.server_port)], "--port"),
+    ]:
+        done = subprocess.run(
+            [*TUCKAWAY, "proxy", "--upstream", *options], capture_output=True, text=True, timeout=60
+        )
+        assert done.returncode == 1 and advice in done.stderr and "Traceback" not in done.stderr

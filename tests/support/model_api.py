@@ -1,0 +1,101 @@
+"""A model API on loopback that records what it is sent."""
+
+import json
+import subprocess
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support.tool_results import TUCKAWAY
+
+
+@dataclass
+class Received:
+    method: str
+    path: str
+    headers: Message
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class ModelApi(ThreadingHTTPServer):
+    """Set `reply` to a function from a Received to (status, headers, chunks of the body)."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.received = []
+        self.reply = lambda request: as_json({})
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def answer(self):
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        request = Received(self.command, self.path, self.headers, body)
+        self.server.received.append(request)
+        status, headers, chunks = self.server.reply(request)
+        self.send_response(status)
+        for name, value in headers:
+            self.send_header(name, value)
+        self.end_headers()
+        for chunk in chunks:
+            self.wfile.write(chunk)
+
+    do_GET = do_HEAD = do_POST = do_DELETE = answer
+
+    def log_message(self, *_):
+        pass
+
+
+def as_json(value, status=200, headers=()):
+    return status, [("content-type", "application/json"), *headers], [json.dumps(value).encode()]
+
+
+def as_events(events):
+    chunks = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode() for event in events)
+    return 200, [("content-type", "text/event-stream")], chunks
+
+
+def anthropic_events(block):
+    """The stream of a message that holds one text or tool_use block."""
+    if block["type"] == "text":
+        start, delta, stop = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}, "end_turn"
+    else:
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        start, stop = block | {"input": {}}, "tool_use"
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{block.get('id')}", "type": "message", "role": "assistant", "model": "mock"}
+    return [
+        {"type": "message_start", "message": message | {"content": [], "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": start},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+@contextmanager
+def running_proxy(upstream, store):
+    """A real `tuckaway proxy`, with its address as `url`. Its log is in `log` once it has ended."""
+    command = [*TUCKAWAY, "proxy", "--port", "0", "--upstream", upstream, "--store", str(store)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            process.url = process.stdout.readline().split()[-1]
+            yield process
+        finally:
+            process.terminate()
+            process.log = process.stdout.read()
