@@ -50,10 +50,7 @@ class Compressor:
     ) -> None:
         self.settings = (settings or Settings.load())._with(budget=budget, lossless=lossless)
         size_limit = self.settings.store_megabytes << 20
-        try:
-            self._store = Store(store, namespace=self.settings.namespace, size_limit=size_limit)
-        except StoreError as error:
-            raise TuckawayError(str(error)) from None
+        self._store = Store(store, namespace=self.settings.namespace, size_limit=size_limit)
         self._retriever = Retriever(self.original, self.settings)
         self._on_event = on_event
 
@@ -77,7 +74,7 @@ class Compressor:
         return compress_messages(self, messages, self.settings.lossless if lossless is None else lossless)
 
     @overload
-    def wrap(self, tool: Callable[P, Coroutine[Any, Any, Any]]) -> Callable[P, Coroutine[Any, Any, str]]: ...  # type: ignore[overload-overlap]
+    def wrap(self, tool: Callable[P, Coroutine[Any, Any, Any]]) -> Callable[P, Coroutine[Any, Any, str]]: ...
     @overload
     def wrap(self, tool: Callable[P, Any]) -> Callable[P, str]: ...
     def wrap(self, tool: Callable[P, Any]) -> Callable[P, Any]:

@@ -2,12 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 
-ALARM = re.compile(
-    r"error|fail|fatal|panic|exception|crash|critical|denied|refused|reject|abort|timed?[ _-]?out|kill(?:ed|ing)?\b"
-    r"|unhealthy|unavailable|unreachable|unable|cannot|can't|could not|not[ _-]?(?:found|ready)|invalid\b"
-    r"|forbidden|unauthori[sz]ed|corrupt|degraded|evicted|back-?off|firing|exceeded|broken|segfault"
-    r"|out of memory|deadlock|abnormal"
+
+def any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ALARM = any_of(
+    r"error(?!-[a-z])|fail|fatal|panic|exception|crash|critical|segfault|out of memory|deadlock|corrupt",
+    r"denied|refused|reject|forbidden|unauthori[sz]ed|invalid\b|abort|timed?[ _-]?out|kill(?:ed|ing)?\b",
+    r"unhealthy|unavailable|unreachable|unable|cannot|can't|could not|not[ _-]?(?:found|ready)",
+    r"degraded|evicted|back-?off|firing|exceeded|broken|abnormal",
 )
 """Words of trouble, to be searched for in lower-case text."""
 
@@ -64,6 +75,11 @@ def skeletons(lines: Sequence[str]) -> Iterator[bytes]:
 
 def skeleton(text: str) -> bytes:
     return text.encode().translate(None, _ID_CHARACTERS)
+
+
+def shared_start(texts: Sequence[str]) -> str:
+    first, last = min(texts), max(texts)
+    return first[: sum(takewhile(bool, map(eq, first, last)))]
 
 
 def batches(items: Sequence[str]) -> Iterator[Sequence[str]]:

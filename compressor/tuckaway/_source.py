@@ -3,10 +3,12 @@
 import json
 import re
 from functools import cached_property
+from itertools import pairwise
 
 # The second form is how some CI services print an escape byte.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-~]|[=>78M])")
 _CARET_COLOURS = re.compile(r"\^\[\[[\d;]*m")
+_LINE_NUMBER = re.compile(r" *(\d{1,9})(?:\t|→|[:|] ?|$)")
 _SAMPLE_LINES = 90
 _SAMPLE_WIDTH = 240
 
@@ -48,6 +50,17 @@ class Source:
         """The starts of some lines that are not blank, spread over the text: enough to recognise it."""
         step = len(self.lines) // _SAMPLE_LINES | 1  # odd, so that alternating lines are both met
         return [line[:_SAMPLE_WIDTH] for line in self.lines[::step] if line and not line.isspace()]
+
+    @cached_property
+    def is_numbered(self) -> bool:
+        """Whether each line starts with its number, as `cat -n` and file readers print it."""
+        numbers = [int(found[1]) for line in self.lines[:40] if (found := _LINE_NUMBER.match(line))]
+        steps = sum(later == earlier + 1 for earlier, later in pairwise(numbers))
+        return steps >= 0.7 * len(self.lines[:40]) and self.share(_LINE_NUMBER) > 0.85
+
+    def without_number(self, line: str) -> str:
+        found = _LINE_NUMBER.match(line) if self.is_numbered else None
+        return line[found.end() :] if found else line
 
     def share(self, pattern: re.Pattern[str]) -> float:
         """The share of lines that start with `pattern`, estimated from the sample."""

@@ -42,9 +42,8 @@ def list_originals(as_json: bool, store: str | None) -> None:
         return
     for entry in entries:
         call = clip(" ".join(entry.source.split()), 70)
-        click.echo(
-            f"{entry.ref}  {datetime.fromtimestamp(entry.stored_at):%Y-%m-%d %H:%M}  {entry.size:>11,}  {call}"
-        )
+        stored = datetime.fromtimestamp(entry.stored_at)
+        click.echo(f"{entry.ref}  {stored:%Y-%m-%d %H:%M}  {entry.size:>11,}  {call}")
     size = counted(sum(entry.size for entry in entries), "byte")
     click.echo(f"{counted(len(entries), 'original')}, {size}, in {opened.location}", err=True)
 

@@ -4,7 +4,6 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
 
-from .._formats.document import LINE_NUMBER
 from .._source import Source
 
 _MOST_COMPARED = 2_000
@@ -12,7 +11,7 @@ _MOST_COMPARED = 2_000
 
 
 def added_at_end(before: Source, after: Source) -> int:
-    """If `after` is `before` with more lines, the number that they share. The last may have been half written."""
+    """If `after` is `before` with more lines, how many they share. The last may have been half written."""
     shared = _common_start(before.lines, after.lines)
     return shared if len(before.lines) - 1 <= shared < len(after.lines) else 0
 
@@ -20,17 +19,11 @@ def added_at_end(before: Source, after: Source) -> int:
 def changed_lines(before: Source, after: Source, characters: int) -> str | None:
     """The removed and added lines, or None if they are longer than `characters`."""
     old, new = before.lines, after.lines
-    numbered = (
-        min(before.share(LINE_NUMBER), after.share(LINE_NUMBER)) > 0.9
-        and _counts_from_one(old)
-        and _counts_from_one(new)
-    )
-    if numbered:  # one inserted line would otherwise change every line below it
-        old, new = ([LINE_NUMBER.sub("", line, 1) for line in lines] for lines in (old, new))
+    if _counts_from_one(before) and _counts_from_one(after):
+        # One inserted line would otherwise change every line below it.
+        old, new = list(map(before.without_number, old)), list(map(after.without_number, new))
     start = _common_start(old, new)
-    end = _common_start(
-        old[: start - 1 : -1] if start else old[::-1], new[: start - 1 : -1] if start else new[::-1]
-    )
+    end = _common_start(old[start:][::-1], new[start:][::-1])
     old_part, new_part = old[start : len(old) - end], new[start : len(new) - end]
     if sum(map(len, set(old_part).symmetric_difference(new_part))) > characters:
         return None
@@ -46,8 +39,9 @@ def changed_lines(before: Source, after: Source, characters: int) -> str | None:
     return "\n".join(changes) or "Only line ends or blank lines at the end differ."
 
 
-def _counts_from_one(lines: list[str]) -> bool:
-    return all(line.lstrip().startswith(str(number)) for number, line in enumerate(lines, 1))
+def _counts_from_one(source: Source) -> bool:
+    numbered = enumerate(source.lines, 1)
+    return source.is_numbered and all(line.lstrip().startswith(str(number)) for number, line in numbered)
 
 
 def _common_start(old: list[str], new: list[str]) -> int:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .._json import Json, dump
 from .._shapes.table import Table
+from .._values import Json, dump
 
 _MOST_DEPTH = 3
 

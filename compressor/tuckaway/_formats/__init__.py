@@ -5,11 +5,11 @@ Only the content decides, never the call, so that `retrieve` finds the shape tha
 
 from collections.abc import Callable
 
-from .._json import from_python
 from .._shapes.base import Shape
 from .._shapes.records import Nested
 from .._shapes.transcript import Transcript
 from .._source import Source
+from .._values import from_python
 from . import (
     access_log,
     aligned,

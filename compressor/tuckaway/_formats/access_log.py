@@ -10,7 +10,8 @@ _QUOTED = r'"((?:[^"\\]++|\\.)*+)"'
 _OPENING = r"(\S+) \S+ (\S+) \[([^\]]++)\] "
 _START = re.compile(_OPENING + '"')
 _REQUEST = re.compile(
-    rf'{_OPENING}"(?:([A-Z]+) )?((?:[^"\\ ]++|\\.| (?!HTTP/))*+) ?([^"]*+)" (\d{{3}}) (?:(\d+)|-)(?: {_QUOTED} {_QUOTED})? ?(.*)'
+    rf'{_OPENING}"(?:([A-Z]+) )?((?:[^"\\ ]++|\\.| (?!HTTP/))*+) ?([^"]*+)"'
+    rf" (\d{{3}}) (?:(\d+)|-)(?: {_QUOTED} {_QUOTED})? ?(.*)"
 )
 _FIELDS = (
     "client",

@@ -10,7 +10,7 @@ from .._source import Source
 from .tables import is_header, rows_shape
 
 _CELL = re.compile(r"\S+(?: \S+)*")
-_RULE = re.compile(r"[\s=─-]*$")
+_RULE = re.compile(r"[\s=─+-]*$")
 _TITLE_ROWS = 9
 
 Splitter = Callable[[str], list[str] | None]
@@ -22,7 +22,7 @@ def parse(source: Source) -> Rows | None:
         words = line[:2_000].split()
         if (
             "  " not in line.strip()
-            or not is_header(words)
+            or not is_header(words[1:])
             or line.rstrip().endswith(":")
             or words[0].endswith(":")
         ):

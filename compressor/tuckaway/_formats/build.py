@@ -4,8 +4,9 @@ import re
 
 from .._shapes.patterns import LEVEL
 from .._shapes.transcript import RUNNER_STAMP, Transcript
+from .._shapes.verdicts import ACTIVITY, PASS, SUMMARY
+from .._signals import FRAME
 from .._source import Source
-from .._verdicts import ACTIVITY, PASS, SUMMARY
 
 _JOB_MARK = re.compile(r"##\[\w+\]|section_start:\d|\[Pipeline\] ")
 _MARKDOWN = re.compile(r"^(?:```|#{2,4} \w|\.\. \w+::)", re.MULTILINE)
@@ -30,6 +31,8 @@ def parse(source: Source) -> Transcript | None:
     plain = source.plain
     if len(_MARKDOWN.findall(plain.text, 0, 30_000)) >= 4:
         return None
+    if plain.share(FRAME) >= 0.4:
+        return Transcript("build", source)
     tail = [line[:240] for line in plain.lines[-_EDGE:]]
     probes = {*plain.sample, *tail, *(line[:240] for line in plain.lines[:_EDGE])}
     active = sum(bool(ACTIVITY.match(line) or PASS.search(line)) for line in probes if not _is_quoted(line))

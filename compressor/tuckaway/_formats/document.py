@@ -3,21 +3,21 @@
 import re
 
 from .._shapes.base import Document
-from .._signals import skeleton
+from .._signals import any_of, skeleton
 from .._source import Source
-
-LINE_NUMBER = re.compile(r" *\d+(?:\t|→|[:|] ?|$)")
-"""What `cat -n` and file readers put before each line."""
 
 _HUNK = re.compile(r"^(?:\+\+\+ .*\n@@ -\d|diff --git |\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>] )", re.MULTILINE)
 _DIFF_LINE = re.compile(r"[ +\-@\\<>]|diff |index |commit |\d+[,acd]")
-_CODE = re.compile(
-    r"\s*(?:#|//|/\*|\*|--|;;|%|\"\"\"|@\w|[(){}\[\]<\\]|[\w.\[\]\"'$-]+ ?[:+|?]?= ?\S|[\w.]+\(|- |[a-z][\w./-]*:(?: \S|$)"
-    r"|(?i:def|class|import|from|return|if|else|elif|for|while|end|func|fn|let|var|const|package|use|pub|public"
-    r"|private|select|create|insert|where|export|function|then|fi|do|done|try|raise|module|run|copy|env)\b)"
-    r"|.*(?:[;{}(\[\\]|\)[:,]?|\S,| do| then)\s*$|.* (?:=|->|=>|<-|::|:=) "
+_CODE_START = any_of(
+    r"#|//|/\*|\*|--|;;|%|\"\"\"|@\w|[(){}\[\]<\\]|- ",
+    r"[\w.\[\]\"'$-]++ ?[:+|?]?= ?\S|[\w.]++\(|[a-z][\w./-]*+:(?: \S|$)",
+    r"(?i:def|class|import|from|return|if|else|elif|for|while|end|func|fn|let|var|const|package|use|pub)\b",
+    r"(?i:public|private|select|create|insert|where|export|function|then|fi|do|done|try|raise|module)\b",
+    r"(?:RUN|COPY|ENV) ",
 )
-_SENTENCE = re.compile(r"(?:\b[^\W\d_]+[,.;:]? ){5}|[^\x00-\u2e7f]{12}")
+_CODE_ENDS = (*";{}([\\,)", "):", " do", " then")
+_OPERATOR = re.compile(r" (?:=|->|=>|<-|::|:=) ")
+_WORDS = re.compile(r" [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12}")
 
 
 def parse_diff(source: Source) -> Document | None:
@@ -28,14 +28,20 @@ def parse_diff(source: Source) -> Document | None:
 
 
 def parse(source: Source) -> Document | None:
-    numbered = source.share(LINE_NUMBER) > 0.9
-    sample = [LINE_NUMBER.sub("", line, 1) for line in source.sample] if numbered else source.sample
-    lines = [line for line in sample if line.strip()]
-    variety = len(set(map(skeleton, lines))) / (len(lines) or 1)
-    code = sum(bool(_CODE.match(line)) for line in lines) / (len(lines) or 1)
-    prose = sum(bool(_SENTENCE.search(line)) for line in lines) / (len(lines) or 1)
+    lines = [text for line in source.sample if (text := source.without_number(line).strip())]
+    if not lines:
+        return None
+    variety = len(set(map(skeleton, lines))) / len(lines)
+    code = sum(map(_is_code, lines)) / len(lines)
+    prose = sum(bool(_WORDS.search(line)) for line in lines) / len(lines)
     if code >= (0.45 if variety > 0.5 else 0.75) and code > prose:
         return Document("code", source)
-    if variety > 0.5 and (prose >= 0.4 or code + prose >= 0.6 or numbered):
+    if variety > 0.5 and (prose >= 0.4 or code + prose >= 0.6 or source.is_numbered):
         return Document("prose" if prose > code else "code", source)
     return None
+
+
+def _is_code(line: str) -> bool:
+    if line[0].isdigit():  # a row of figures, unless it is part of an array
+        return line.endswith((",", ";"))
+    return line.endswith(_CODE_ENDS) or bool(_CODE_START.match(line) or _OPERATOR.search(line))

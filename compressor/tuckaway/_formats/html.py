@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from .._shapes.page import Page, Rank
 from .._shapes.table import Table
+from .._signals import words_in
 from .._source import Source
 
 if TYPE_CHECKING:
@@ -15,10 +16,10 @@ _OPENING = re.compile(
 )
 _FRAGMENT = re.compile(r"\s*<(?:div|section|article|main|table|ul|p|h[1-6])[\s>]")
 _HIDDEN = ["script", "style", "noscript", "template", "svg", "iframe"]
-_BLOCKS = frozenset(
-    """address article aside blockquote body br caption dd details div dl dt fieldset figcaption figure footer form
-    h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary table title tr ul""".split()  # noqa: SIM905
-)
+_BLOCKS = words_in("""
+    address article aside blockquote body br caption dd details div dl dt fieldset figcaption figure footer
+    form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary table title tr ul
+""")
 _MARKS = {f"h{level}": "#" * level + " " for level in range(1, 7)} | {"title": "Title: ", "li": "- "}
 _CALLOUT = re.compile(r"warn|caution|danger|alert|error|important")
 _MOST_DIVISIONS_OPEN = 1_000

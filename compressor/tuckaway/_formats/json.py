@@ -3,9 +3,9 @@
 import re
 from contextlib import suppress
 
-from .._json import Json, Parser, dump, embedded
 from .._shapes.records import Envelope, Nested
 from .._source import Source
+from .._values import Json, Parser, dump, embedded
 
 _OPENING = re.compile(r'^[ \t]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|[-\dtfnNI][\w.+-]*\s*[,\]]))', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
@@ -67,7 +67,7 @@ def _envelope(source: Source, value: Json) -> Envelope | None:
 def _long_text(value: Json, length: int, depth: int) -> tuple[str, str, Json] | None:
     """The path of a string of at least `length`, the string, and `value` without it."""
     if type(value) is str and len(value) >= length:
-        return "", value, "(shown below)"
+        return "", value, "(shown above)"
     if type(value) not in (dict, list) or not depth or len(value) > 40:
         return None
     for key, member in value.items() if type(value) is dict else enumerate(value):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from .._shapes.page import Page, Rank
 from .._shapes.table import Table
+from .._signals import words_in
 from .._source import Source
 
 _ELEMENT = re.compile(
@@ -12,12 +13,12 @@ _ELEMENT = re.compile(
 )
 _REF = re.compile(r" \[ref=(\w+)\]")
 _MARKED = re.compile(r"\s*- (?:.*\[ref=\w+\]|/url: |text: )")
-_CONTROLS = frozenset(
-    """textbox searchbox button checkbox radio combobox listbox slider spinbutton switch tab menuitem alert
-    alertdialog dialog status""".split()  # noqa: SIM905
-)
-_NAMED_BY_CONTENT = frozenset(["link", "button", "heading", "tab", "menuitem", "option"])
-_ONE_LINE = frozenset(["row", "listitem", "paragraph"])
+_CONTROLS = words_in("""
+    textbox searchbox button checkbox radio combobox listbox slider spinbutton switch tab menuitem
+    alert alertdialog dialog status
+""")
+_NAMED_BY_CONTENT = words_in("link button heading tab menuitem option")
+_ONE_LINE = words_in("row listitem paragraph")
 _LINE_WIDTH = 200
 
 
@@ -72,7 +73,7 @@ def parse(source: Source) -> Page | None:
 
 def _elements(lines: list[str]) -> list[_Element]:
     elements: list[_Element] = []
-    # For each open element: its indent, itself, its line's start, and the element that takes its text as a name.
+    # For each open element: its indent, itself, its line's start, and the element that its text names.
     stack: list[tuple[int, _Element, int | None, _Element | None]] = []
     for index, line in enumerate(lines):
         found = _ELEMENT.match(line)

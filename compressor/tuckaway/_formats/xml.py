@@ -3,9 +3,9 @@
 import re
 from xml.etree import ElementTree
 
-from .._json import NUMBER, Json, dump
 from .._shapes.records import Nested
 from .._source import Source
+from .._values import NUMBER, Json, dump
 
 _OPENING = re.compile(r"\s*<[?!A-Za-z]")
 _NUMBER = re.compile(NUMBER)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .._json import NUMBER, Json, dump
 from .._shapes.records import Nested
 from .._source import Source
+from .._values import NUMBER, Json, dump
 
 _LINE = re.compile(r"""\s*(?:- |-$|[\w"'./-][^:\s]*:(?: (?! )|$)|---$)""")
 _COMMENT = re.compile(r"\s*#")

@@ -1,12 +1,12 @@
 """Deciding how each column of a table is stated: once, as a default, from other columns, or in every row."""
 
-import os.path
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from .._json import Json, as_text, dump
+from .._signals import shared_start
+from .._values import Json, as_text, dump
 from .notation import ABSENT
 from .writer import Code, Piece, Value
 
@@ -140,7 +140,7 @@ def _affixes(column: Column) -> tuple[str, str]:
     texts = [value for value in column.values if value is not ABSENT]
     if column.is_source or set(map(type, texts)) != {str}:
         return "", ""
-    shared = _AFFIX_END.match(os.path.commonprefix(texts))
+    shared = _AFFIX_END.match(shared_start(texts))
     prefix = shared[0] if shared else ""
     if len(prefix) < _SHORTEST_AFFIX or len(prefix) * len(texts) < _WORTH_AN_AFFIX or " " in prefix:
         return "", ""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from .._errors import TuckawayError
-from .._json import STRING, Json, Parser, as_text, dump
+from .._values import STRING, Json, Parser, as_text, dump
 from .notation import (
     ABSENT,
     HEADER_EVERY,

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, pairwise
 
-from .._json import Json, as_text, dump, embedded
 from .._shapes.flatten import is_map
 from .._shapes.table import Table, unique_name
+from .._values import Json, as_text, dump, embedded
 from .columns import Column, identities, plan
 from .notation import ABSENT, HEADER_EVERY, KEY, KEY_ORDER, LOOKUP_KEY, PARENT, ROW_NUMBER, STYLES, stringify
 from .writer import Code, Piece, Value, Writer, safe_name
@@ -155,7 +155,9 @@ class _Table:
         """Give the records in a column a table of their own, if they are worth one."""
         name = column.name.rpartition(".")[2]
         for kind in column.kinds & {list} or column.kinds & {dict}:
-            holders = {row: value for row, value in enumerate(column.values) if type(value) is kind}
+            holders: dict[int, Json] = {
+                row: value for row, value in enumerate(column.values) if type(value) is kind
+            }
             keys = identities(list(holders.values()))
             distinct = dict(zip(keys, holders.values(), strict=True))
             filled = sum(map(bool, holders.values()))

@@ -4,7 +4,7 @@ import json
 import re
 from enum import Enum
 
-from .._json import NUMBER, Json, dump
+from .._values import NUMBER, Json, dump
 
 OPENING = "[tuckaway: lossless JSON"
 STREAM = " Lines"

@@ -3,10 +3,10 @@
 import logging
 from itertools import chain
 
-from .._json import Json, dump, minify
 from .._shapes.records import Nested, Records, Rows
 from .._shapes.table import LINE
 from .._tokens import fits
+from .._values import Json, dump, minify
 from .._views.sheet import Brief, Draft
 from .decode import decode
 from .encode import encode

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from .._json import Json, dump
 from .._shapes.table import unique_name
+from .._values import Json, dump
 from .notation import ABSENT, WORD
 
 _WORTH_A_NAME = 60
@@ -71,7 +71,7 @@ class Writer:
     def _place(self, piece: Value) -> str:
         value, name, place = piece
         if value is ABSENT:
-            return ABSENT.value
+            return "undefined"
         if isinstance(value, Code):
             return value.text
         text = self._write(value, name)
@@ -79,7 +79,7 @@ class Writer:
             return re.sub(r"\$\{(?!@)", r"\\u0024{", text)
         if place == "json" or text[0] != '"' or _NEEDS_QUOTES.search(value) or "${@" in text:
             return text
-        return text if place == "cell" and WORD.fullmatch(value) else value  # type: ignore[no-any-return]
+        return text if place == "cell" and WORD.fullmatch(value) else value
 
     def _write(self, value: Json, name: str) -> str:
         text = _literal(value)

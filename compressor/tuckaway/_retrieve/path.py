@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from .._errors import TuckawayError
-from .._json import STRING, Json, embedded
+from .._values import STRING, Json, embedded
 
 _STEP = re.compile(
     rf"""\.?(?:\[(?P<quoted>{STRING})\]|(?P<bare_quoted>{STRING})|\['(?P<single>[^']*)'\]|(?P<every>\[\*?\]|\*)"""

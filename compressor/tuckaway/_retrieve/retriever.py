@@ -6,12 +6,12 @@ from functools import cached_property, lru_cache
 
 from .._errors import TuckawayError
 from .._formats import recognise
-from .._json import dump
 from .._settings import Settings
 from .._shapes.base import Shape
 from .._shapes.page import TEXT_PATH, Page
 from .._shapes.records import Nested
 from .._source import Source
+from .._values import dump
 from .paging import page_of
 from .path import select
 from .sql import Database

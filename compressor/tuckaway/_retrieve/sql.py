@@ -13,6 +13,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from .._errors import TuckawayError
 from .._limits import QUERY_SECONDS
@@ -91,7 +92,7 @@ class Database:
         return "Tables: " + clip("; ".join(["lines(n, text)", *described, *others]), _SCHEMA_WIDTH + 600)
 
 
-def _run(sql: str, image: bytes, characters: int) -> dict[str, list[list[object]]]:
+def _run(sql: str, image: bytes, characters: int) -> Any:
     request = json.dumps({"sql": sql, "characters": characters, "path": sys.path}).encode()
     command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("sql_worker.py"))]
     try:
@@ -102,7 +103,7 @@ def _run(sql: str, image: bytes, characters: int) -> dict[str, list[list[object]
         raise TuckawayError(f"The query ran over its {QUERY_SECONDS:g} s limit. Simplify it.") from None
     if done.returncode:
         raise TuckawayError("The query ran out of memory or crashed. Simplify it, or use grep.")
-    return json.loads(done.stdout)  # type: ignore[no-any-return]
+    return json.loads(done.stdout)
 
 
 def _quote_names(sql: str, tables: list[Table]) -> str:

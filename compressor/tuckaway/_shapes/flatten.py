@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, repeat
 
-from .._json import Json, dump, embedded
+from .._signals import words_in
+from .._values import Json, dump, embedded
 from .table import Table, unique_name
 
 ROOT = "root"
@@ -20,9 +21,8 @@ _MAX_TABLES = 400
 _MAX_DEPTH = 40
 _LONG_LIST = 30
 _NOTHING: dict[str, Json] = {}
-_SQL_WORDS = frozenset(
-    ["values", "index", "group", "order", "table", "references", "from", "to", "in", "on", "default", "check"]
-)
+_SQL_WORDS = words_in("values index group order table references from to in on default check select")
+_FIELD_NAME = re.compile(r"[^\W\d][\w-]*")
 
 
 def flatten(value: Json, size: int) -> list[Table]:
@@ -35,8 +35,12 @@ def flatten(value: Json, size: int) -> list[Table]:
 
 def is_map(objects: Sequence[dict[str, Json]], keys: int) -> bool:
     """Whether the `keys` distinct keys of these objects are data, and not the names of fields."""
-    if keys > 40 and (keys > 300 or sum(map(len, objects)) < 0.06 * keys * sum(map(bool, objects))):
-        return True
+    if keys > 40:
+        sample = list(islice(chain.from_iterable(map(dict.items, objects)), 40))
+        sparse = sum(map(len, objects)) < 0.06 * keys * sum(map(bool, objects))
+        unlike_names = sum(not _FIELD_NAME.fullmatch(key) for key, _ in sample) > 30
+        if keys > 300 or sparse or unlike_names or all(type(member) is dict for _, member in sample):
+            return True
     if keys < 3:
         return False
     members = []

@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from .._json import Json, embedded, from_python
-from .._signals import FRAME, TIMESTAMP, skeleton
+from .._signals import FRAME, TIMESTAMP, any_of, skeleton
+from .._values import Json, embedded, from_python
 from .base import Shape
 from .flatten import flatten
 from .patterns import Pattern, level_of, mine
 from .table import LINE, Table
 
 EXCEPTION = re.compile(r"\s*(?:Caused by: )?[\w.$\\]*(?:Exception|Error|Throwable|Interrupt|Exit)\b(?::|$)")
-_CONTINUES = re.compile(
-    rf"\s|$|Caused by\b|Traceback \(|Stack ?trace|\[stacktrace|During handling|The above exception|[\])}}\"]+,?$"
-    rf"|goroutine \d|{FRAME.pattern}|{EXCEPTION.pattern}"
+_CONTINUES = any_of(
+    r"\s|$|[\])}\"]+,?$|goroutine \d",
+    r"Caused by\b|Traceback \(|Stack ?trace|\[stacktrace|During handling|The above exception",
+    FRAME.pattern,
+    EXCEPTION.pattern,
 )
 _PAIR = re.compile(r'(?<![^\s,;(])([A-Za-z_][\w.-]*+)=("(?:[^"\\]|\\.)*+"|[^\s,;]*+)')
 _STAMP_WIDTH = 80
@@ -31,7 +33,7 @@ class Log(Shape):
     @cached_property
     def ends(self) -> dict[int, int]:
         """For each entry of several lines, its first line's index and the index after its last."""
-        lines, ends, start = self.lines, {}, 0
+        lines, ends, start = self.lines, dict[int, int](), 0
         # Most lines of most logs start alike, so few openings need the full test.
         doubtful = {opening for opening in {line[:2] for line in lines} if not _opens_entry(opening)}
         in_trace = False
@@ -41,11 +43,16 @@ class Log(Shape):
             line = lines[index][:300]
             if _CONTINUES.match(line):
                 in_trace = in_trace or bool(FRAME.match(line) or line.startswith("goroutine"))
-            elif not in_trace or TIMESTAMP.search(line, 0, _STAMP_WIDTH) or level_of(line) or not (index + 1 < len(lines) and _CONTINUES.match(lines[index + 1][:300])):
+            elif not (in_trace and self._is_inside_trace(index)):
                 continue
             if start >= 0:
                 ends[start] = index + 1
         return {start: end for start, end in ends.items() if any(lines[start + 1 : end])}
+
+    def _is_inside_trace(self, index: int) -> bool:
+        """Whether a line that is no frame belongs to the trace above it, as a function's name does in Go."""
+        below = self.lines[index + 1][:300] if index + 1 < len(self.lines) else "end"
+        return bool(_CONTINUES.match(below)) and not self.time(index) and not level_of(self.lines[index])
 
     @cached_property
     def starts(self) -> Sequence[int]:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from .._signals import ALARM, batches, skeletons
+from .._signals import ALARM, any_of, batches, skeletons
 
 _WORD = r"[!#-+\--:<>-Z\\-{}~µμ]"  # printable ASCII, less the characters that separate fields: " , ; = [ |
 _PLAIN = r"[!#-+\-.:<>-Z\\-{}~]"  # the same, less digits and the slash
@@ -24,10 +24,11 @@ _CALENDAR = re.compile(
 _LEVELS = (
     "TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|CRIT(?:ICAL)?|ALERT|FATAL|PANIC|EMERG(?:ENCY)?"
 )
-LEVEL = re.compile(
-    rf"(?<![A-Za-z_])({_LEVELS}|LOG(?=:)|DBG|INF|WRN|FTL)(?![A-Za-z_])"
-    rf"""|(?:[\[<:\t]|(?:level|lvl|severity)["']?[=:] ?["']?)({_LEVELS.lower()}|Error|Warning|Information)[\]>"'\s,]"""
-    r'|"level": ?([1-6]0)\b|\d ([VDIWEF])[ /]\w|^([IWEF])\d{4} |^(error|warn|warning|info|debug|fatal): '
+_LEVEL_KEY = r"""(?:level|lvl|severity)["']?[=:] ?["']?"""
+LEVEL = any_of(
+    rf"(?<![A-Za-z_])({_LEVELS}|LOG(?=:)|DBG|INF|WRN|FTL)(?![A-Za-z_])",
+    rf"""(?:[\[<:\t]|{_LEVEL_KEY})({_LEVELS.lower()}|Error|Warning|Information)[\]>"'\s,]""",
+    r'"level": ?([1-6]0)\b|\d ([VDIWEF])[ /]\w|^([IWEF])\d{4} |^(error|warn|warning|info|debug|fatal): ',
 )
 _SPELLINGS = {"10": "TRACE", "20": "DEBUG", "30": "INFO", "40": "WARN", "50": "ERROR", "60": "FATAL"}
 _SEVERITY = {"F": 4, "P": 4, "C": 4, "A": 4, "E": 3, "S": 3, "W": 2}
@@ -92,13 +93,15 @@ def _join(groups: dict[tuple[str, str], list[list[int]]]) -> dict[tuple[str, str
     variants: defaultdict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
     for level, template in groups:
         words = [word for word in _WORDS.finditer(template) if word[0] != "*"]
-        for word in words if len(words) >= 4 else ():
+        for word in words if len(words) > 1 else ():
             variants[level, f"{template[: word.start()]}*{template[word.end() :]}"].append(
                 (template, word[0])
             )
     for (level, blanked), found in variants.items():
         # Where numbers already stand in this place, two words are enough.
         needed = 2 if len(found) > 1 and (level, blanked) in groups else _MANY_VALUES
+        if blanked.count(" ") - blanked.count("*") < 2:  # little else is left to tell such lines apart
+            needed = 3 * _MANY_VALUES
         if len(found) < needed:
             continue
         calm = [t for t, word in found if (level, t) in groups and not ALARM.search(word.lower())]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .._json import Json
 from .._source import Source
+from .._values import Json
 from .base import Shape
 from .flatten import flatten
 from .table import Table

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import repeat
 from typing import TypeAlias
 
-from .._json import NUMBER, Json, as_text
+from .._values import NUMBER, Json, as_text
 
 Cell: TypeAlias = str | bytes | bool | None
 """`bytes` is a number as it was spelled; None is null or absent."""

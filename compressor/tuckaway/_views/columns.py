@@ -8,24 +8,25 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
+from itertools import islice
 
-from .._json import as_text
 from .._shapes.table import Cell, name_words
-from .._signals import ALARM, quantities, skeleton
+from .._signals import ALARM, quantities, skeleton, words_in
+from .._values import as_text
 
 BLANKS: tuple[Cell, ...] = (None, "", "[]", "{}")
 
-_STATES = frozenset(
-    "status state phase conclusion result outcome level severity health reason action actions ready verdict".split()  # noqa: SIM905
+_STATES = words_in("""
+    status state phase conclusion result outcome level severity health reason action actions ready verdict
+""")
+_TROUBLES = words_in("error errors err failure failures failed exception restart restarts exit")
+_GOODS = words_in("ready healthy ok success successful succeeded passed available valid up")
+_MESSAGES = words_in("message msg output text log detail details stderr error title summary subject")
+_NAMES = words_in(
+    "name login author owner user assignee key path type kind version number source ip image zone"
 )
-_TROUBLES = frozenset("error errors err failure failures failed exception restart restarts exit".split())  # noqa: SIM905
-_GOODS = frozenset("ready healthy ok success successful succeeded passed available valid up".split())  # noqa: SIM905
-_MESSAGES = frozenset("message msg output text log detail details stderr error title summary subject".split())  # noqa: SIM905
-_NAMES = frozenset(
-    ["name", "login", "author", "owner", "user", "assignee", "key", "path", "type", "kind", "version", "number", "source", "ip", "image", "zone"]
-)
-_IDS = frozenset("id uid uuid guid pid ppid sha hash digest token port arn number".split())  # noqa: SIM905
-_GENERIC = frozenset(["name", "code", "type", "value", "message", "count", "total", "text", "msg"])
+_IDS = words_in("id uid uuid guid pid ppid sha hash digest token port arn number")
+_GENERIC = words_in("name code type value message count total text msg")
 _UNSETTLED = re.compile(
     r"pending|unknown|waiting|terminat|stopp|cancel|warn|down|offline|stale|blocked|^red$|^false$|^[45]\d\d$"
 )
@@ -112,7 +113,11 @@ class Column:
     @cached_property
     def kinds(self) -> list[tuple[Cell, int]] | None:
         """For text that follows few patterns, each pattern's first value and count, the commonest first."""
-        if self.role is not Role.TEXT or not self.is_message:
+        if self.role is not Role.TEXT:
+            return None
+        # Other text is tried only if a sample of it follows one pattern, as generated names do.
+        sample = islice(self.counts, 0, None, len(self.counts) // 12 + 1)
+        if not self.is_message and (self.filled < 100 or len({skeleton(as_text(c)) for c in sample}) > 2):
             return None
         firsts: dict[bytes, Cell] = {}
         counts: Counter[Cell] = Counter()
@@ -188,7 +193,7 @@ class Column:
         if self.is_state:
             weight *= 2.6
         elif self.is_message or self.is_name:
-            weight *= 1.7
+            weight *= 1.7 if len(self.words) == 1 else 1.4
         if type(next(iter(self.counts))) is bool and not self.is_state:
             weight *= 0.6
         if (

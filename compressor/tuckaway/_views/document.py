@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from .._formats.document import LINE_NUMBER
 from .._shapes.base import Shape
 from .sheet import Brief, Sheet, clip, counted, longest_start
 
@@ -12,7 +11,7 @@ _LANDMARKS = {
     "prose": re.compile(r"#{1,6} |(?:Chapter|CHAPTER|Section|\d+(?:\.\d+)*\.?) +[A-Z\d].{0,70}$"),
     "code": re.compile(
         r"\s{0,8}(?:(?:export|default|pub|public|private|protected|static|async|abstract|final|CREATE)\s+)*"
-        r"(?:def|class|func|fn|function|interface|struct|enum|impl|trait|type|module|resource|TABLE)\s"
+        r"(?:def|class|func|fn|function|interface|struct|enum|impl|trait|type|module|resource|TABLE|VIEW|FUNCTION|proc|sub|macro)\s"
         r"|\s{0,4}(?:public|private|protected)\s.*\(|\w[^=;]*\)\s*\{?$|\[[\w.\"-]+\]$|\s{0,2}\"?[\w./-]+\"?:\s*[{\[]?$"
     ),
 }
@@ -47,10 +46,9 @@ def describe_binary(shape: Shape, brief: Brief) -> str:
 def _outline(shape: Shape, start: int, room: int) -> list[int]:
     """Definitions and headings, outermost first. If the outermost are too many, an even spread of them."""
     landmark = _LANDMARKS.get(shape.kind, _LANDMARKS["code"])
-    numbered = shape.source.share(LINE_NUMBER) > 0.9
     by_indent: dict[int, list[int]] = {}
     for index, line in enumerate(shape.source.lines[start:], start):
-        line = LINE_NUMBER.sub("", line[:200], 1) if numbered else line[:200]
+        line = shape.source.without_number(line[:200])
         if landmark.match(line):
             by_indent.setdefault(len(line) - len(line.lstrip()), []).append(index)
         elif shape.kind == "prose" and _UNDERLINE.match(line) and shape.source.lines[index - 1].strip():

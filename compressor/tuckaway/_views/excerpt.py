@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from .sheet import Sheet, clip_middle
 
 _GAP_TOKENS = 6
+_CHEAPER_THAN_A_GAP = 25
 
 
 class Excerpt:
@@ -34,18 +35,20 @@ class Excerpt:
 
     def show_matches(self, share: float, around: int = 0) -> None:
         """Add the lines that match the query, whole unless they are huge."""
-        for rank, index in enumerate(self.sheet.brief.search.rank(self._lines)):
-            if self.show(index, share, self.sheet.brief.budget // 2) and rank < 4:
-                self.show_all(range(index - around, index + around + 1), share)
+        with self.sheet.answering_query() as query:
+            for rank, index in enumerate(query.rank(self._lines)):
+                if self.show(index, share, self.sheet.brief.budget // 2) and rank < 4:
+                    self.show_all(range(index - around, index + around + 1), share)
 
     def finish(self, place: float) -> str:
         parts, done = [], 0
         for index in [*sorted(self.shown), len(self._lines)]:
-            if index - done == 1 and len(self._lines[done].strip()) in range(1, 25):  # cheaper than its gap
-                parts.append(f"{self._numbers[done]}: {self._lines[done].rstrip()}")
-            elif any(self._lines[skipped].strip() for skipped in range(done, index)):
-                first, last = self._numbers[done], self._numbers[index - 1]
-                parts.append(f"… {first}-{last}" if last > first else f"… {first}")
+            first = next((skipped for skipped in range(done, index) if self._lines[skipped].strip()), None)
+            if first is not None and first == index - 1 and len(self._lines[first]) < _CHEAPER_THAN_A_GAP:
+                parts.append(f"{self._numbers[first]}: {self._lines[first].rstrip()}")
+            elif first is not None:
+                last = f"-{self._numbers[index - 1]}" if first < index - 1 else ""
+                parts.append(f"… {self._numbers[first]}{last}")
             if index in self.shown:
                 parts.append(self.shown[index])
             done = index + 1

@@ -86,7 +86,8 @@ def _range(table: Table, column: Column, sizes: dict[Cell, float]) -> str:
     def end(cell: Cell) -> str:
         count = column.counts[cell]
         title = _title(table, column.cells.index(cell))
-        return f"{cell_text(cell)} ({title if count == 1 else f'×{count}, first: {title}' if count <= _RARE else f'×{count}'})"
+        rows = title if count == 1 else f"×{count}, first: {title}" if count <= _RARE else f"×{count}"
+        return f"{cell_text(cell)} ({rows})"
 
     low, high = extremes(column)
     return f"min {end(low)}, median {cell_text(median)}, max {end(high)}{_peaks(table, column, sizes)}"

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from itertools import zip_longest
 
-from .._json import as_text
 from .._shapes.records import Hits
+from .._values import as_text
 from .records import show_stray_lines
 from .sheet import Brief, Sheet, clip_middle, counted, tally
 
@@ -33,7 +33,8 @@ def summarise(hits: Hits, brief: Brief) -> str:
         file, number = files[row], columns["line"][row]
         if row in shown.get(file, ()):
             return True
-        line = f"{as_text(number) if number else ''}{':' if columns['match'][row] else '-'} {clip_middle(texts[row].strip(), width)}"
+        mark = ":" if columns["match"][row] else "-"
+        line = f"{as_text(number or '')}{mark} {clip_middle(texts[row].strip(), width)}"
         if not sheet.take(line if file in shown else f"{file} (10 of 10)\n{line}", share):
             return False
         shown[file].add(row)

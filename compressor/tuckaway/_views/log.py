@@ -8,9 +8,11 @@ from .._shapes.log import Log
 from .._shapes.patterns import Pattern
 from .._signals import FRAME, TIMESTAMP
 from .log_fields import Fields
+from .query import MATCHES
 from .sheet import Brief, Sheet, clip, clip_middle, counted, tally
 
 _SOURCE = re.compile(r"(?<!\S)(\*|[A-Za-z][\w.$()-]{2,})(?:\[\*|:) ")
+_LEGEND = "severe and rare first, each by its first line. Numbers and ids vary within one."
 _COMMONEST = 6
 _MOST_PATTERNS = 400
 _NOTE_TOKENS = 45
@@ -23,12 +25,9 @@ def summarise(log: Log, brief: Brief) -> str:
     sheet = Sheet(brief, brief.notice(f"a log of {counted(len(log.lines), 'line')}", means))
     sheet.add((0,), _overview(log))
     sheet.used += _NOTE_TOKENS
-    matches = _show_matches(sheet, log)
+    _show_matches(sheet, log)
     ranked = _by_importance(log.patterns)
-    sheet.add(
-        (2,),
-        f"{counted(len(ranked), 'pattern')}, severe and rare first, each by its first line. Numbers and ids vary within one.",
-    )
+    sheet.add((2,), f"{counted(len(ranked), 'pattern')}, {_LEGEND}")
     # With many patterns, short examples of more of them say more than whole examples of few.
     crowded = len(ranked) * 55 > brief.budget
     places = {
@@ -39,9 +38,7 @@ def summarise(log: Log, brief: Brief) -> str:
     def show(patterns: Iterable[Pattern], share: float) -> None:
         for pattern in patterns:
             if pattern not in shown:
-                if not sheet.add(
-                    (3, places[pattern]), _example(log, pattern, crowded), min(share + matches, 1)
-                ):
+                if not sheet.add((3, places[pattern]), _example(log, pattern, crowded), share):
                     break
                 shown.append(pattern)
 
@@ -50,12 +47,12 @@ def summarise(log: Log, brief: Brief) -> str:
     show(commonest[:2], 0.9)
     show((pattern for pattern in places if pattern.severity >= 3), 0.6)
     for line in fields.overall():
-        sheet.add((1,), line, min(sheet.used / brief.budget + 0.1, 0.9))
+        sheet.add((1,), line, min(sheet.share_after(0.1), 0.9))
     show((pattern for pattern in ranked[:_MOST_PATTERNS] if pattern.severity), 0.7)
     show(commonest, 0.8)
     for pattern in sorted(shown, key=lambda pattern: (pattern.severity < 2, -len(pattern.members)))[:10]:
         for line in fields.of(pattern):
-            sheet.add((3, places[pattern], 1), line, min(0.62 + matches, 1))
+            sheet.add((3, places[pattern], 1), line, 0.62)
     show(ranked[:_MOST_PATTERNS], 0.93)
     if (
         left_out := [pattern for pattern in ranked if pattern not in set(shown)]
@@ -99,15 +96,11 @@ def _sources(log: Log) -> str:
     return f" Sources{', at least' * bool(unknown)}: {tally(sources.most_common(), 5, 60)}."
 
 
-def _show_matches(sheet: Sheet, log: Log) -> float:
-    """Add the lines that match the query, and return the share of the budget that they took."""
-    before = sheet.used
-    matches = sheet.brief.search.rank(log.lines, 16)
-    if matches:
-        sheet.add((0.5,), "Best matches for the query (others may match too):")
-    for index in matches:
-        sheet.add((0.5, index), _line(log, index, sheet.brief.budget // 2), 0.35)
-    return (sheet.used - before) / sheet.brief.budget
+def _show_matches(sheet: Sheet, log: Log) -> None:
+    with sheet.answering_query() as query:
+        for rank, index in enumerate(query.rank(log.lines, 16)):
+            heading = "" if rank else MATCHES + "\n"
+            sheet.add((0.5, rank), heading + _line(log, index, sheet.brief.budget // 2), 0.35)
 
 
 def _by_importance(patterns: list[Pattern]) -> list[Pattern]:

@@ -4,6 +4,7 @@ A typical example hides the one slow request or the one status 500, so those lin
 """
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ _MEASURE = re.compile(
 _UNIT = re.compile(r"(?i)(?:[nµum]?s|msec|sec|(?:milli)?seconds|bytes|[kmg]i?b|%)\W*$")
 _CLOCK = re.compile(r"\d:\d\d|^\[?\d{4}-\d\d")
 _WRAPPING = "\"',;()[]{}"
-_MOST_LINES = 200_000
+_BATCH = 20_000
 _MOST_PATTERNS = 60
 _MOST_WORDS = 60
 
@@ -93,7 +94,8 @@ class Fields:
                 2, count / 25
             ):
                 common = [(_bare(value), n) for value, n in found.counts.most_common(3)]
-                yield f"    {found.name}: {distinct:,} values, mostly {tally(common, 3, 60)}; last {clip(_bare(found.values[-1]), 60)}"
+                mostly, last = tally(common, 3, 60), clip(_bare(found.values[-1]), 60)
+                yield f"    {found.name}: {distinct:,} values, mostly {mostly}; last {last}"
 
     def _range(self, found: _Field, outliers: int) -> Iterator[str]:
         sizes = found.sizes or {}
@@ -116,19 +118,15 @@ class Fields:
         if len(words) > _MOST_WORDS or len(example) > 4_000:
             return
         columns: list[list[str]] = [[] for _ in words]
-        for start in range(0, len(members), _MOST_LINES // 10):
-            batch = members[start : start + _MOST_LINES // 10]
+        for start in range(0, len(members), _BATCH):
+            batch = members[start : start + _BATCH]
             flat = _words([self._log.lines[index] for index in batch])
             if len(flat) != len(batch) * len(words):
                 return
             for position, column in enumerate(columns):
                 cells = flat[position :: len(words)]
                 # Equal words share one string, which keeps a huge log's columns small.
-                column += (
-                    map({cell: cell for cell in cells}.get, cells)
-                    if len(members) > _MOST_LINES // 10
-                    else cells
-                )  # type: ignore[arg-type]
+                column += map(sys.intern, cells) if len(members) > _BATCH else cells
         stamp = TIMESTAMP.search(example, 0, 80)
         skipped = len(_words([example[: stamp.end()]])) if stamp and stamp.start() < 2 else 0
         for position in range(skipped, len(words)):

@@ -1,9 +1,10 @@
 """The records that match the query, whole."""
 
-from .._json import Json, as_text, dump
 from .._shapes.table import LINE, Table
+from .._values import Json, as_text, dump
 from .cells import cell_text
 from .columns import BLANKS
+from .query import MATCHES
 from .sheet import Sheet, clip_middle
 
 _SHARE = 0.45
@@ -18,9 +19,10 @@ def show_matches(sheet: Sheet, tables: list[Table]) -> None:
     texts = [text for table in tables if not table.is_single for text in _texts(table)]
     ranked = search.rank(texts, _MOST_RECORDS)
     if not ranked:
-        sheet.add((1,), f"None of {len(rows):,} rows matches the query.") if rows else None
+        if rows:
+            sheet.add((1,), f"None of {len(rows):,} rows matches the query.")
         return
-    sheet.add((1,), "Best matches for the query (others may match too):")
+    sheet.add((1,), MATCHES)
     for rank, (table, row) in enumerate(rows[index] for index in ranked):
         within = f" in {cell_text(table.within[row], 160)}" if table.within and table.within[row] else ""
         place = (
@@ -31,7 +33,7 @@ def show_matches(sheet: Sheet, tables: list[Table]) -> None:
         fields = {name: cells[row] for name, cells in table.columns.items() if name != LINE}
         record = table.records[row] if table.records and "key" not in table.columns else fields
         # Later matches get less room, so that one large record cannot crowd out the rest.
-        share = min(sheet.used / sheet.brief.budget + (0.3 if rank == 0 else 0.08), _SHARE + 0.1 * (rank < 4))
+        share = min(sheet.share_after(0.3 if rank == 0 else 0.08), _SHARE + 0.1 * (rank < 4))
         forms = [("", record), *((" (main fields)", _main_fields(fields, sheet, most)) for most in (40, 12))]
         any(sheet.add((1, rank), f"{place}{within}{remark}: {dump(form)}", share) for remark, form in forms)
 

@@ -26,5 +26,5 @@ def summarise(page: Page, brief: Brief) -> str:
             excerpt.shown[index] += urls * sheet.take(urls)
     for rank, share in _SHARES.items():
         ranked = (index for index, other in enumerate(page.ranks) if other == rank)
-        excerpt.show_all(ranked, share + 0.25 * bool(brief.search and share < 0.7), _WIDTHS.get(rank, 240))
+        excerpt.show_all(ranked, share, _WIDTHS.get(rank, 240))
     return excerpt.finish(0)

@@ -1,10 +1,10 @@
 """The view of a list of files: how they spread over folders, and the names that stand out."""
 
-import os.path
 from collections import Counter, defaultdict
 
-from .._json import as_text
 from .._shapes.records import Paths
+from .._signals import shared_start
+from .._values import as_text
 from . import records
 from .sheet import Brief, Sheet, clip_middle, counted, tally
 
@@ -23,7 +23,7 @@ def summarise(listing: Paths, brief: Brief) -> str:
     records.show_stray_lines(sheet, listing)
     for row in brief.search.rank(paths):
         sheet.add((1, row), f"Matches the query: {clip_middle(paths[row], 500)}", 0.25)
-    prefix = os.path.commonprefix([min(paths), max(paths)])
+    prefix = shared_start(paths)
     prefix = prefix[: max(prefix.rfind("/"), prefix.rfind("\\")) + 1]
     tops = Counter(path[len(prefix) :].replace("\\", "/").partition("/")[0] for path in paths)
     repeats = Counter(names)

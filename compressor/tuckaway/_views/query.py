@@ -6,17 +6,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
+from .._signals import words_in
+
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"")
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|s|est|ly)$")
-_COMMON = frozenset(
-    """a about all an and any are as at be been by can did do does each for from had has have how i if in is it
-    its many me most much my not of often on or show that the their them there these they this to was were what
-    when where which who whose why will with you""".split()  # noqa: SIM905
-)
+_COMMON = words_in("""
+    a about all an and any are as at be been by can did do does each for from had has have how i if in is
+    it its many me most much my not of often on or show that the their them there these they this to was
+    were what when where which who whose why will with you
+""")
 _MOST_TERMS = 40
+
+MATCHES = "Best matches for the query (others may match too):"
 
 
 class Query:

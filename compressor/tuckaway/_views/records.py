@@ -39,38 +39,32 @@ def summarise(shape: Records, brief: Brief) -> str:
     sheet.used += 12
     for section in sections[:1]:
         section.open(1.0)
-    before = sheet.used
-    show_matches(sheet, shape.tables)
-    # A summary stops well short of its budget, unless the budget is tight or a query took part of it.
-    taken, scale = (sheet.used - before) / brief.budget, 1.4 if brief.budget < 2_500 else 1.0
-
-    def room(share: float) -> float:
-        return min(share * scale + taken, 1.0)
-
+    with sheet.answering_query():
+        show_matches(sheet, shape.tables)
     alone = not sections or sum(len(table.columns) for table in singles) > sections[0].cells
-    show_fields(sheet, singles, room(0.6 if alone else 0.12))
+    show_fields(sheet, singles, 0.6 if alone else 0.12)
     for section in sorted(sections, key=lambda section: -section.weight * section.worst)[:4]:
-        section.show_rows(section.profile.failing(12 if section is sections[0] else 4), room(0.32))
+        section.show_rows(section.profile.failing(12 if section is sections[0] else 4), 0.32)
     facts = [
         (section.weight * _interest(c, section.table), section, c)
         for section in sections
         for c in section.profile.varied
     ]
     for interest, section, column in sorted(facts, key=lambda fact: -fact[0])[:70]:
-        if interest >= 0.3 and sheet.left(room(0.42)) > 10:
-            section.show_facts(column, room(0.42))
+        if interest >= 0.3 and sheet.left(0.42) > 10:
+            section.show_facts(column, 0.42)
     for rank, section in enumerate(sections[:3]):
         if section.weight > 0.55:
-            section.show_constants(room(0.5))
-            if section.table.branches and section.open(room(0.7)):
-                show_tree(sheet, section.profile, (3, section.place, 5), room(0.72))
-            elif not section.show_all_rows(room(0.7 if rank == 0 else 0.55)):
+            section.show_constants(0.5)
+            if section.table.branches and section.open(0.7):
+                show_tree(sheet, section.profile, (3, section.place, 5), 0.72)
+            elif not section.show_all_rows(0.7 if rank == 0 else 0.55):
                 section.show_rows(
                     [0, section.table.size - 1, *section.profile.unusual()][: 18 if rank == 0 else 8],
-                    room(0.65),
+                    0.65,
                 )
     for section in sections:
-        section.finish(room(0.76))
+        section.finish(0.76)
     if closed := [section.table for section in sections if not section.opened]:
         names = [f"{table.name} {table.size:,}" for table in closed]
         listed = (
@@ -85,7 +79,7 @@ def summarise(shape: Records, brief: Brief) -> str:
 def show_stray_lines(sheet: Sheet, shape: Records) -> None:
     stray = [index for index in shape.stray_lines if shape.source.lines[index].strip()]
     chosen = stray if len(stray) <= 12 else stray[:8] + stray[-4:]
-    limit = sheet.used / sheet.brief.budget + 0.2
+    limit = sheet.share_after(0.2)
     lines = shape.source.plain.lines
     shown = sum(
         sheet.add((0, index), f"line {index + 1}: {clip_middle(lines[index], 200)}", limit)

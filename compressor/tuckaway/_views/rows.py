@@ -7,8 +7,8 @@ from heapq import nlargest
 from itertools import islice
 from math import log2
 
-from .._json import as_text
 from .._shapes.table import LINE, WITHIN, Cell, Table, name_words
+from .._values import as_text
 from .cells import cell_text
 from .columns import BLANKS, Column, Role
 from .facts import extremes, rows_of
@@ -47,7 +47,7 @@ class Profile:
 
     @cached_property
     def trouble(self) -> dict[int, float]:
-        """The rows that look wrong, each with a score that grows with the strength and rarity of its signs."""
+        """The rows that look wrong, scored by the strength and the rarity of their signs."""
         scores: defaultdict[int, float] = defaultdict(float)
         for column in self.varied:
             if alarms := column.alarms:
@@ -62,7 +62,7 @@ class Profile:
         """The worst rows. Each different trouble has its turn before any is shown twice."""
         alarming = [column for column in self.varied if column.alarms and not column.is_message]
         turns: defaultdict[tuple[Cell, ...], int] = defaultdict(int)
-        ranked = []
+        ranked: list[tuple[float, int, int]] = []
         for row in sorted(self.trouble, key=lambda row: (-round(self.trouble[row], 1), row))[:5_000]:
             kind = tuple(
                 column.cells[row]
@@ -137,7 +137,7 @@ class Profile:
         commonest = max(column.blank, max(column.counts.values())) / self.table.size
         return (
             column.weight
-            * min(1.0, 0.15 + 2 * (1 - commonest))
+            * min(1.0, 0.15 + 1.2 * (1 - commonest))
             / (1 + column.width / (200 if column.is_message else 40))
         )
 

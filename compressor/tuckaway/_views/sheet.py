@@ -1,6 +1,7 @@
 """What every view is written with: its brief, and a sheet that keeps count of tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,8 @@ from .._tokens import Encoding, count_tokens
 from .query import Query
 
 Place = tuple[float, ...]
+
+_TIGHT_BUDGET = 2_500
 
 
 @dataclass(frozen=True)
@@ -50,16 +53,34 @@ class Draft:
 
 
 class Sheet:
-    """Lines are added in order of importance, and come out in order of place."""
+    """Lines are added in order of importance, and come out in order of place.
+
+    Each addition names the share of the budget up to which the sheet may be filled for its sake. So a summary
+    stops well short of its budget unless what matters needs the room, or the budget is tight.
+    """
 
     def __init__(self, brief: Brief, notice: str) -> None:
         self.brief = brief
         self._lines: list[tuple[Place, str]] = [((-1,), notice)]
         self.used = brief.count(notice)
+        self._scale = 1.4 if brief.budget < _TIGHT_BUDGET else 1.0
+        self._for_query = 0
+
+    @contextmanager
+    def answering_query(self) -> Iterator[Query]:
+        """What is added in here takes no room from the rest, as long as the budget lasts."""
+        before = self.used
+        yield self.brief.search
+        self._for_query = self.used - before
+
+    def share_after(self, more: float) -> float:
+        """The share that allows `more` of the budget on top of what is used."""
+        return ((self.used - self._for_query) / self.brief.budget + more) / self._scale
 
     def left(self, share: float = 1.0) -> int:
         """The tokens left before `share` of the budget is used."""
-        return int(self.brief.budget * share) - self.used
+        budget = self.brief.budget
+        return min(int(budget * share * self._scale) + self._for_query, budget) - self.used
 
     def take(self, text: str, share: float = 1.0, extra: int = 0) -> bool:
         """Pay for `text`, if that leaves no more than `share` of the budget used."""

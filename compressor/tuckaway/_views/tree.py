@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from .._json import as_text
+from .._values import as_text
 from .cells import cell_text
 from .rows import Profile
 from .sheet import Place, Sheet, counted

@@ -72,4 +72,4 @@ def from_python(data: object) -> Json:
 def as_text(value: Json) -> str:
     """A string as it is, and any other value as JSON."""
     kind = type(value)
-    return value if kind is str else value.decode() if kind is bytes else dump(value)  # type: ignore[no-any-return]
+    return value if kind is str else value.decode() if kind is bytes else dump(value)
