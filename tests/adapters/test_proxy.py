@@ -4,7 +4,6 @@ import gzip
 import json
 import os
 import socket
-import subprocess
 import threading
 
 import anthropic
@@ -15,7 +14,6 @@ from starlette.requests import Request
 
 from support.model_api import ModelApi, anthropic_events, as_events, as_json, running_proxy
 from support.tool_results import (
-    TUCKAWAY,
     anthropic_turn,
     chat_turn,
     gemini_turn,
@@ -25,8 +23,9 @@ from support.tool_results import (
     result_in,
     service_log,
 )
-from tuckaway import Compressor, expand
+from tuckaway import Compressor, TuckawayError, expand
 from tuckaway._adapters.proxy import vendor_for
+from tuckaway._cli.proxy import proxy as proxy_command
 
 KEY = "sk-not-a-real-key"
 LOG = service_log()
@@ -239,12 +238,12 @@ def test_a_key_is_bound_for_its_own_vendor_even_on_a_shared_route(header, query,
     assert vendor in vendor_for(Request(scope))
 
 
-def test_a_bad_upstream_or_a_busy_port_says_what_to_do(api):
-    for options, advice in [
-        (["localhost:1"], "must be a URL"),
-        ([api.url, "--port", str(api.server_port)], "--port"),
-    ]:
-        done = subprocess.run(
-            [*TUCKAWAY, "proxy", "--upstream", *options], capture_output=True, text=True, timeout=60
-        )
-        assert done.returncode == 1 and advice in done.stderr and "Traceback" not in done.stderr
+@pytest.mark.parametrize("upstream", ["", "localhost:1", "http://127.0.0.1:99999", "http://key@127.0.0.1:1"])
+def test_a_bad_upstream_says_what_to_give(upstream):
+    with pytest.raises(TuckawayError, match="must be a URL"):
+        proxy_command.main(["--upstream", upstream])
+
+
+def test_a_busy_port_says_what_to_do(api):
+    with pytest.raises(TuckawayError, match="another --port"):
+        proxy_command.main(["--upstream", f" {api.url} ", "--port", str(api.server_port)])

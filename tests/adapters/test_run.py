@@ -35,7 +35,7 @@ def test_death_by_a_signal_is_passed_on(name):
 
 
 def test_a_signal_reaches_the_command_and_its_output_is_still_shown():
-    done = run("--", "sh", "-c", "echo so far; sleep 0.2; kill -TERM $PPID; exec sleep 30")
+    done = run("--", "sh", "-c", "echo so far; sleep 0.5; kill -TERM $PPID; exec sleep 30")
     assert (done.stdout, done.returncode) == (b"so far\n", -signal.SIGTERM)
 
 

@@ -39,11 +39,9 @@ def proxy(
         import uvicorn
 
         from .._adapters.proxy import create_app
-    if upstream is not None:
-        upstream = upstream.strip()
-        if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[^?#\s]*)?", upstream):
-            raise TuckawayError("--upstream must be a URL with no user or query, like https://api.openai.com")
-    app = create_app(Compressor(budget, store, lossless), upstream)
+    app = create_app(
+        Compressor(budget, store, lossless), None if upstream is None else _checked(upstream.strip())
+    )
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -54,3 +52,10 @@ def proxy(
         app, access_log=False, log_level="warning", server_header=False, date_header=False, ws="none"
     )
     uvicorn.Server(config).run([listener])
+
+
+def _checked(upstream: str) -> str:
+    url = re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::(?P<port>\d+))?(?:/[^?#\s]*)?", upstream)
+    if not url or int(url["port"] or 0) > 65535:
+        raise TuckawayError("--upstream must be a URL with no user or query, like https://api.openai.com")
+    return upstream
