@@ -39,9 +39,9 @@ def proxy(
         import uvicorn
 
         from .._adapters.proxy import create_app
-    app = create_app(
-        Compressor(budget, store, lossless), None if upstream is None else _checked(upstream.strip())
-    )
+    if upstream is not None:
+        upstream = _checked(upstream.strip())
+    app = create_app(Compressor(budget, store, lossless), upstream)
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
