@@ -9,7 +9,7 @@ import re
 _COMMAND = re.compile(r"""["']?\b(?:command|cmd)["']?\s*[:=]\s*\[?\s*["']((?:[^\\]|\\.)*)""")
 _NAME = re.compile(r"[^\s({]+")
 _RETRIEVE = re.compile(r"(?:^|__|[.:/]|tuckaway[_-])retrieve$")
-_RETRIEVE_COMMAND = re.compile(r"\btuckaway\s+retrieve\b")
+_RETRIEVE_COMMAND = re.compile(r"\btuckaway\s+retrieve\b|tuckaway__retrieve\(")
 _REF_ARGUMENT = re.compile(r"\bref\b|\b[0-9a-f]{16}\b")
 _READER = re.compile(
     r"(?:^|[;&(\n\"']\s*|\bsudo\s+|\s--\s+)(?:\S*/)?"

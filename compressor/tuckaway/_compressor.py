@@ -2,17 +2,16 @@
 
 import logging
 import os
-import threading
 import time
 from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import Future
-from functools import cached_property, partial
-from typing import Any, Literal, ParamSpec, TypeVar, overload
+from functools import partial
+from typing import Any, ParamSpec, overload
 
 from tuckaway_cache import Store, StoreError
 
 from . import _stats
 from ._calls import is_retrieve, tool_name
+from ._deadline import within
 from ._errors import TuckawayError
 from ._folds import Earlier
 from ._history import Conversation, SentViews
@@ -28,7 +27,6 @@ from ._views.sheet import Brief, Draft
 logger = logging.getLogger("tuckaway")
 
 P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Compressor:
@@ -52,6 +50,7 @@ class Compressor:
         size_limit = self.settings.store_megabytes << 20
         self._store = Store(store, namespace=self.settings.namespace, size_limit=size_limit)
         self._retriever = Retriever(self.original, self.settings)
+        self._sent = SentViews(self._store)
         self._on_event = on_event
 
     def compress(
@@ -107,6 +106,7 @@ class Compressor:
             reply = error = (
                 f"retrieve failed ({fault!r}). Read the original with offset=0, or rerun the tool."
             )
+        self._sent.note_reply(reply)
         tool = _stats.record_retrieve(self._store, ref, reply, self.settings.tokenizer)
         self._tell(Event("retrieve", tool, ref, reply, time.perf_counter() - started, error=error))
         if error and strict:
@@ -131,10 +131,6 @@ class Compressor:
         except StoreError as error:
             raise TuckawayError(str(error)) from None
 
-    @cached_property
-    def _sent(self) -> SentViews:
-        return SentViews(self._store)
-
     def _compress(
         self,
         result: str | bytes,
@@ -149,40 +145,50 @@ class Compressor:
         if budget is not None and budget < MIN_BUDGET:
             raise TuckawayError(f"A budget of {budget} tokens is too small. Give at least {MIN_BUDGET}.")
         started, call = time.perf_counter(), to_bytes(call or "").decode(errors="replace")
-        data = to_bytes(result)
-        source = Source.of(data)
-        whole = result if isinstance(result, str) else source.raw
-        rule = self.settings._rule_for(tool_name(call), call)
-        mode: Literal["auto", "lossless", "verbatim"] = "verbatim" if is_retrieve(call) else rule.mode
-        ref, fault, draft = None, None, Draft("text")
+        source = Source.of(result)
+        ref, size, fault, draft = None, 0, None, Draft("text")
         try:
-            if len(data) > MAX_BYTES:
-                raise TuckawayError(f"it has {len(data):,} bytes, and the limit is {MAX_BYTES >> 20} MB")
-            ref = self._store.put(data, call)
-            if mode != "verbatim":
-                brief = Brief(
-                    ref=ref,
-                    call=call,
-                    query=to_bytes(query or "").decode(errors="replace"),
-                    budget=budget or rule.budget or self.settings.budget,
-                    ceiling=self.settings.verbatim_ceiling,
-                    lossless=lossless or mode == "lossless",
-                    encoding=self.settings.tokenizer,
-                )
+            ref, size = self._keep(result, call)
+            if brief := self._brief(ref, call, query, budget, lossless):
                 work = partial(draft_view, source, brief, earlier)
-                draft = work() if len(data) <= SMALL_TOKENS else _within(self.settings.timeout, work)
+                draft = work() if size <= SMALL_TOKENS else within(self.settings.timeout, work)
         except Exception as error:
             expected = isinstance(error, TuckawayError | StoreError)
             fault = f"The result was left whole: {error if expected else repr(error)}"
             logger.warning("%s", fault, exc_info=not expected)
+        whole = result if isinstance(result, str) else source.raw
         text = whole if draft.text is None else draft.text
         view = View(
             text, ref, draft.kind, draft.fidelity, fault, whole, self.settings.tokenizer, draft.tokens
         )
         if ref and not is_retrieve(call):
-            _stats.record_compress(self._store, call, view, len(data))
+            _stats.record_compress(self._store, call, view, size)
         self._tell(Event("compress", call, ref, text, time.perf_counter() - started, view, fault))
         return view
+
+    def _keep(self, result: str | bytes, call: str) -> tuple[str, int]:
+        """Store a result, and return its ref and size."""
+        data = to_bytes(result)
+        if len(data) > MAX_BYTES:
+            raise TuckawayError(f"it has {len(data):,} bytes, and the limit is {MAX_BYTES >> 20} MB")
+        return self._store.put(data, call), len(data)
+
+    def _brief(
+        self, ref: str, call: str, query: str | None, budget: int | None, lossless: bool
+    ) -> Brief | None:
+        """None for a call whose result is to be left alone."""
+        rule = self.settings._rule_for(tool_name(call), call)
+        if rule.mode == "verbatim" or is_retrieve(call):
+            return None
+        return Brief(
+            ref=ref,
+            call=call,
+            query=to_bytes(query or "").decode(errors="replace"),
+            budget=budget or rule.budget or self.settings.budget,
+            ceiling=self.settings.verbatim_ceiling,
+            lossless=lossless or rule.mode == "lossless",
+            encoding=self.settings.tokenizer,
+        )
 
     def _tell(self, event: Event) -> None:
         try:
@@ -190,20 +196,3 @@ class Compressor:
                 self._on_event(event)
         except Exception:
             logger.exception("The on_event callback raised")
-
-
-def _within(seconds: float, work: Callable[[], T]) -> T:
-    """Wait at most `seconds` for `work`. A thread cannot be stopped, so one that stalls is left behind."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:  # a panic in a Rust extension is not an Exception
-            outcome.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
-
-    threading.Thread(target=run, name="tuckaway", daemon=True).start()
-    try:
-        return outcome.result(seconds)
-    except TimeoutError:
-        raise TuckawayError(f"compressing it took longer than the timeout of {seconds:g} s") from None

@@ -18,6 +18,7 @@ from tuckaway_cache import Store, StoreError
 
 from ._folds import Earlier
 from ._result import Fidelity, View
+from ._retrieve.definition import NAME as RETRIEVE
 from ._source import to_bytes
 
 if TYPE_CHECKING:
@@ -98,6 +99,16 @@ class SentViews:
             logger.warning("A sent view is held in memory only: %s", error)
         return self._hold(key, sent)
 
+    def note_reply(self, reply: str) -> None:
+        """Mark a reply of `retrieve`. A history kept on the provider's side shows it without its call."""
+        with suppress(StoreError):
+            self._store.remember(_reply_key(reply), b"")
+
+    def is_reply(self, text: str) -> bool:
+        with suppress(StoreError):
+            return self._store.recall([_reply_key(text)]) != [None]
+        return False
+
     def _save(self, key: str, sent: Sent) -> Sent:
         winner = self._store.remember(key, json.dumps(sent).encode())
         self._unsaved.discard(key)
@@ -111,6 +122,10 @@ class SentViews:
                 del self._held[oldest]
                 self._unsaved.discard(oldest)
         return sent
+
+
+def _reply_key(text: str) -> str:
+    return f"reply:{hashlib.sha256(to_bytes(text)).hexdigest()}"
 
 
 def replay(compressor: "Compressor", results: Sequence[ToolResult], lossless: bool) -> list[str]:
@@ -127,7 +142,8 @@ def replay(compressor: "Compressor", results: Sequence[ToolResult], lossless: bo
     for key, result in zip(keys, results, strict=True):
         sent = known.get(key)
         if sent is None:
-            view = compressor._compress(result.text, result.tool, None, None, lossless, earlier)
+            call = result.tool or (RETRIEVE if compressor._sent.is_reply(result.text) else "")
+            view = compressor._compress(result.text, call, None, None, lossless, earlier)
             text = None if view.fidelity == "verbatim" else view.text
             sent = compressor._sent.remember(key, Sent(text, view.ref, view.fidelity))
         shown = result.text if sent.text is None else sent.text

@@ -1,9 +1,9 @@
 """What a compress gives back, and what a callback is told."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
+from ._cached import cached_property
 from ._tokens import Encoding, count_tokens
 
 Fidelity = Literal["verbatim", "lossless", "summary", "fold"]

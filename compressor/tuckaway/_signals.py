@@ -1,9 +1,13 @@
 """What programs of every kind write in the same way: failures, times, quantities and variable parts."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, takewhile
 from operator import eq
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:
@@ -14,13 +18,20 @@ def words_in(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-ALARM = any_of(
-    r"error(?!-[a-z])|fail|fatal|panic|exception|crash|critical|segfault|out of memory|deadlock|corrupt",
-    r"denied|refused|reject|forbidden|unauthori[sz]ed|invalid\b|abort|timed?[ _-]?out|kill(?:ed|ing)?\b",
-    r"unhealthy|unavailable|unreachable|unable|cannot|can't|could not|not[ _-]?(?:found|ready)",
-    r"degraded|evicted|back-?off|firing|exceeded|broken|abnormal",
+_ALARMS = (
+    *words_in("""
+        error fail fatal panic exception crash critical segfault deadlock corrupt denied refused reject
+        forbidden unauthori abort timeout killed killing unhealthy unavailable unreachable unable cannot
+        can't notfound not_found notready degraded evicted backoff back-off firing exceeded broken abnormal
+    """),
+    *("out of memory", "timed out", "timed_out", "could not", "not found", "not ready", "invalid "),
 )
-"""Words of trouble, to be searched for in lower-case text."""
+
+
+def alarm_in(text: str) -> bool:
+    """Whether a text holds a word of trouble."""
+    return any(map(f"{text.lower()} ".__contains__, _ALARMS))
+
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _CLOCK = r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC| [AP]M)?"
@@ -67,10 +78,17 @@ def quantities(texts: Sequence[str]) -> list[float] | None:
     return sizes
 
 
-def skeletons(lines: Sequence[str]) -> Iterator[bytes]:
+def median(ordered: Sequence[T], counts: Mapping[T, int]) -> T:
+    """The middle of some values, given in order with how often each occurs."""
+    totals = list(accumulate(map(counts.__getitem__, ordered)))
+    return ordered[bisect_left(totals, totals[-1] / 2)]
+
+
+def skeletons(lines: Sequence[str], prepare: Callable[[str], str] | None = None) -> Iterator[bytes]:
     """Each line without its digits, hexadecimal ones too. Lines that differ only in ids come out equal."""
     for batch in batches(lines):
-        yield from "\n".join(batch).encode().translate(None, _ID_CHARACTERS).split(b"\n")
+        text = "\n".join(batch)
+        yield from skeleton(prepare(text) if prepare else text).split(b"\n")
 
 
 def skeleton(text: str) -> bytes:

@@ -2,8 +2,9 @@
 
 import json
 import re
-from functools import cached_property
 from itertools import pairwise
+
+from ._cached import cached_property
 
 # The second form is how some CI services print an escape byte.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-~]|[=>78M])")
@@ -23,7 +24,10 @@ class Source:
         """False if some bytes were not text and are shown as U+FFFD."""
 
     @classmethod
-    def of(cls, data: bytes) -> "Source":
+    def of(cls, result: str | bytes) -> "Source":
+        if isinstance(result, str) and result.isascii() and "\0" not in result[:4]:
+            return cls(result)  # as it would decode, without a copy
+        data = to_bytes(result)
         text = data.decode(json.detect_encoding(data), errors="replace")
         return cls(text, exact="\ufffd" not in text or text.count("\ufffd") == data.count("\ufffd".encode()))
 

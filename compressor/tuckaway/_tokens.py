@@ -37,6 +37,7 @@ _DEFINITIONS = {
 _SLICE = 65_536
 _TOKEN_BOUNDARY = re.compile(r"[A-Za-z0-9][ ,\n]")
 _LONGEST_TOKEN = 128
+_RUNS = bytes(b" a"[chr(code).isalnum()] for code in range(256))
 
 _loaded: dict[str, "tiktoken.Encoding"] = {}
 _loading = threading.Lock()
@@ -54,7 +55,7 @@ def fits(text: str, limit: int, encoding: Encoding = "o200k_base") -> bool:
     """Whether `text` has at most `limit` tokens, counting no more of it than it takes to know."""
     if len(text) <= limit and (text.isascii() or len(text.encode(errors="replace")) <= limit):
         return True
-    if len(text) > limit * _LONGEST_TOKEN:
+    if len(text) > limit * _LONGEST_TOKEN or _fewest_tokens(text[: 12 * limit]) > limit:
         return False
     for part in _slices(text, size=min(_SLICE, 2 * limit + 64)):
         limit -= count_tokens(part, encoding)
@@ -69,6 +70,11 @@ def vocabulary(encoding: Encoding) -> bytes:
     if hashlib.sha256(data).hexdigest() != _DEFINITIONS[encoding][0]:
         raise TuckawayError(f"The {encoding} vocabulary in the package is damaged. Reinstall tuckaway.")
     return data
+
+
+def _fewest_tokens(text: str) -> int:
+    """No token spans two runs of ASCII letters and digits, and counting those is far quicker."""
+    return text.encode("ascii", errors="ignore").translate(_RUNS, b"'").count(b" a")
 
 
 def _slices(text: str, size: int = _SLICE) -> Iterator[str]:

@@ -23,6 +23,8 @@ def parse(source: Source) -> Hits | None:
     headed = plain.share(_NUMBERED) > 0.4 and _is_file(plain.sample[0]) and " " not in plain.sample[0]
     if not headed and (plain.share(_ANY) < 0.85 or plain.share(_DIAGNOSTIC) > 0.3):
         return None
+    if not headed and not any(hit and _is_file(hit[1]) for hit in map(_HIT.match, plain.sample)):
+        return None
     found = _under_headings(plain.lines) if headed else _prefixed(plain.lines)
     stray = [index for index, hit in found.items() if hit is None]
     hits = {index: hit for index, hit in found.items() if hit}

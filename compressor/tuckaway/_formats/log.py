@@ -1,12 +1,16 @@
 """Logs: lines that mostly open with a time or a level, or that follow few patterns."""
 
 import re
+from itertools import islice
+from math import ceil
 
 from .._shapes.log import Log, fields_of
 from .._shapes.patterns import LEVEL
 from .._signals import FRAME, TIMESTAMP, skeleton
 from .._source import Source
 
+_HINT = re.compile(r"[0-9][0-9:.]|[A-Z]{3}|[\[{<=\t]")
+"""Lines without this are not worth the slower tests."""
 _FIELDS = re.compile(r'\{ ?"|[\w.]+=\S* [\w.]+=')
 _NOT_AN_OPENING = re.compile(r"""\s*(?:#|//|["'*]|\d+\t|[\w.]+ ?[=(] )|\s|[^"(]*\($""")
 
@@ -19,8 +23,11 @@ def parse(source: Source) -> Log | None:
         needed = 0.1
     else:
         needed = 0.5 if len(lines) > 0.85 * len(plain.sample) else 0.3
-    entries = sum(map(_opens_entry, lines))
-    return Log("log", source) if entries >= max(needed * len(lines), 2) else None
+    hinted = [line for line in lines if _HINT.search(line, 0, 90)]
+    enough = max(ceil(needed * len(lines)), 2)
+    if len(hinted) >= enough and len(list(islice(filter(_opens_entry, hinted), enough))) == enough:
+        return Log("log", source)
+    return None
 
 
 def parse_repetitive(source: Source) -> Log | None:

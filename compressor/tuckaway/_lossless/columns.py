@@ -11,6 +11,7 @@ from .notation import ABSENT
 from .writer import Code, Piece, Value
 
 _DEFAULT_SHARE = 0.7
+_WORTH_A_DEFAULT = 300
 _SHORTEST_AFFIX = 11
 _WORTH_AN_AFFIX = 500
 _AFFIX_END = re.compile(r".*(?:/|(?<=\d)T|(?<=:\d\d)\.|(?<=\D):)", re.DOTALL)  # never inside a time of day
@@ -49,7 +50,11 @@ def plan(columns: Sequence[Column]) -> None:
         keys = tuple(identities(column.values))
         if keys.count(keys[0]) == len(keys) and not column.is_source:
             column.template = [Value(column.values[0], column.name, "template")]
-        elif (first := seen.setdefault(keys, column)) is not column and not column.is_source:
+        elif (
+            (first := seen.setdefault(keys, column)) is not column
+            and not column.is_source
+            and _is_distinctive(keys)
+        ):
             twins.append((column, first))
         else:
             varied.append(column)
@@ -57,13 +62,18 @@ def plan(columns: Sequence[Column]) -> None:
     for column in sorted(varied, key=lambda column: (not column.is_source, _mean_length(column))):
         if not column.is_source and _derive(column, sources):
             continue
-        if column.kinds <= {str, bytes} and len(sources) < _MOST_SOURCES:
+        if column.kinds <= {str, bytes} and _is_distinctive(column.values) and len(sources) < _MOST_SOURCES:
             sources.append(column)
     for column in varied:
         if not column.template and (column.is_source or not _use_default(column)):
             _state_in_rows(column)
     for column, first in twins:
         column.template = first.template
+
+
+def _is_distinctive(values: Sequence[object]) -> bool:
+    """Two columns of few values may agree by chance, and tying them would suggest a link."""
+    return len(set(values)) >= 3
 
 
 def _mean_length(column: Column) -> float:
@@ -111,6 +121,8 @@ def _use_default(column: Column) -> bool:
     # An exception spells its column's name, so a short default pays only if exceptions are few.
     length = 0 if value is ABSENT else len(value.text) if isinstance(value, Code) else len(dump(value))
     saving = count * (length + 3) - (len(keys) - count) * (len(column.name) + 3) - length
+    if type(value) is str and length * len(keys) < _WORTH_A_DEFAULT:  # a status reads best in its row
+        return False
     share = 0.6 if value is ABSENT else 0.4 if length > 40 else _DEFAULT_SHARE
     if count < share * len(keys) or (value is not ABSENT and saving < len(keys) * len(_affixes(column)[0])):
         return False

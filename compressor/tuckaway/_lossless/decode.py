@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from .._cached import cached_property
 from .._errors import TuckawayError
 from .._values import STRING, Json, Parser, as_text, dump
 from .notation import (

@@ -19,7 +19,7 @@ from .writer import Code, Piece, Value, Writer, safe_name
 
 _FEWEST_ROWS = 3
 _MOST_KEYS = 300
-_LONGEST_LABEL = 28
+_LONGEST_LABEL = 32
 _WORTH_A_TABLE = 200
 _LOOKUP_KEY = re.compile(LOOKUP_KEY)
 
@@ -98,7 +98,7 @@ class _Table:
             dense = [c for c in dense if c is not self._label]
             dense.insert(bool(self._parent), self._label)
         if len(dense) < 2 and not (dense and dense[0].name == ROW_NUMBER):
-            dense.append(self._row_numbers())
+            dense.insert(bool(self._parent or self._label), self._row_numbers())
         pieces = self._pieces
         pieces += [f"\n\ntable {self.name}{f' in {self._parent}' * bool(self._parent)}: {self._size} rows"]
         template = [

@@ -1,6 +1,7 @@
 """Choosing a lossless view, and proving it before it is used."""
 
 import logging
+import re
 from itertools import chain
 
 from .._shapes.records import Nested, Records, Rows
@@ -10,15 +11,21 @@ from .._values import Json, dump, minify
 from .._views.sheet import Brief, Draft
 from .decode import decode
 from .encode import encode
-from .notation import OPENING, PARENT, STREAM
+from .notation import OPENING, STREAM
 
 logger = logging.getLogger("tuckaway")
 
 _LEGEND = {
-    " ?? ": "${c ?? v} is v unless the row has c=",
-    f"\n{PARENT}|": f"{PARENT} is the first cell of the parent's row",
-    "|@": "@t:k is the row k of table t",
+    r" \?\? ": "${c ?? v} is v unless the row has c=",
+    r"\|\||\|$": "an empty cell omits its key",
+    r"(?:^|\|)#(?:\||$)": "# only numbers the rows",
+    r"^\(in\)\|": "(in) names the parent row by its first own cell",
+    r"(?:^|\|)\(key\)": "a table with (key) is an object with those keys",
+    r"[|=]@[\w.-]+:": "@t:k is row k of table t",
+    r"^@[\w.-]+ = ": "@name is defined at the end",
 }
+"""Explanations, by the sign that a view needs them."""
+
 _FEWEST_SAVED = {"json": 0.03, "table": 0.3}
 """A table is easiest to read as it came, so changing its layout must save more."""
 
@@ -73,7 +80,9 @@ def _tabled(value: Json, stream: bool, brief: Brief) -> str | None:
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         logger.warning("A lossless view was discarded: %r", error)
         return None
-    legend = "".join(f"; {meaning}" for mark, meaning in _LEGEND.items() if mark in body)
+    legend = "".join(
+        f"; {meaning}" for mark, meaning in _LEGEND.items() if re.search(mark, body, re.MULTILINE)
+    )
     return f"{OPENING}{STREAM * stream}, ref={brief.ref}{legend}]\n{body}"
 
 

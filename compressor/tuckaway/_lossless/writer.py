@@ -11,6 +11,7 @@ from .._values import Json, dump
 from .notation import ABSENT, WORD
 
 _WORTH_A_NAME = 60
+_TEXT_WORTH_A_NAME = 84
 _LONG_TEXT = 300
 _NEEDS_QUOTES = re.compile(r'[|\x00-\x1f\x85\u2028\u2029]|^(?:["\s{\[@<]|JSON\.|$)|\s$')
 
@@ -83,7 +84,7 @@ class Writer:
 
     def _write(self, value: Json, name: str) -> str:
         text = _literal(value)
-        if len(text) < _WORTH_A_NAME:
+        if len(text) < (_TEXT_WORTH_A_NAME if type(value) is str else _WORTH_A_NAME):
             return text
         if self._uses[text] < 2:
             return self._spell(value, name)

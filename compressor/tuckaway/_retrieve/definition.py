@@ -35,6 +35,9 @@ SCHEMA: dict[str, Any] = {
     "required": ["ref"],
 }
 
+# Without these, Claude Code hides the tool behind a search, and Codex asks before each call.
+_AT_HAND = {"_meta": {"anthropic/alwaysLoad": True}, "annotations": {"readOnlyHint": True}}
+
 
 class _Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
@@ -55,7 +58,7 @@ def tool_definition(provider: Provider) -> dict[str, Any]:
         "openai-responses": {"type": "function", **named, "parameters": schema, "strict": False},
         "anthropic": {**named, "input_schema": schema},
         "gemini": {**named, "parameters": schema},
-        "mcp": {**named, "inputSchema": schema},
+        "mcp": {**named, "inputSchema": schema, **copy.deepcopy(_AT_HAND)},
     }
     if provider not in definitions:
         raise TuckawayError(f"Unknown provider {provider!r}. Use one of {', '.join(definitions)}.")

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from .._cached import cached_property
 from .._errors import TuckawayError
 from .._formats import recognise
 from .._settings import Settings

@@ -11,10 +11,10 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from .._cached import cached_property
 from .._errors import TuckawayError
 from .._limits import QUERY_SECONDS
 from .._shapes.base import Shape

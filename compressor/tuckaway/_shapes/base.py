@@ -1,8 +1,8 @@
 """What every shape has."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
+from .._cached import cached_property
 from .._source import Source
 from .table import Table
 

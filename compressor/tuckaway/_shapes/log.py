@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
+from .._cached import cached_property
 from .._signals import FRAME, TIMESTAMP, any_of, skeleton
 from .._values import Json, embedded, from_python
 from .base import Shape
@@ -15,7 +15,7 @@ from .table import LINE, Table
 
 EXCEPTION = re.compile(r"\s*(?:Caused by: )?[\w.$\\]*(?:Exception|Error|Throwable|Interrupt|Exit)\b(?::|$)")
 _CONTINUES = any_of(
-    r"\s|$|[\])}\"]+,?$|goroutine \d",
+    r"\s|$|[\])}\"]+,?\s*$|goroutine \d",
     r"Caused by\b|Traceback \(|Stack ?trace|\[stacktrace|During handling|The above exception",
     FRAME.pattern,
     EXCEPTION.pattern,

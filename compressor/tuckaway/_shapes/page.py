@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 
+from .._cached import cached_property
 from .base import Shape
 from .table import Table
 

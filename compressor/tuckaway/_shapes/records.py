@@ -1,8 +1,8 @@
 """Data with fields: JSON, YAML, XML and tables of every spelling."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from .._cached import cached_property
 from .._source import Source
 from .._values import Json
 from .base import Shape

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import repeat
 from typing import TypeAlias
 
+from .._cached import cached_property
 from .._values import NUMBER, Json, as_text
 
 Cell: TypeAlias = str | bytes | bool | None

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
+from .._cached import cached_property
 from .._signals import lines_with
 from .base import Shape
 from .table import Table
@@ -87,7 +87,7 @@ class Transcript(Shape):
 
     def _trailing_code(self, index: int) -> tuple[str, int]:
         """The rule named at the end of the message, and over how many more lines the message was wrapped."""
-        for offset, line in enumerate(self.lines[index : index + 5]):
+        for offset, line in enumerate(self.lines[index : index + 8]):
             if offset and (not line[:1].strip() or _DIAGNOSTIC.match(line[:_WIDTH])):
                 break
             if code := _TRAILING_CODE.search(line[-80:]):

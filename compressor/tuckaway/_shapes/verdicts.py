@@ -57,8 +57,9 @@ TROUBLE_HINTS = (
 )
 """Every line that the four patterns above match holds one of these, in lower case."""
 
-STEP = re.compile(r"##\[group\]Run |\$ \S|\+ \S|Step \d+/\d+|#\d+ \[[^\]]+\] [A-Z]+ |> Task |\[INFO\] --- ")
-"""The start of a step or a command."""
+JOB_STEP = re.compile(r"##\[group\]Run ")
+STEP = re.compile(r"\$ \S|\+ \S|Step \d+/\d+|#\d+ \[[^\]]+\] [A-Z]+ |> Task |\[INFO\] --- ")
+"""The start of a command."""
 
 ACTIVITY = any_of(
     r"\s*(?:Collecting|Downloading|Downloaded|Installing|Uninstalling|Requirement already|Fetching) ",

@@ -7,11 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import cached_property
 from itertools import islice
 
+from .._cached import cached_property
 from .._shapes.table import Cell, name_words
-from .._signals import ALARM, quantities, skeleton, words_in
+from .._signals import alarm_in, quantities, skeleton, words_in
 from .._values import as_text
 
 BLANKS: tuple[Cell, ...] = (None, "", "[]", "{}")
@@ -123,7 +123,9 @@ class Column:
         counts: Counter[Cell] = Counter()
         for cell, count in self.counts.items():
             counts[firsts.setdefault(skeleton(as_text(cell)[:200]), cell)] += count
-        return counts.most_common() if len(counts) <= min(self.filled / 4, 0.7 * len(self.counts)) else None
+        return (
+            counts.most_common() if 1 < len(counts) <= min(self.filled / 4, 0.7 * len(self.counts)) else None
+        )
 
     @cached_property
     def alarms(self) -> dict[Cell, float]:
@@ -148,12 +150,10 @@ class Column:
             return found | {
                 c: 1.0
                 for c, text in lowered.items()
-                if ALARM.search(text) or text in numbered or re.fullmatch(r"5\d\d", text)
+                if alarm_in(text) or text in numbered or re.fullmatch(r"5\d\d", text)
             }
         if self.is_message and self.words[-1] not in ("title", "summary", "subject"):
-            return {
-                cell: 0.4 for cell in self.counts if type(cell) is str and ALARM.search(cell[:200].lower())
-            }
+            return {cell: 0.4 for cell in self.counts if type(cell) is str and alarm_in(cell[:200])}
         return {}
 
     def _role(self) -> Role:

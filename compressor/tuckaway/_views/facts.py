@@ -1,6 +1,7 @@
 """One line of exact facts about a column. Rare and extreme values name their rows."""
 
-from .._shapes.table import Cell, Table
+from .._shapes.table import WITHIN, Cell, Table
+from .._signals import median
 from .cells import cell_text
 from .columns import Column, Role
 from .sheet import clip_middle
@@ -44,8 +45,10 @@ def _facts(table: Table, column: Column) -> str:
             if first[:4].isdigit()
             else f"first {first}, last {last}"
         )
-    if column.kinds:
-        return f"{len(column.kinds)} patterns, such as {_values(table, column, column.kinds, 110)}"
+    if column.kinds and column.is_message:
+        return (
+            f"{len(column.kinds)} patterns, each by an example: {_values(table, column, column.kinds, 110)}"
+        )
     common = [(cell, count) for cell, count in counts.most_common(5 if column.width < 40 else 3) if count > 1]
     if not common or common[0][1] < min(table.size / 40, 20):
         return f"{len(counts):,} distinct" if common and column.name == table.label else ""
@@ -66,7 +69,7 @@ def _values(
     parts = []
     for cell, count in kept:
         part = f"{cell_text(cell, width)} ×{count}"
-        if cell in named and column.name != table.label:
+        if cell in named and column.name not in (table.label, WITHIN):
             rows = rows_of(column, cell, count if count <= 2 and not column.kinds else 1)
             part += f" ({'first: ' * (len(rows) < count)}{', '.join(_title(table, row) for row in rows)})"
         parts.append(part)
@@ -77,11 +80,6 @@ def _values(
 
 def _range(table: Table, column: Column, sizes: dict[Cell, float]) -> str:
     ordered = sorted(sizes, key=sizes.__getitem__)
-    remaining, median = sum(map(column.counts.__getitem__, ordered)) / 2, ordered[0]
-    for median in ordered:
-        remaining -= column.counts[median]
-        if remaining <= 0:
-            break
 
     def end(cell: Cell) -> str:
         count = column.counts[cell]
@@ -90,7 +88,8 @@ def _range(table: Table, column: Column, sizes: dict[Cell, float]) -> str:
         return f"{cell_text(cell)} ({rows})"
 
     low, high = extremes(column)
-    return f"min {end(low)}, median {cell_text(median)}, max {end(high)}{_peaks(table, column, sizes)}"
+    middle = cell_text(median(ordered, column.counts))
+    return f"min {end(low)}, median {middle}, max {end(high)}{_peaks(table, column, sizes)}"
 
 
 def _peaks(table: Table, column: Column, sizes: dict[Cell, float]) -> str:

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from heapq import nlargest
 
-from .._shapes.log import Log
+from .._shapes.flatten import flatten
+from .._shapes.log import Log, fields_of
 from .._shapes.patterns import Pattern
 from .._signals import FRAME, TIMESTAMP
 from .log_fields import Fields
@@ -12,6 +14,7 @@ from .query import MATCHES
 from .sheet import Brief, Sheet, clip, clip_middle, counted, tally
 
 _SOURCE = re.compile(r"(?<!\S)(\*|[A-Za-z][\w.$()-]{2,})(?:\[\*|:) ")
+_HEADER = re.compile(r"(?:[^\[]|\[[^\]]*\]){0,100}?(?:: |\] - )")
 _LEGEND = "severe and rare first, each by its first line. Numbers and ids vary within one."
 _COMMONEST = 6
 _MOST_PATTERNS = 400
@@ -19,69 +22,82 @@ _NOTE_TOKENS = 45
 
 
 def summarise(log: Log, brief: Brief) -> str:
-    means = "lines, grep, or sql on entries(n, time, level, pattern, text)"
-    fields = Fields(log)
-    means += " or fields" * fields.named
+    means = f"lines, grep, or sql on entries(n, time, level, pattern, text){_fields_table(log)}"
     sheet = Sheet(brief, brief.notice(f"a log of {counted(len(log.lines), 'line')}", means))
-    sheet.add((0,), _overview(log))
     sheet.used += _NOTE_TOKENS
+    sheet.add((0,), _overview(log))
     _show_matches(sheet, log)
     ranked = _by_importance(log.patterns)
-    sheet.add((2,), f"{counted(len(ranked), 'pattern')}, {_LEGEND}")
-    # With many patterns, short examples of more of them say more than whole examples of few.
-    crowded = len(ranked) * 55 > brief.budget
-    places = {
-        pattern: place for place, pattern in enumerate(sorted(ranked[:_MOST_PATTERNS], key=_reading_order))
-    }
-    shown: list[Pattern] = []
-
-    def show(patterns: Iterable[Pattern], share: float) -> None:
-        for pattern in patterns:
-            if pattern not in shown:
-                if not sheet.add((3, places[pattern]), _example(log, pattern, crowded), share):
-                    break
-                shown.append(pattern)
-
-    commonest = sorted(places, key=lambda pattern: -len(pattern.members))[:_COMMONEST]
-    show(ranked[:3], 0.9)
-    show(commonest[:2], 0.9)
-    show((pattern for pattern in places if pattern.severity >= 3), 0.6)
-    for line in fields.overall():
-        sheet.add((1,), line, min(sheet.share_after(0.1), 0.9))
-    show((pattern for pattern in ranked[:_MOST_PATTERNS] if pattern.severity), 0.7)
-    show(commonest, 0.8)
-    for pattern in sorted(shown, key=lambda pattern: (pattern.severity < 2, -len(pattern.members)))[:10]:
-        for line in fields.of(pattern):
-            sheet.add((3, places[pattern], 1), line, 0.62)
-    show(ranked[:_MOST_PATTERNS], 0.93)
-    if (
-        left_out := [pattern for pattern in ranked if pattern not in set(shown)]
-        if len(shown) < len(ranked)
-        else []
-    ):
+    shown = _show_patterns(sheet, log, ranked)
+    if left_out := [pattern for pattern in ranked if pattern not in shown]:
         severe = sum(pattern.severity >= 2 for pattern in left_out)
         entries = counted(sum(len(pattern.members) for pattern in left_out), "entry")
-        starts = sorted(pattern.members[0] + 1 for pattern in left_out)
-        sheet.put(
-            (4,),
-            f"Not shown: {counted(len(left_out), 'pattern')} ({severe:,} at warning level or above), "
-            f"{entries}, first seen on lines {starts[0]}-{starts[-1]}.",
-        )
-    last = log.starts[-1] if log.starts else 0
-    if not any(pattern.members[0] == last for pattern in shown):
-        sheet.add((5,), f"Last entry: {_line(log, last, 200)}")
+        starts = [pattern.members[0] + 1 for pattern in left_out]
+        patterns = f"{counted(len(left_out), 'pattern')} ({severe:,} at warning level or above)"
+        sheet.put((4,), f"Not shown: {patterns}, {entries}, first seen on lines {min(starts)}-{max(starts)}.")
+    if log.starts and not any(pattern.members[0] == log.starts[-1] for pattern in shown):
+        sheet.add((5,), f"Last entry: {_line(log, log.starts[-1], 200)}")
     return sheet.text()
+
+
+def _show_patterns(sheet: Sheet, log: Log, ranked: list[Pattern]) -> dict[Pattern, int]:
+    """Add as many patterns as fit, and return them with their places."""
+    sheet.add((2,), f"{counted(len(ranked), 'pattern')}, {_LEGEND}")
+    # With many patterns, short examples of more of them say more than whole examples of few.
+    crowded = len(ranked) * 55 > sheet.brief.budget
+    commonest = nlargest(_COMMONEST, ranked, key=lambda pattern: len(pattern.members))
+    ranked = ranked[:_MOST_PATTERNS]
+    places = {
+        pattern: place for place, pattern in enumerate(sorted({*ranked, *commonest}, key=_reading_order))
+    }
+    shown: dict[Pattern, int] = {}
+
+    def show(patterns: Iterable[Pattern], share: float) -> None:
+        for pattern in (pattern for pattern in patterns if pattern not in shown):
+            if not sheet.add((3, places[pattern]), _example(log, pattern, crowded), share):
+                break
+            shown[pattern] = places[pattern]
+
+    show([*ranked[:3], *commonest[:2]], 0.9)
+    show((pattern for pattern in ranked if pattern.severity >= 3), 0.6)
+    fields = Fields(log)
+    for line in fields.overall():
+        sheet.add((1,), line, min(sheet.share_after(0.1), 0.9))
+    show((pattern for pattern in ranked if pattern.severity), 0.7)
+    show(commonest, 0.8)
+    for pattern in sorted(shown, key=lambda pattern: (pattern.severity < 2, -len(pattern.members)))[:10]:
+        for line in fields.of(pattern) if sheet.left(0.62) > 0 else ():
+            sheet.add((3, places[pattern], 1), line, 0.62)
+    show(ranked, 0.93)
+    return shown
+
+
+def _fields_table(log: Log) -> str:
+    found = [fields for line in log.lines[:: len(log.lines) // 12 | 1] if (fields := fields_of(line[:4_000]))]
+    names = [name for table in flatten(found, 0)[:1] for name in table.columns] if len(found) > 1 else []
+    return (
+        f" or fields(_line, {clip(', '.join(names), 140)})"
+        if names and all(map(str.isprintable, names))
+        else ""
+    )
 
 
 def _overview(log: Log) -> str:
     levels: Counter[str] = Counter()
     for pattern in log.patterns:
         levels[pattern.level or "none"] += len(pattern.members)
+    by_level = f" Levels: {tally(levels.most_common(), 12)}." if set(levels) - {"none"} else ""
+    return f"{counted(len(log.starts), 'entry')}{_span(log)}.{by_level}{_sources(log)}"
+
+
+def _span(log: Log) -> str:
     first = next(filter(None, map(log.time, log.starts[:200])), None)
     last = next(filter(None, map(log.time, log.starts[:-200:-1])), None)
-    span = f", first at {first}, last at {last}" if first and last else ""
-    by_level = f" Levels: {tally(levels.most_common(), 12)}." if set(levels) - {"none"} else ""
-    return f"{counted(len(log.starts), 'entry')}{span}.{by_level}{_sources(log)}"
+    if not first or not last:
+        return ""
+    times = list(filter(None, map(log.time, log.starts[:: len(log.starts) // 30 + 1])))
+    unsorted = first[:4].isdigit() and times != sorted(times)
+    return f", first at {first}, last at {last}{', but not in time order' if unsorted else ''}"
 
 
 def _sources(log: Log) -> str:
@@ -125,16 +141,22 @@ def _example(log: Log, pattern: Pattern, crowded: bool) -> str:
         else ""
     )
     if crowded and not pattern.severity:
-        line = log.lines[first]
-        stamp = TIMESTAMP.search(line, 0, 50)
-        rest = f"…{line[stamp.end() :].lstrip(']')}" if stamp and stamp.start() < 2 else line
-        return f"{first + 1}: {clip_middle(rest.rstrip(), 130)}{count}"
+        return f"{first + 1}: {clip_middle(_without_header(log.lines[first]), 130)}{count}"
     # Each of a few severe lines matters. Of many, the last shows how things stand.
     few = len(others) < (5 if pattern.severity == 4 else 2)
     again = [] if pattern.severity < 3 or (crowded and not few) else others if few else others[-1:]
     differing = [i for i in again if few or _message(log.lines[i]) != _message(log.lines[first])]
     lines = [_line(log, first, 420 if pattern.severity else 260) + count, *_trace(log, first)]
     return "\n".join(lines + [f"    {_line(log, index, 300)}" for index in differing])
+
+
+def _without_header(line: str) -> str:
+    """Leave out the time, and of a long header all but its end, which names the source."""
+    stamp = TIMESTAMP.search(line, 0, 50)
+    if not stamp or stamp.start() > 1:
+        return line.rstrip()
+    header = _HEADER.match(line, stamp.end())
+    return "…" + line[max(stamp.end(), header.end() - 28 if header else 0) :].lstrip("]").rstrip()
 
 
 def _message(line: str) -> str:

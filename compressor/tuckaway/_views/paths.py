@@ -50,5 +50,5 @@ def summarise(listing: Paths, brief: Brief) -> str:
         if not sheet.add((2,), clip_middle(line, 6_000), 0.95 if brief.search else 0.7):
             break
         shown += len(listed)
-    sheet.put((3,), f"Not listed: {counted(len(paths) - shown, 'path')}.")
+    sheet.put((3,), f"Not listed: {counted(len(paths) - shown, 'path')}, those with common names included.")
     return sheet.text()

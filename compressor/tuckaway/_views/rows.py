@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from heapq import nlargest
 from itertools import islice
 from math import log2
 
+from .._cached import cached_property
 from .._shapes.table import LINE, WITHIN, Cell, Table, name_words
 from .._values import as_text
 from .cells import cell_text
@@ -39,10 +39,11 @@ class Profile:
         self.varied = list(
             _without_echoes([c for c in self.columns if c.role not in (Role.CONSTANT, Role.LINK)][:60])
         )
+        telling = sum(column.weight for column in self.varied[:12])
         self.mass = (
-            (1 + log2(table.size or 1))
-            * sum(column.weight for column in self.varied[:12])
-            * 0.9 ** table.path.count("[]")
+            (1 + log2(table.size))
+            * telling
+            * (0.6 * 0.9 ** table.path.count("[]") if table.parent and not table.parent.is_single else 1)
         )
 
     @cached_property
@@ -93,40 +94,45 @@ class Profile:
 
     def layout(self, characters: float) -> list[Column]:
         """The label, and then the most telling columns that fit a row of about this length."""
-        chosen = [
-            column
-            for column in self.columns
-            if column.name in (WITHIN, self.table.label) and column.role is not Role.CONSTANT
-        ]
+        naming = (WITHIN, self.table.label)
+        chosen = [c for c in self.columns if c.name in naming and c.role is not Role.CONSTANT]
         used = sum(column.width + 2 for column in chosen)
-        for column in sorted(self.varied, key=self._worth, reverse=True):
-            fitting = used + column.width + 2 <= characters and len(chosen) < _MOST_COLUMNS
+        most, least_worth = (16, 0.05) if self.table.size < 5 else (_MOST_COLUMNS, 0.2)
+        for worth, column in sorted(((self._worth(c), c) for c in self.varied), key=lambda pair: -pair[0]):
+            if worth < least_worth or len(chosen) == most:
+                break
             if (
                 column not in chosen
-                and fitting
-                and self._worth(column) >= 0.2
+                and used + column.width + 2 <= characters
                 and not _is_implied(column, chosen)
             ):
                 chosen.append(column)
                 used += column.width + 2
-        order = {name: place for place, name in enumerate([WITHIN, *self.table.columns])} | {
-            self.table.label: 0.5
-        }
+        order = {name: place for place, name in enumerate(self.table.columns)}
+        order |= {self.table.label or WITHIN: -1, WITHIN: -2}
         return sorted(chosen, key=lambda column: order[column.name])
 
     def header(self, layout: Sequence[Column]) -> str:
         return "|".join([self._position_name, *(cell_text(column.name, 100) for column in layout)])
 
     def row(self, row: int, layout: Sequence[Column], *, explained: bool = False) -> str:
-        """A row's cells. An explained row ends with the signs of trouble that its cells do not show."""
-        cells = (column.cells[row] for column in layout)
+        """A row's cells, then any unusual state that they do not show. An explained row adds its messages."""
         position = self.table.columns[LINE][row] if LINE in self.table.columns else b"%d" % row
-        text = "|".join([cell_text(position), *map(_short, cells)])
-        if not explained:
-            return text
-        others = (c for c in self.varied if c not in layout and c.cells[row] not in BLANKS)
-        signs = islice((c for c in others if c.cells[row] in c.alarms or c.is_message), 4)
-        return text + "".join(f"|{cell_text(c.name, 100)}={cell_text(c.cells[row], 180)}" for c in signs)
+        text = "|".join([cell_text(position), *(_short(column.cells[row]) for column in layout)])
+        signs = (
+            f"|{cell_text(column.name, 100)}={cell_text(cell, 180)}"
+            for column in (self.varied if explained else self._states)
+            if column not in layout and (cell := column.cells[row]) not in BLANKS
+            if self._is_unusual(column, cell) or (explained and (column.is_message or cell in column.alarms))
+        )
+        return text + "".join(islice(signs, 4))
+
+    @cached_property
+    def _states(self) -> list[Column]:
+        return [column for column in self.varied[:6] if column.is_state and column.role is Role.CATEGORY]
+
+    def _is_unusual(self, column: Column, cell: Cell) -> bool:
+        return column in self._states and column.counts[cell] <= self.table.size / 10
 
     @property
     def _position_name(self) -> str:

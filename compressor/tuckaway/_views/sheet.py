@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 
+from .._cached import cached_property
 from .._result import Fidelity
 from .._tokens import Encoding, count_tokens
 from .query import Query

@@ -11,7 +11,7 @@ from itertools import islice, zip_longest
 
 from .._shapes.outcomes import Group, Outcomes
 from .._shapes.transcript import Transcript
-from .._shapes.verdicts import STEP
+from .._shapes.verdicts import JOB_STEP, STEP
 from .._signals import FRAME, skeleton
 from . import diagnostics
 from .excerpt import Excerpt
@@ -50,7 +50,7 @@ class _Summary:
         failures = self._by_relevance(outcomes.failures)
         excerpt.show_matches(0.3, around=1)
         excerpt.show_all([*outcomes.exits[:-4:-1], *outcomes.exits[:1]], 0.3, _WIDTH)
-        excerpt.show_all(outcomes.summaries[:-6:-1], 0.3, _WIDTH)
+        excerpt.show_all(outcomes.summaries[:-6:-1], 0.3, 3 * _WIDTH)
         self._show(failures[:1], 0.9)
         for line in (*self._results(), *diagnostics.counts(found)):
             self._sheet.add((0,), line, 0.45)
@@ -61,7 +61,7 @@ class _Summary:
         for group in failures[:12]:  # tests whose names differ only in a number are different tests
             excerpt.show_all({self._lines[i]: i for i in group[_MOST_SIBLINGS::-1]}.values(), 0.6, _WIDTH)
         self._show(self._by_relevance(outcomes.troubles)[:8], 0.64)
-        excerpt.show_all([*self._steps(failures[:4]), *islice(self._notable(forwards), 3)], 0.68)
+        excerpt.show_all([*self._steps(failures[:8]), *islice(self._notable(forwards), 3)], 0.68)
         for group in failures[:6]:
             excerpt.show_all(self._context(group[0]), 0.74)
         self._show(diagnostics.examples(found, errors=False), 0.74)
@@ -76,7 +76,8 @@ class _Summary:
 
     def _show(self, groups: Iterable[Group], share: float) -> None:
         for first, *others in groups:
-            more = f"  [×{len(others) + 1} like this, last on line {others[-1] + 1}]" if others else ""
+            alike = "with this message" if first in self._ends else "alike but for numbers"
+            more = f"  [×{len(others) + 1} {alike}, last on line {others[-1] + 1}]" if others else ""
             if not self._excerpt.show(first, share, _WIDTH, more):
                 break
             self._excerpt.show_all(range(first, self._ends.get(first, 0)), share + 0.03)
@@ -113,9 +114,12 @@ class _Summary:
     def _steps(self, failures: list[Group]) -> list[int]:
         """The job's name, and the commands that were running at the end and at each failure."""
         found = [index for index, line in enumerate(self._lines[:200]) if "job name:" in line]
-        for at in (self._outcomes.end, *(group[0] for group in failures)):
-            above = range(at, max(at - 2_000, -1), -1)
-            found += islice((index for index in above if STEP.match(self._lines[index])), 1)
+        places = [(at, JOB_STEP) for at in self._outcomes.exits[-3:]]
+        for at, step in places + [
+            (at, STEP) for at in (self._outcomes.end, *(group[0] for group in failures))
+        ]:
+            above = range(at, max(at - (_MOST_EXAMINED if step is JOB_STEP else 300), -1), -1)
+            found += islice((index for index in above if step.match(self._lines[index])), 1)
         return found
 
     def _by_relevance(self, groups: list[Group]) -> list[Group]:

@@ -10,10 +10,11 @@ from .sheet import Place, Sheet, counted
 _CHILDREN_AT_FIRST = 45
 
 
-def show_tree(sheet: Sheet, profile: Profile, place: Place, share: float) -> None:
+def show_tree(sheet: Sheet, profile: Profile, place: Place, share: float) -> bool:
+    """False if the nodes have no names to show."""
     table = profile.table
     if not table.label or not table.within:
-        return
+        return False
     children: defaultdict[int | None, list[int]] = defaultdict(list)
     for row, branch in enumerate(table.branches):
         children[branch].append(row)
@@ -37,4 +38,8 @@ def show_tree(sheet: Sheet, profile: Profile, place: Place, share: float) -> Non
         seen.add(line)
         shown += len(names)
     if shown < table.size:
-        sheet.add(place, f"  {counted(table.size - shown, 'row')} not listed.")
+        sheet.add(
+            place,
+            f"  {counted(table.size - shown, 'row')} not listed: the deepest, and those marked as more.",
+        )
+    return True

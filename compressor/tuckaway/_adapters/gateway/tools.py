@@ -12,8 +12,6 @@ from .results import compress_result
 Json = dict[str, Any]
 
 _SPARE_NAME = f"tuckaway_{NAME}"
-# Claude Code would hide the tool behind a search, and Codex would ask before each call.
-_AT_HAND = {"_meta": {"anthropic/alwaysLoad": True}, "annotations": {"readOnlyHint": True}}
 
 
 class UpstreamError(Exception):
@@ -30,7 +28,7 @@ class Tools:
     def listing(self, params: Json) -> Json:
         """All the pages as one: only the whole list shows whether the name `retrieve` is free."""
         page, tools = self._fetch(params)
-        ours = [self._compressor.retrieve_tool("mcp") | _AT_HAND | {"name": _retrieve_name(tools)}]
+        ours = [self._compressor.retrieve_tool("mcp") | {"name": _retrieve_name(tools)}]
         if self._lazy_names:
             ours += lazy.definitions(tools)
             tools = [tool for tool in tools if self._opts_out(tool) and tool["name"] not in self._lazy_names]

@@ -79,9 +79,7 @@ class _Tools:
             input_schema=_COMPRESS_SCHEMA,
             annotations=_READ_ONLY,
         )
-        # Claude Code hides tools behind a search, and a view is of little use without this one at hand.
-        always_load = {"_meta": {"anthropic/alwaysLoad": True}, "annotations": _READ_ONLY}
-        retrieve = types.Tool.model_validate(self._compressor.retrieve_tool("mcp") | always_load)
+        retrieve = types.Tool.model_validate(self._compressor.retrieve_tool("mcp"))
         stats = types.Tool(
             name="stats",
             description="Tokens saved so far, net of retrieves, in total and by tool.",
