@@ -9,5 +9,8 @@ MIN_BUDGET = 100
 MAX_BYTES = 256 * 1024 * 1024
 """A larger result is refused: it passes through whole and is not stored."""
 
+DEEPEST = 254
+"""JSON, YAML or XML that nests deeper, which orjson cannot write, is read as plain text."""
+
 QUERY_SECONDS = 5.0
 """How long one SQL query may run."""

@@ -17,11 +17,16 @@ from ._views import summary_of
 from ._views.document import first_page
 from ._views.sheet import Brief, Draft, longest_start
 
-_WORTH_SUMMARISING = 500
-"""Below this many tokens, a summary saves too little to be worth a retrieve."""
-
-_NOISY = {"log": 1.5, "build": 1.5, "html": 1.5, "snapshot": 1.5, "search": 1.15}
-"""Kinds that are summarised even when they fit, if they are this many times the size of the summary."""
+_NOISY = {
+    "log": (500, 1.5),
+    "build": (500, 1.5),
+    "html": (500, 1.5),
+    "snapshot": (500, 1.5),
+    "search": (500, 1.15),
+    "text": (2_000, 1.5),
+}
+"""Kinds that are summarised even when they fit the budget: above this many tokens, and if they are this many
+times the size of their summary. Less would not be worth the risk of a retrieve."""
 
 
 def draft_view(source: Source, brief: Brief, earlier: Sequence[Earlier] = ()) -> Draft:
@@ -51,10 +56,11 @@ def _data(shape: Shape, brief: Brief) -> Draft:
         return whole
     if shape.kind == "binary" or not fits(text, brief.budget, brief.encoding):
         return summary_of(shape, brief)
-    if shape.kind not in _NOISY or fits(text, _WORTH_SUMMARISING, brief.encoding):
+    tokens, times = _NOISY.get(shape.kind, (brief.budget, 1))
+    if shape.kind not in _NOISY or fits(text, tokens, brief.encoding):
         return whole
     summary = summary_of(shape, brief)
-    return whole if fits(text, int((summary.tokens or 0) * _NOISY[shape.kind]), brief.encoding) else summary
+    return whole if fits(text, int((summary.tokens or 0) * times), brief.encoding) else summary
 
 
 def _opened(envelope: Envelope, brief: Brief) -> Draft | None:

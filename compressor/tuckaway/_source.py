@@ -11,6 +11,7 @@ _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\
 _CARET_COLOURS = re.compile(r"\^\[\[[\d;]*m")
 _LINE_NUMBER = re.compile(r" *(\d{1,9})(?:\t|→|[:|] ?|$)")
 _SAMPLE_LINES = 90
+_SAMPLE_PLACES = sorted(step * 0.618_034 % 1 for step in range(_SAMPLE_LINES))
 _SAMPLE_WIDTH = 240
 
 
@@ -52,8 +53,10 @@ class Source:
     @cached_property
     def sample(self) -> list[str]:
         """The starts of some lines that are not blank, spread over the text: enough to recognise it."""
-        step = len(self.lines) // _SAMPLE_LINES | 1  # odd, so that alternating lines are both met
-        return [line[:_SAMPLE_WIDTH] for line in self.lines[::step] if line and not line.isspace()]
+        lines = self.lines
+        if len(lines) > _SAMPLE_LINES:  # at uneven steps, which no repeating layout can fall between
+            lines = [lines[int(len(lines) * place)] for place in _SAMPLE_PLACES]
+        return [line[:_SAMPLE_WIDTH] for line in lines if line and not line.isspace()]
 
     @cached_property
     def is_numbered(self) -> bool:

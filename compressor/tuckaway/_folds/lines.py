@@ -5,7 +5,9 @@ from itertools import takewhile
 from operator import eq
 
 from .._source import Source
+from .._views.sheet import clip
 
+_REMOVED_WIDTH = 100
 _MOST_COMPARED = 2_000
 """difflib can take quadratic time, so a longer stretch between the first and last change is not folded."""
 
@@ -34,7 +36,9 @@ def changed_lines(before: Source, after: Source, characters: int) -> str | None:
         None, old_part, new_part
     ).get_opcodes():
         if action != "equal":
-            changes += [f"-{start + at + 1}: {old_part[at]}" for at in range(old_start, old_end)]
+            changes += [
+                f"-{start + at + 1}: {clip(old_part[at], _REMOVED_WIDTH)}" for at in range(old_start, old_end)
+            ]
             changes += [f"+{start + at + 1}: {new_part[at]}" for at in range(new_start, new_end)]
     return "\n".join(changes) or "Only line ends or blank lines at the end differ."
 

@@ -17,7 +17,7 @@ _EDGE = 25
 def parse_job(source: Source) -> Transcript | None:
     """Build output in which every line has a time or a level, so that it would pass for a log."""
     plain = source.plain
-    stamped = plain.share(RUNNER_STAMP) >= 0.6
+    stamped = source.share(RUNNER_STAMP) >= 0.6
     if not stamped and plain.share(_BUILD_TOOL_LEVEL) < 0.5:
         return None
     if _JOB_MARK.search(source.text, 0, 20_000):

@@ -15,6 +15,7 @@ _CODE_START = any_of(
     r"(?i:public|private|select|create|insert|where|export|function|then|fi|do|done|try|raise|module)\b",
     r"(?:RUN|COPY|ENV) ",
 )
+_MINIFIED = 2_000
 _CODE_ENDS = (*";{}([\\,)", "):", " do", " then")
 _OPERATOR = re.compile(r" (?:=|->|=>|<-|::|:=) ")
 _WORDS = re.compile(r" [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12}")
@@ -34,6 +35,8 @@ def parse(source: Source) -> Document | None:
     variety = len(set(map(skeleton, lines))) / len(lines)
     code = sum(map(_is_code, lines)) / len(lines)
     prose = sum(bool(_WORDS.search(line)) for line in lines) / len(lines)
+    if len(source.text) > _MINIFIED * len(source.lines):  # nobody edits that
+        code = 0
     if code >= (0.45 if variety > 0.5 else 0.75) and code > prose:
         return Document("code", source)
     if variety > 0.5 and (prose >= 0.4 or code + prose >= 0.6 or source.is_numbered):

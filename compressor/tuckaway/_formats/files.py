@@ -11,6 +11,7 @@ _LONG = re.compile(
     r"(\d{4}-\d\d-\d\d \S+(?: [+-]\d{4})?|\S+ +\S+ +[\d:]+) (.*)"
 )
 _LONG_FIELDS = ("dir", "name", "type", "size", "modified", "mode", "owner", "group")
+_LONGEST_PATH = 300
 _TYPES = {"-": "file", "d": "directory", "l": "link"}
 _PATH = re.compile(r"(?![#*/]{2}|#|\w+://)(?:[A-Za-z]:)?[^\s:;=<>|\"]*[/\\][^:;=<>|\"\t]*$")
 
@@ -35,6 +36,8 @@ def parse_long_listing(source: Source) -> Paths | None:
 
 def parse_paths(source: Source) -> Paths | None:
     plain = source.plain
+    if len(plain.text) > _LONGEST_PATH * len(plain.lines):
+        return None
     if plain.share(_PATH) < 0.8 or sum(line.count(" ") > 1 for line in plain.sample) > len(plain.sample) // 4:
         return None
     rows, stray = [], []

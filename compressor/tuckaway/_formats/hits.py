@@ -8,8 +8,8 @@ from .._signals import TIMESTAMP
 from .._source import Source
 
 _FILE = r"(?:[A-Za-z]:\\)?(?:[^\s:\"'<>|=]++|[\w./\\-]*[/\\][\w ./\\()-]*\.\w++)"
-_HIT = re.compile(rf"({_FILE}):(?:(\d+):)?")
-_ANY = re.compile(rf"{_FILE}:|\S+?-\d+-|--$")
+_HIT = re.compile(rf"({_FILE}):(?!:)(?:(\d+):)?")
+_ANY = re.compile(rf"{_FILE}:(?!:)|\S+?-\d+-|--$")
 _NUMBERED = re.compile(r"(\d+)([:-])")
 _CONTEXT = re.compile(r"-(\d+)-")
 _FILE_LIKE = re.compile(r"[/\\]|\.[A-Za-z]\w*$|file$")

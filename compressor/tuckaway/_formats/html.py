@@ -1,6 +1,7 @@
 """A web page as Markdown-like lines: headings, paragraphs, lists, tables and links."""
 
 import re
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from .._shapes.page import Page, Rank
@@ -22,7 +23,10 @@ _BLOCKS = words_in("""
 """)
 _MARKS = {f"h{level}": "#" * level + " " for level in range(1, 7)} | {"title": "Title: ", "li": "- "}
 _CALLOUT = re.compile(r"warn|caution|danger|alert|error|important")
-_MOST_DIVISIONS_OPEN = 1_000
+_NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:p|li|t[dhr]|d[td]|[bh]r|img|meta|link|input|option|source|col|wbr)\b)\w[^<>]*+(?<!/)>", re.I
+)
+_DEEPEST = 3_000
 
 
 def parse(source: Source) -> Page | None:
@@ -31,7 +35,7 @@ def parse(source: Source) -> Page | None:
     if not (_FRAGMENT.match(text) or (opening and (not opening.start() or text.startswith("HTTP/")))):
         return None
     # Building a tree takes time in proportion to the square of its depth.
-    if text.count("<div") - text.count("</div") > _MOST_DIVISIONS_OPEN:
+    if max(accumulate(-1 if slash else 1 for slash in _NESTING_TAG.findall(text)), default=0) > _DEEPEST:
         return None
     from selectolax.lexbor import LexborHTMLParser
 

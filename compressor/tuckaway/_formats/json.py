@@ -2,14 +2,17 @@
 
 import re
 from contextlib import suppress
+from json import JSONDecodeError
 
+from .._limits import DEEPEST
 from .._shapes.records import Envelope, Nested
 from .._source import Source
-from .._values import Json, Parser, dump, embedded
+from .._values import STRING, Json, Parser, dump, embedded
 
 _OPENING = re.compile(r'^[ \t]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|[-\dtfnNI][\w.+-]*\s*[,\]]))', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+_STRUCTURE = re.compile(rf'{STRING}|[\[\]{{}},"]')
 _MOST_STRAY_TEXT = 3_000
 
 
@@ -32,7 +35,9 @@ def _read(source: Source, text: str, start: int) -> Nested | None:
     while text[at : at + 1] in ("{", "["):
         try:
             value, end = parser.parse_at(text, at)
-        except ValueError:
+        except JSONDecodeError as error:
+            if not values and not start and _is_at_end(error):
+                return _cut_short(source, text)
             break
         values.append(value)
         at = _SPACE.match(text, end).end()  # type: ignore[union-attr]
@@ -47,13 +52,39 @@ def _read(source: Source, text: str, start: int) -> Nested | None:
     dump(value)
     shape = _envelope(source, value) or Nested("json", source, value)
     shape.stream = len(values) > 1
-    shape.faithful = not around and not parser.repeated_keys and text is source.text
+    shape.whole = not around
+    shape.faithful = shape.whole and not parser.repeated_keys and text is source.text
     if around:
         after = range(text.count("\n", 0, at), len(source.lines)) if at < len(text) else ()
         shape.stray_lines = [*range(text.count("\n", 0, start)), *after]
     if parser.repeated_keys:
         shape.remarks.append("Some objects repeat a key. The second is shown as key#2.")
     return shape
+
+
+def _is_at_end(error: JSONDecodeError) -> bool:
+    """Whether the text merely stops, perhaps before a note such as "[truncated]"."""
+    return error.msg.startswith("Unterminated") or len(error.doc) - error.pos < 200 < error.pos
+
+
+def _cut_short(source: Source, text: str) -> Nested | None:
+    """The values that are complete, with the open brackets closed."""
+    closers: list[str] = []
+    end, closing = 0, ""
+    for token in _STRUCTURE.finditer(text):
+        mark = token[0]
+        if mark in ("[", "{"):
+            closers.append("]" if mark == "[" else "}")
+        elif mark in ("]", "}") and closers:
+            closers.pop()
+        elif mark == "," and len(closers) < DEEPEST:
+            end, closing = token.start(), "".join(closers)
+        elif mark == '"':
+            break
+    value = Parser().parse(text[:end] + closing[::-1])
+    dump(value)
+    remark = f"The JSON is cut off, so records may be missing. Read up to character {end:,} of {len(text):,}."
+    return Nested("json", source, value, remarks=[remark])
 
 
 def _envelope(source: Source, value: Json) -> Envelope | None:

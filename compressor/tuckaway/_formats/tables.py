@@ -8,13 +8,17 @@ from .._shapes.table import Table
 from .._source import Source
 
 _HEADING = re.compile(r"[%#_(?]?[^\W\d][\w .%/()#?:@\[\]°'-]{0,60}|[#%]|\d{4}|")
+_SENTENCE_END = re.compile(r" \S+ [a-z]{3,}[.?]$")
 _FEWEST_ROWS = 3
 
 
 def is_header(cells: Sequence[str]) -> bool:
     named = [cell for cell in cells if any(map(str.isalpha, cell))]
     plain = all(
-        _HEADING.fullmatch(cell) and cell.count(" ") < 6 and cell.count("(") == cell.count(")")
+        _HEADING.fullmatch(cell)
+        and cell.count(" ") < 6
+        and not _SENTENCE_END.search(cell)
+        and cell.count("(") == cell.count(")")
         for cell in cells
     )
     return (

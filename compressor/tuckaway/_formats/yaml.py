@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .._limits import DEEPEST
 from .._shapes.records import Nested
 from .._source import Source
 from .._values import NUMBER, Json, dump
@@ -12,7 +13,6 @@ _LINE = re.compile(r"""\s*(?:- |-$|[\w"'./-][^:\s]*:(?: (?! )|$)|---$)""")
 _COMMENT = re.compile(r"\s*#")
 _NUMBER = re.compile(NUMBER)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_DEEPEST = 200
 
 
 def parse(source: Source) -> Nested | None:
@@ -40,7 +40,7 @@ def _build(events: Iterator[Any]) -> list[Json]:
             stack[-1].append(
                 text if event.style else text.encode() if _NUMBER.fullmatch(text) else _WORDS.get(text, text)
             )
-        elif kind in ("MappingStartEvent", "SequenceStartEvent") and len(stack) < _DEEPEST:
+        elif kind in ("MappingStartEvent", "SequenceStartEvent") and len(stack) < DEEPEST:
             stack.append([])
         elif kind == "SequenceEndEvent":
             members = stack.pop()

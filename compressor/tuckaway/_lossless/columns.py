@@ -14,7 +14,9 @@ _DEFAULT_SHARE = 0.7
 _WORTH_A_DEFAULT = 300
 _SHORTEST_AFFIX = 11
 _WORTH_AN_AFFIX = 500
-_AFFIX_END = re.compile(r".*(?:/|(?<=\d)T|(?<=:\d\d)\.|(?<=\D):)", re.DOTALL)  # never inside a time of day
+_AFFIX_END = re.compile(
+    r".*(?:/|(?<=\d)T|(?<=:\d\d)\.|(?<=\D):|(?<=[\w-]{30})-)", re.DOTALL
+)  # never inside a time of day
 _ZONE = re.compile(r"[+-]\d\d:\d\d$|$")
 _MOST_SOURCES = 80
 
@@ -148,7 +150,7 @@ def _state_in_rows(column: Column) -> None:
 
 
 def _affixes(column: Column) -> tuple[str, str]:
-    """The start of a path, URL or time that all rows share, and the time zone that they end in."""
+    """The start of a path, URL, time or long name that all rows share, and the time zone that they end in."""
     texts = [value for value in column.values if value is not ABSENT]
     if column.is_source or set(map(type, texts)) != {str}:
         return "", ""

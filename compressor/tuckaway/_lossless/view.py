@@ -26,7 +26,7 @@ _LEGEND = {
 }
 """Explanations, by the sign that a view needs them."""
 
-_FEWEST_SAVED = {"json": 0.03, "table": 0.3}
+_FEWEST_SAVED = {"json": 0.03, "table": 0.25}
 """A table is easiest to read as it came, so changing its layout must save more."""
 
 
@@ -40,7 +40,7 @@ def lossless_view(shape: Records, brief: Brief) -> Draft | None:
         return None
     value, stream = _data_of(shape), isinstance(shape, Nested) and shape.stream
     texts = []
-    if isinstance(shape, Nested) and not shape.stray_lines and (shape.faithful or not stream):
+    if isinstance(shape, Nested) and shape.whole and (shape.faithful or not stream):
         texts.append(
             "\n".join(map(dump, value if stream else [value]))
             if shape.faithful

@@ -25,6 +25,7 @@ from .._views.sheet import clip
 _TOKEN = re.compile(
     r"""'(?:[^']|'')*+'|`[^`]*+`|\[[^\]]*+\]|"((?:[^"]|"")*+)"|(?<![\w.])([A-Za-z_]\w*+(?:\.\w++)++)"""
 )
+_SOURCES = re.compile(r"(?i)\b(?:from|join)\b\W*(\w+(?:(?:\s+as)?(?:\s+\w+)?\s*,)?)")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
 _LONGEST_QUERY = 20_000
 _SCHEMA_WIDTH = 2_400
@@ -47,7 +48,9 @@ class Database:
             raise TuckawayError(f"The query is longer than {_LONGEST_QUERY:,} characters. Shorten it.")
         words = set(re.findall(r"\w+", sql.lower()))
         listing = bool(words & {"sqlite_master", "sqlite_schema"})
-        named = [table for name, table in self._tables.items() if listing or name in words]
+        # Building the other tables is slow for a huge log, and `lines` needs none of them.
+        plain = {name.lower() for name in _SOURCES.findall(sql)} == {"lines"}
+        named = [] if plain else [table for name, table in self._tables.items() if listing or name in words]
         with self._lock:
             self._load(named, lines="lines" in words)
             image = self._connection.serialize()

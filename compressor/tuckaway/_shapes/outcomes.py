@@ -50,7 +50,8 @@ class Outcomes:
         line = line if len(line) < 2 * _WIDTH else f"{line[:_WIDTH]} {line[-_WIDTH:]}"
         if EXIT.search(line):
             self.exits += group
-        if FRAME.match(line) or ": note: " in line:
+        continues = line.startswith("E  ") and self._lines[group[0] - 1][:2].rstrip() == "E"
+        if continues or FRAME.match(line) or ": note: " in line:
             return
         if FAILURE.search(line):
             self.failures.append(group)

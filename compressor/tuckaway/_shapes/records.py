@@ -23,6 +23,8 @@ class Nested(Records):
     value: Json
     stream: bool = False
     """Whether `value` lists documents that followed one another, as in JSON Lines."""
+    whole: bool = False
+    """Whether the text is valid JSON from start to end."""
     faithful: bool = False
     """Whether `value` holds exactly what the text did, so that a lossless view can be made from it."""
 

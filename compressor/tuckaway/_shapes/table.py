@@ -8,6 +8,7 @@ from itertools import repeat
 from typing import TypeAlias
 
 from .._cached import cached_property
+from .._signals import TIMESTAMP
 from .._values import NUMBER, Json, as_text
 
 Cell: TypeAlias = str | bytes | bool | None
@@ -84,7 +85,7 @@ class Table:
             if score <= best_score:
                 continue
             text, head = as_text(first), cells[:500]
-            if "://" in text or "\n" in text or len(text) > 150 or (not naming and text[:4].isdigit()):
+            if "://" in text or "\n" in text or len(text) > 150 or (not naming and TIMESTAMP.match(text)):
                 score /= 12
             # A child need only differ from its siblings, since its parent is named too.
             rows = zip(self.parents or repeat(0), head, strict=False)

@@ -1,6 +1,7 @@
 """Output that is read in order: tests, builds, CI jobs and any text with no better shape."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ class Transcript(Shape):
     def lines(self) -> list[str]:
         """The lines without colour, redraws or the time that a CI runner puts before each."""
         plain = self.source.plain
-        if plain.share(RUNNER_STAMP) < 0.6:
+        if self.source.share(RUNNER_STAMP) < 0.6:
             return plain.lines
         return [line[stamp.end() :] if (stamp := RUNNER_STAMP.match(line)) else line for line in plain.lines]
 
@@ -69,8 +70,8 @@ class Transcript(Shape):
         elif (arrow := _ARROW.match(line)) and (found := _HEADLINE.match(self.lines[index - 1][:_WIDTH])):
             parts, index = found.groupdict() | arrow.groupdict(), index - 1
         elif "  " in line[:4] and (found := _UNDER_FILE.match(line[:300])):
-            above = (self.lines[i] for i in range(index, max(index - 2_000, -1), -1))
-            parts = found.groupdict() | {"file": next((text for text in above if text[:1].strip()), "")}
+            above = bisect(self._unindented, index)
+            parts = found.groupdict() | {"file": self.lines[self._unindented[above - 1]] if above else ""}
         else:
             return None
         if not re.search(r"[./\\]\w*[A-Za-z]", parts["file"]):
@@ -84,6 +85,10 @@ class Transcript(Shape):
         return Diagnostic(
             index, parts["file"], parts["line"], parts["severity"] or "lint", code, message, end
         )
+
+    @cached_property
+    def _unindented(self) -> list[int]:
+        return [index for index, line in enumerate(self.lines) if line[:1].strip()]
 
     def _trailing_code(self, index: int) -> tuple[str, int]:
         """The rule named at the end of the message, and over how many more lines the message was wrapped."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from .sheet import Sheet, clip_middle
 
+_WIDTH = 240
 _GAP_TOKENS = 6
 _CHEAPER_THAN_A_GAP = 25
 
@@ -18,18 +19,23 @@ class Excerpt:
         self.shown: dict[int, str] = {}
         sheet.used += 2 * _GAP_TOKENS
 
-    def show(self, index: int, share: float = 1.0, width: int = 240, note: str = "") -> bool:
+    def show(
+        self, index: int, share: float = 1.0, width: int = _WIDTH, note: str = "", sought: bool = False
+    ) -> bool:
         """Add one line. False if it does not fit."""
         if index in self.shown or not 0 <= index < len(self._lines) or not self._lines[index].strip():
             return True
-        text = f"{self._numbers[index]}: {clip_middle(self._lines[index].rstrip(), width)}{note}"
+        shorten = self.sheet.brief.search.window if sought else clip_middle
+        line = self._lines[index].rstrip()
         alone = index - 1 not in self.shown and index + 1 not in self.shown
-        if not self.sheet.take(text, share, extra=_GAP_TOKENS * alone):
-            return False
-        self.shown[index] = text
-        return True
+        for attempt in (width, width // 3, _WIDTH) if min(width, len(line)) > 3 * _WIDTH else (width,):
+            text = f"{self._numbers[index]}: {shorten(line, attempt)}{note}"
+            if self.sheet.take(text, share, extra=_GAP_TOKENS * alone):
+                self.shown[index] = text
+                return True
+        return False
 
-    def show_all(self, indexes: Iterable[int], share: float = 1.0, width: int = 240) -> bool:
+    def show_all(self, indexes: Iterable[int], share: float = 1.0, width: int = _WIDTH) -> bool:
         """Add lines until one does not fit."""
         return all(self.show(index, share, width) for index in indexes)
 
@@ -37,7 +43,7 @@ class Excerpt:
         """Add the lines that match the query, whole unless they are huge."""
         with self.sheet.answering_query() as query:
             for rank, index in enumerate(query.rank(self._lines)):
-                if self.show(index, share, self.sheet.brief.budget // 2) and rank < 4:
+                if self.show(index, share, self.sheet.brief.budget // 2, sought=True) and rank < 4:
                     self.show_all(range(index - around, index + around + 1), share)
 
     def finish(self, place: float) -> str:

@@ -115,8 +115,9 @@ def _sources(log: Log) -> str:
 def _show_matches(sheet: Sheet, log: Log) -> None:
     with sheet.answering_query() as query:
         for rank, index in enumerate(query.rank(log.lines, 16)):
+            line = query.window(log.lines[index], sheet.brief.budget // 2)
             heading = "" if rank else MATCHES + "\n"
-            sheet.add((0.5, rank), heading + _line(log, index, sheet.brief.budget // 2), 0.35)
+            sheet.add((0.5, rank), f"{heading}{index + 1}: {line}", 0.35)
 
 
 def _by_importance(patterns: list[Pattern]) -> list[Pattern]:

@@ -51,6 +51,15 @@ class Query:
         """Whether the query mentions a field with these words."""
         return any(_ENDING.sub("", word) in self._words for word in words)
 
+    def window(self, text: str, width: int) -> str:
+        """The part of a long text around its weightiest term."""
+        if len(text) <= width:
+            return text
+        lowered = text.lower()
+        found = next((at for term in self._terms if (at := lowered.find(term)) >= 0), 0)
+        start = max(min(found - width // 3, len(text) - width), 0)
+        return "…" * (start > 0) + text[start : start + width] + "…" * (start + width < len(text))
+
     def scores(self, texts: Sequence[str]) -> dict[int, float]:
         lowered = list(map(str.lower, texts)) if self._terms else []
         scores: defaultdict[int, float] = defaultdict(float)

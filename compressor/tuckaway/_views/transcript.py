@@ -34,6 +34,7 @@ class _Summary:
     def __init__(self, transcript: Transcript, brief: Brief) -> None:
         self._transcript, self._lines = transcript, transcript.lines
         self._outcomes = Outcomes(transcript)
+        self._width = max(_WIDTH, brief.budget // (len(self._lines) or 1))  # a few lines may each be long
         self._ends = {diagnostic.at: diagnostic.end for diagnostic in transcript.diagnostics}
         subject = (
             f"{counted(len(self._lines), 'line')} of {'text' if transcript.kind == 'text' else 'output'}"
@@ -56,19 +57,19 @@ class _Summary:
             self._sheet.add((0,), line, 0.45)
         self._show(diagnostics.examples(found, errors=True), 0.42)
         self._show(failures[:12], 0.5)
-        excerpt.show_all(islice(self._notable(backwards), 4 if found else 20), 0.58, _WIDTH)
+        excerpt.show_all(islice(self._notable(backwards), 4 if found else 20), 0.58, self._width)
         self._show(failures[12:40], 0.6)
         for group in failures[:12]:  # tests whose names differ only in a number are different tests
             excerpt.show_all({self._lines[i]: i for i in group[_MOST_SIBLINGS::-1]}.values(), 0.6, _WIDTH)
         self._show(self._by_relevance(outcomes.troubles)[:8], 0.64)
-        excerpt.show_all([*self._steps(failures[:8]), *islice(self._notable(forwards), 3)], 0.68)
+        excerpt.show_all([*self._steps(failures[:8]), *islice(self._notable(forwards), 3)], 0.68, self._width)
         for group in failures[:6]:
             excerpt.show_all(self._context(group[0]), 0.74)
         self._show(diagnostics.examples(found, errors=False), 0.74)
         self._show(outcomes.warnings[:5], 0.5)
         # Whatever room is left goes to lines that are unlike the rest.
         if self._transcript.kind == "text":
-            excerpt.show_all(self._notable(forwards, most_alike=5), 0.65)
+            excerpt.show_all(self._notable(forwards, most_alike=5), 0.55, self._width)
         elif len(found) <= 20:
             excerpt.show_all(islice(self._notable(backwards), 60), 0.4)
             excerpt.show_all(self._notable(forwards), 0.25 if failures else 0.4)
@@ -96,7 +97,7 @@ class _Summary:
                 continue
             is_frame = bool(FRAME.match(line))
             if not (is_frame and _LIBRARY.search(line)):
-                opening = b"frame" if is_frame else skeleton(line.strip())[:24]
+                opening = b"frame" if is_frame else b" ".join(skeleton(line).split())[:24]
                 seen[opening] += 1
                 if seen[opening] <= most_alike + 2 * is_frame:
                     yield index

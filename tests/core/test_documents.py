@@ -1,0 +1,104 @@
+"""What stays verbatim, and the views of search hits and markup."""
+
+import json
+import re
+
+import pytest
+
+from support import outputs
+from tuckaway import Compressor, Settings
+
+SETTINGS_YAML = "".join(
+    f"{word}_{n}:\n  enabled: true\n  size: {n}\n" for n in range(70) for word in outputs.WORDS
+)
+PROSE = "".join(
+    f"The {a} lay beside the {b}, and nobody went there.\n" for a in outputs.WORDS for b in outputs.WORDS
+)
+DIFF = "diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -0,0 +1,900 @@\n" + "+2026-03-01 08:00:00 ERROR x\n" * 900
+NUMBERED = "".join(f"{n:6}\t{line}\n" for n, line in enumerate(outputs.source(200).split("\n"), 1))
+
+
+@pytest.mark.parametrize(
+    ("text", "tool"),
+    [
+        (outputs.source(300), "mystery_tool"),
+        (NUMBERED, ""),
+        (PROSE, ""),
+        (DIFF, "git diff"),
+        (SETTINGS_YAML, ""),
+        (outputs.yaml_list(), "pwd; head -200 settings.yaml"),
+        (outputs.servers_json(60), "cat package.json"),
+        (outputs.servers_json(60), 'bash {"command": "cd app && cat package.json"}'),
+        (outputs.servers_json(60), 'read_file {"path": "app/package.json"}'),
+        (outputs.html(), "cat templates/index.html"),
+        (json.dumps({"path": "a.py", "content": outputs.source(300)}), "fetch_file"),
+    ],
+    ids=range(11),
+)
+def test_what_may_be_edited_stays_verbatim(compressor, text, tool):
+    assert compressor.compress(text, tool, budget=300).text == text
+
+
+@pytest.mark.parametrize(
+    ("make", "tool"),
+    [
+        (outputs.log, "cat server.log"),
+        (outputs.log, 'read_file {"path": "notes.txt"}'),
+        (outputs.junit, "cat test-report.xml"),
+        (outputs.yaml_list, "kubectl get pods -o yaml"),
+        (outputs.csv, "head -n 1000 sales.csv"),
+        (outputs.servers_json, "curl https://example.org/servers.json"),
+    ],
+)
+def test_a_programs_output_is_summarised_even_from_a_file(compressor, make, tool):
+    assert compressor.compress(make(), tool).fidelity == "summary"
+
+
+def test_a_document_above_its_ceiling_has_a_verbatim_page_and_a_true_outline():
+    compressor, text = Compressor(settings=Settings(verbatim_ceiling=3000)), outputs.source(300)
+    view = compressor.compress(text)
+    _, page, outline = re.split(r"^\[tuckaway.*\n", view.text, flags=re.MULTILINE)
+    assert (text.startswith(page), view.tokens_after <= 3000) == (True, True)
+    entries = [entry.split(": ", 1) for entry in outline.split("\n")]
+    assert len(entries) > 20
+    assert all(text.split("\n")[int(number) - 1] == line for number, line in entries)
+    offset = int(re.search(r"offset=(\d+)", view.text)[1])
+    assert text.startswith(page + compressor.retrieve(view.ref, offset=offset)[:500])
+
+
+def test_every_search_hit_shown_belongs_together_and_the_rest_are_counted(compressor):
+    hits = {line.replace(":    ", ":") for line in outputs.grep().split("\n")}
+    view, file, shown = compressor.compress(outputs.grep()), None, 0
+    for line in view.text.split("\n")[2:]:
+        if heading := re.fullmatch(r"(\S+) \((\d+) of 12\)", line):
+            file = heading[1]
+        else:
+            assert f"{file}:{line.replace(': ', ':', 1)}" in hits
+            shown += 1
+    assert ("720 matches in 60 files" in view.text, shown >= 60) == (True, True)
+
+
+def test_lines_of_context_are_not_counted_as_hits(compressor):
+    text = "".join(f"a-1-b.py-{n}-at 10:30:45\na-1-b.py:{n + 1}:hit\n--\n" for n in range(1, 3000, 5))
+    assert "600 matches in 1 file and 600 lines of context" in compressor.compress(text).text
+
+
+def test_a_page_reads_as_text(compressor):
+    view = compressor.compress(outputs.html())
+    assert all(part in view.text for part in ("# Options", "[the FAQ](/faq)", "| Pro | 12 |", "## Part 39"))
+    assert "secret" not in view.text
+    assert "option number 39 is" in compressor.retrieve(view.ref, path="text", grep="number 39")
+
+
+def test_a_snapshot_keeps_its_refs(compressor):
+    view = compressor.compress(outputs.snapshot(), query="order-299")
+    assert all(
+        part in view.text
+        for part in ('button "Export" [ref=e9]', 'link "order-299" [ref=l299]', "/orders/299")
+    )
+
+
+def test_a_match_in_a_huge_line_shows(compressor):
+    assert (
+        "needle-7" in compressor.compress("0 " * 90_000 + "needle-7" + " 0" * 90_000, query="needle-7").text
+    )

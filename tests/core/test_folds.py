@@ -1,0 +1,93 @@
+import json
+
+import pytest
+
+from support import outputs
+from tuckaway import Compressor
+from tuckaway._history import ToolResult, replay
+
+
+@pytest.fixture
+def chat(compressor):
+    return compressor.conversation()
+
+
+def numbered(text):
+    return "".join(f"{n:6}\t{line}\n" for n, line in enumerate(text.splitlines(), 1))
+
+
+def test_a_repeat_points_to_the_call_and_has_its_own_ref(chat, compressor):
+    chat.compress(outputs.source(), "cat a.py")
+    view = chat.compress(outputs.source(), "cat b.py")
+    assert (view.fidelity, "`cat a.py`" in view.text, view.ref in view.text) == ("fold", True, True)
+    assert compressor.original(view.ref) == outputs.source().encode()
+
+
+def test_a_pointer_says_which_of_several_like_calls_it_means(chat):
+    for text in (outputs.source(), outputs.source().replace("limit=3", "limit=4", 1)):
+        chat.compress(text, "cat a.py")
+    assert "2nd latest call `cat a.py`" in chat.compress(outputs.source(), "cat a.py").text
+
+
+def test_nothing_folds_after_a_reset_or_in_another_conversation(chat, compressor):
+    chat.compress(outputs.source())
+    assert compressor.conversation().compress(outputs.source()).text == outputs.source()
+    chat.reset()
+    assert chat.compress(outputs.source()).text == outputs.source()
+
+
+def test_a_reread_file_shows_only_its_new_line(chat):
+    lines = outputs.source().splitlines()
+    chat.compress(numbered("\n".join(lines)), "cat -n a.py")
+    view = chat.compress(numbered("\n".join([*lines[:6], "import os", *lines[6:]])), "cat -n a.py")
+    assert view.text.split("\n")[1:] == ["+7: import os"]
+
+
+def test_a_poll_shows_the_records_that_changed(chat):
+    data = outputs.servers()
+    chat.compress(json.dumps(data), "poll")
+    changed, removed = data["servers"][300], data["servers"].pop(0)
+    changed["status"] = "stopped"
+    text = chat.compress(json.dumps(data), "poll").text
+    assert f'changed servers[name="{changed["name"]}"].status: "running" → "stopped"' in text
+    assert all(
+        part in text
+        for part in (f'removed servers[name="{removed["name"]}"]', "400 items, now 399", "in part")
+    )
+
+
+@pytest.mark.parametrize("more", [0, 3000])
+def test_a_grown_log_shows_its_new_failure_with_a_true_number(chat, more):
+    chat.compress(outputs.log(), "cat app.log")
+    added = "2026-03-01 09:00:00,000 FATAL out of disk\n" + "2026-03-01 09:00:01,000 INFO tick\n" * more
+    view = chat.compress(outputs.log() + added, "cat app.log")
+    assert (view.fidelity, "2011: 2026-03-01 09:00:00,000 FATAL out of disk" in view.text) == ("fold", True)
+    assert "Broken pipe" not in view.text
+
+
+def test_a_file_read_never_folds_against_a_summary(chat):
+    text = outputs.servers_json(150)
+    assert chat.compress(text, "curl example.org", budget=300).fidelity == "summary"
+    assert chat.compress(text, "cat servers.json").text == text
+
+
+def test_a_new_query_gets_a_new_view(chat):
+    chat.compress(outputs.servers_json(), "list")
+    assert '"id":1234' in chat.compress(outputs.servers_json(), "list", query="1234").text
+
+
+def test_without_retrieve_a_fold_leaves_nothing_out():
+    chat = Compressor(lossless=True, budget=100).conversation()
+    chat.compress(outputs.log(), "tail")
+    added = [f"2026-03-01 09:00:00,000 INFO tick {n}" for n in range(300)]
+    view = chat.compress(outputs.log() + "\n".join(added), "tail")
+    assert (view.fidelity, all(line in view.text for line in added), "retrieve" in view.text) == (
+        "fold",
+        True,
+        False,
+    )
+
+
+def test_a_reply_of_retrieve_is_known_even_without_its_call(compressor):
+    reply = compressor.retrieve(compressor.compress(outputs.log()).ref, offset=0)
+    assert replay(compressor, [ToolResult("call_1", "", reply)], lossless=False) == [reply]

@@ -1,0 +1,138 @@
+"""Views of logs, and of test, build and CI output."""
+
+import json
+
+import pytest
+
+from support import outputs
+
+
+def stamped(messages):
+    return "".join(f"2026-03-01T08:{n // 60 % 60:02}:{n % 60:02} {text}\n" for n, text in enumerate(messages))
+
+
+def test_both_fatal_lines_show_and_the_error_once_with_its_count(compressor):
+    messages = ["ERROR db: connection refused"] * 150
+    messages[40:40] = ["FATAL disk 1 is full"]
+    messages[90:90] = ["FATAL disk 2 is full"]
+    text = compressor.compress(stamped(messages)).text
+    assert all(part in text for part in ("disk 1 is full", "disk 2 is full", "refused  [×150"))
+    assert text.split("Last entry")[0].count("connection refused") == 1
+
+
+def test_a_log_without_errors_shows_its_patterns(compressor):
+    view = compressor.compress(stamped(f"INFO job {n} {('started', 'finished')[n % 2]}" for n in range(800)))
+    assert all(part in view.text for part in ("started  [×400", "finished  [×400", "INFO ×800"))
+
+
+@pytest.mark.parametrize("count", [50, 700, 2000])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_log_is_a_log_at_any_length(compressor, count, ending):
+    assert compressor.compress(outputs.log(count).replace("\n", ending)).kind == "log"
+
+
+def test_syslog_is_not_grep_output(compressor):
+    text = "".join(f"Mar 3 08:15:{n % 60:02} db1 pg[{n}]: checkpoint\n" for n in range(300))
+    assert compressor.compress(text).kind == "log"
+
+
+def test_a_trace_stays_with_its_entry_and_the_slow_request_shows(compressor):
+    view = compressor.compress(outputs.log())
+    assert "order 1000\n    1002: java.io.IOException: Broken pipe" in view.text
+    assert all(
+        part in view.text for part in ("max 9120ms (line 667)", "2,000 entries", "first at 2026-03-01")
+    )
+    assert "step8" in compressor.retrieve(view.ref, sql="select text from entries where level = 'ERROR'")
+
+
+@pytest.mark.parametrize("prefix", ["2026-03-01 08:00:00 ", ""])
+def test_a_rare_line_survives_in_any_language(compressor, prefix):
+    lines = [f"{prefix}用户{n}登录成功" for n in range(3000)]
+    lines[1700] = f"{prefix}磁盘3已损坏"
+    text = compressor.compress("\n".join(lines)).text
+    assert ("磁盘3已损坏" in text, "\\u" in text, "\ufffd" in text) == (True, False, False)
+
+
+def test_a_rare_word_is_not_taken_for_a_variable(compressor):
+    messages = [f"INFO session opened for user {outputs.WORDS[n % 11]} on the main node" for n in range(900)]
+    messages[500] = "INFO session denied for user amber on the main node"
+    text = compressor.compress(stamped(messages)).text
+    assert ("session denied" in text, "2 patterns" in text) == (True, True)
+
+
+def test_a_rare_status_code_is_counted(compressor):
+    text = compressor.compress(stamped(f"GET /a status={500 if n == 77 else 200}" for n in range(900))).text
+    assert "500 ×1 (line 78)" in text
+
+
+def test_json_mixed_with_text_keeps_numeric_levels_apart(compressor):
+    entries = (
+        {"level": 50 if n == 333 else 30, "time": 1772352000000 + n, "msg": "done"} for n in range(600)
+    )
+    view = compressor.compress(
+        "".join(f"{json.dumps(entry)}\nplain text {entry['time']}\n" for entry in entries)
+    )
+    assert (view.kind, "ERROR ×1" in view.text, '667: {"level": 50' in view.text) == ("log", True, True)
+
+
+def test_times_out_of_order_are_pointed_out(compressor):
+    assert "not in time order" in compressor.compress(outputs.log(900) + outputs.log(300)).text
+    assert "not in time order" not in compressor.compress(outputs.log(900)).text
+
+
+def test_a_failed_test_run_shows_the_failure_and_counts_the_passes(compressor):
+    view = compressor.compress(outputs.pytest_run())
+    wanted = ("test_error_case_70 FAILED", "assert 3 == 4", "1 failed, 599 passed", "599 lines report a pass")
+    assert (view.kind, all(part in view.text for part in wanted), "\x1b" in view.text) == (
+        "build",
+        True,
+        False,
+    )
+
+
+def test_no_verdict_is_invented_for_a_run_that_was_cut_short(compressor):
+    text = compressor.compress("\n".join(outputs.pytest_run().split("\n")[:400])).text
+    assert ("test_error_case_70 FAILED" in text, "passed" in text) == (True, False)
+
+
+def test_a_failure_after_huge_lines_shows(compressor):
+    text = "Compiling app v1\n" * 30 + ("x" * 300_000 + "\n") * 5 + "error: linker exited with status 1\n"
+    assert "linker exited with status 1" in compressor.compress(text).text
+
+
+def test_tests_that_differ_only_in_a_number_are_each_named(compressor):
+    lines = [f"test t{n} ... {'FAILED' if n % 300 == 5 else 'ok'}" for n in range(900)]
+    text = compressor.compress("\n".join(lines)).text
+    assert all(f"test t{n} ... FAILED" in text for n in (5, 305, 605))
+
+
+def test_a_ci_job_loses_its_times_and_redraws_and_keeps_its_failing_step(compressor):
+    lines = ["##[group]Run make all", *(f"10%\r55%\rfetched part {n}" for n in range(900))]
+    lines += [
+        "fatal: repository not found",
+        "##[error]Process completed with exit code 2.",
+        *["cleanup"] * 90,
+    ]
+    view = compressor.compress("".join(f"2026-03-01T08:00:00.1234567Z {line}\n" for line in lines))
+    assert all(
+        part in view.text for part in ("Run make all", "902: fatal: repository not found", "exit code 2")
+    )
+    assert not any(part in view.text for part in ("2026-03-01", "55%"))
+
+
+def test_diagnostics_are_counted_by_code_and_file(compressor):
+    text = compressor.compress(outputs.diagnostics()).text
+    assert all(
+        part in text for part in ("no-untyped-def ×399", "src/amber.py ×134", '"basestring" is not defined')
+    )
+
+
+def test_a_stack_dump_is_not_taken_for_source(compressor):
+    frames = "".join(f"\tat shop.{word}.call({word}.java:7)\n" for word in outputs.WORDS) * 90
+    view = compressor.compress(f'Exception in thread "main" java.lang.StackOverflowError\n{frames}')
+    assert (view.fidelity, "StackOverflowError" in view.text) == ("summary", True)
+
+
+def test_the_line_that_matches_the_query_shows(compressor):
+    line = outputs.log().split("\n")[1500]
+    assert line in compressor.compress(outputs.log(), query=f"what happened to {line.split()[5]}?").text

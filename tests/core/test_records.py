@@ -1,0 +1,127 @@
+"""Views of JSON, tables, XML and YAML."""
+
+import json
+
+import pytest
+
+from support import outputs
+
+
+def line_with(view, *parts):
+    return any(all(part in line for part in parts) for line in view.text.split("\n"))
+
+
+def test_the_one_failing_row_and_the_largest_value_are_named(compressor):
+    rows = outputs.servers()["servers"]
+    view = compressor.compress(outputs.servers_json())
+    assert (view.kind, view.fidelity) == ("json", "summary")
+    assert line_with(view, "running ×399", "crashed ×1", rows[266]["name"])
+    assert line_with(view, "max 91000", rows[100]["name"])
+    assert line_with(view, "next_page=abc")
+    assert "https://" not in view.text
+
+
+def test_a_long_list_of_names_gives_its_total_and_its_odd_member(compressor):
+    hosts = [f"host-{n}.example.org" for n in range(5000)]
+    hosts[2345] = "primary-db.internal"
+    view = compressor.compress(json.dumps(hosts))
+    assert line_with(view, "3 of 5,000 rows")
+    assert "primary-db.internal" in view.text
+
+
+def test_failing_rows_that_are_left_out_are_counted(compressor):
+    rows = [
+        {"id": f"job-{n}", "status": "failed" if n % 20 == 1 else "done", "n": n * 7} for n in range(2000)
+    ]
+    view = compressor.compress(json.dumps(rows))
+    assert f"{100 - view.text.count('|failed')} more look failing" in view.text
+
+
+def test_a_lone_child_is_not_put_under_the_first_record(compressor):
+    data = outputs.servers()
+    data["servers"][9]["alerts"] = [{"severity": "critical"}]
+    assert "servers[0]" not in compressor.compress(json.dumps(data)).text
+
+
+@pytest.mark.parametrize(
+    ("make", "sql", "expected"),
+    [
+        (outputs.servers_json, "select count(*) from disks where mount = '/data'", "133"),
+        (outputs.access_log, "select path from entries where status = 503", "/checkout"),
+        (outputs.csv, "select `order` from items order by amount desc limit 1", "A333"),
+        (lambda: outputs.csv("\t"), "select count(*) from items where state = 'paid'", "899"),
+        (outputs.pods, "select RESTARTS from items where READY = '0/1'", "31 (2m ago)"),
+        (outputs.long_listing, "select dir, name from files order by size desc limit 1", "data|file 99.txt"),
+        (outputs.paths, "select count(*) from files where name = 'views.py'", "242"),
+        (outputs.junit, "select name from testcase where failure.message is not null", "case_123"),
+        (outputs.yaml_list, "select metadata.name from items where status.phase = 'Failed'", "amber-77"),
+        (outputs.tree, "select _in from items where name = 'amber_birch_dune'", "amber > amber_birch"),
+        (outputs.grep, "select count(distinct file) from hits", "60"),
+        (outputs.html, "select Price from table1 where Plan = 'Pro'", "12"),
+        (outputs.snapshot, "select ref, url from elements where name = 'order-250'", "l250|/orders/250"),
+        (outputs.diagnostics, "select file from diagnostics where code = 'name-defined'", "src/kelp.py"),
+        (outputs.log, "select count(*) from fields where duration = '9120ms'", "1"),
+    ],
+)
+def test_every_format_with_records_has_tables(compressor, make, sql, expected):
+    ref = compressor.compress(make()).ref
+    assert compressor.retrieve(ref, sql=sql, strict=True).splitlines()[1:] == [expected]
+
+
+def test_an_object_used_as_a_map_is_a_table(compressor):
+    pools = {f"pool.{n}": {"queued": n % 5, "rejected": 40 * (n == 99)} for n in range(900)}
+    view = compressor.compress(json.dumps({"pools": pools}))
+    assert line_with(view, "40 ×1 (pool.99)")
+    assert compressor.retrieve(view.ref, sql="select key from pools where rejected") == "key\npool.99\n"
+
+
+def test_a_time_series_names_its_peak(compressor):
+    series = [{"host": f"h{s}", "points": [[t, str(t * s % 17)] for t in range(300)]} for s in range(9)]
+    series[4]["points"][50][1] = "88.5"
+    assert line_with(compressor.compress(json.dumps(series)), "max 88.5 (h4")
+
+
+def test_json_lines_and_json_in_a_string_are_read(compressor):
+    rows = outputs.servers()["servers"]
+    for text in ("\n".join(map(json.dumps, rows)), json.dumps({"content": [{"text": json.dumps(rows)}]})):
+        view = compressor.compress(text)
+        assert (view.kind, line_with(view, "crashed ×1", rows[266]["name"])) == ("json", True)
+
+
+def test_json_that_is_cut_off_says_so(compressor):
+    view = compressor.compress(outputs.servers_json()[:-9000] + "\n... [truncated]")
+    assert (view.kind, "cut off" in view.text, "crashed ×1" in view.text) == ("json", True, True)
+
+
+def test_text_around_json_is_shown(compressor):
+    view = compressor.compress(
+        "HTTP/1.1 206 Partial Content\n\n" + outputs.servers_json() + "\nwarning: slow\n"
+    )
+    assert (view.kind, "206 Partial" in view.text, "warning: slow" in view.text) == ("json", True, True)
+
+
+def test_an_envelope_shows_the_text_that_it_carries(compressor):
+    view = compressor.compress(outputs.envelope())
+    assert all(part in view.text for part in ("assert 3 == 4", '"exit_code":1', "path=stdout"))
+    assert compressor.retrieve(view.ref, path="stdout", lines="2") == "2: collected 600 items\n"
+
+
+def test_a_psql_table_is_read(compressor):
+    header, *rows = outputs.sales()
+    lines = [" | ".join(header), "------+------+------+------", *(" " + " | ".join(row) for row in rows)]
+    view = compressor.compress("\n".join([*lines, "(900 rows)"]))
+    assert (line_with(view, "failed ×1 (A500)"), line_with(view, "(900 rows)")) == (True, True)
+
+
+@pytest.mark.parametrize("query", ["What zone is 1234 in?", "1234"])
+def test_a_record_that_matches_the_query_comes_first_and_whole(compressor, query):
+    view = compressor.compress(outputs.servers_json(), query=query)
+    record = json.dumps(outputs.servers()["servers"][234], separators=(",", ":"))
+    assert view.text.index(record) < view.text.index("Table servers")
+
+
+def test_a_query_works_without_spaces(compressor):
+    rows = [{"id": n, "title": f"普通任务{n}", "score": n * 31 % 977} for n in range(2000)]
+    rows[1500]["title"] = "修复数据库连接超时"
+    view = compressor.compress(json.dumps(rows), query="哪个任务是关于数据库的")
+    assert line_with(view, '"id":1500', "修复数据库连接超时")

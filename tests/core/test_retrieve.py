@@ -1,0 +1,218 @@
+import json
+import re
+
+import pytest
+
+from support import outputs
+from tuckaway import Compressor, TuckawayError
+from tuckaway._retrieve import sql
+from tuckaway._retrieve.definition import answer_call
+from tuckaway._tokens import count_tokens
+
+
+@pytest.fixture
+def servers(compressor):
+    return compressor.compress(outputs.servers_json(), "list_servers").ref
+
+
+@pytest.fixture
+def log(compressor):
+    return compressor.compress(outputs.log()).ref
+
+
+def pages(compressor, ref, **request):
+    offset = 0
+    while offset is not None:
+        reply = compressor.retrieve(ref, offset=offset, strict=True, **request)
+        assert count_tokens(reply) <= compressor.settings.budget
+        cut = re.search(r"\n\[tuckaway: cut here.*offset=(\d+)\]$", reply)
+        assert not cut or int(cut[1]) > offset
+        offset = cut and int(cut[1])
+        yield reply[: cut.start()] if cut else reply
+
+
+@pytest.mark.parametrize(
+    ("wanted", "numbers"),
+    [
+        ("3-5", [3, 4, 5]),
+        (7, [7]),
+        (" 3 – 4 ", [3, 4]),
+        ("1,9-10", [1, 9, 10]),
+        ("-2", [2009, 2010]),
+        ("2010-", [2010]),
+    ],
+)
+def test_lines(compressor, log, wanted, numbers):
+    lines = outputs.log().split("\n")
+    assert compressor.retrieve(log, lines=wanted) == "".join(f"{n}: {lines[n - 1]}\n" for n in numbers)
+
+
+def test_grep_counts_and_gives_context(compressor, log):
+    heading, *lines = compressor.retrieve(log, grep="broken PIPE", context=1).splitlines()
+    assert heading == "[tuckaway: 1 of 2,010 lines match, ignoring case]"
+    assert [line[:5] for line in lines] == ["1001-", "1002:", "1003-"]
+
+
+def test_a_miss_says_how_much_was_searched(compressor, log, servers):
+    assert "no match in 2,010 lines" in compressor.retrieve(log, grep="zebra")
+    assert "out of 400 rows of servers" in compressor.retrieve(
+        servers, sql="select * from servers where id = 1"
+    )
+
+
+def test_a_match_at_the_end_of_a_huge_line(compressor):
+    ref = compressor.compress("x" * 5_000_000 + " the needle é").ref
+    assert compressor.retrieve(ref, grep="needle").endswith("xxx the needle é\n")
+
+
+@pytest.mark.parametrize(
+    "text", [outputs.log(300).replace("\n", "\r\n"), "语" * 3000, " " * 50_000], ids=range(3)
+)
+def test_pages_add_up_to_the_original(text):
+    compressor = Compressor(budget=300)
+    assert "".join(pages(compressor, compressor.compress(text).ref)) == text
+
+
+def test_every_page_of_a_query_has_the_header(servers):
+    replies = [
+        page.splitlines()
+        for page in pages(Compressor(budget=300), servers, sql="select id, zone from servers")
+    ]
+    assert {reply[0] for reply in replies} == {"id|zone"}
+    assert [int(row[:4]) for reply in replies for row in reply[1:]] == list(range(1000, 1400))
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("servers[3].owner.login", "dune"),
+        ("$.servers[-1].id", "1399"),
+        ("servers.3.id", "1003"),
+        ("servers[0:2].zone", '["east","west"]'),
+        ('["servers"][2].disks[*].mount', '["/","/data"]'),
+    ],
+)
+def test_path(compressor, servers, path, expected):
+    assert compressor.retrieve(servers, path=path) == expected
+
+
+def test_path_reaches_into_a_top_level_array_a_dotted_key_and_a_string(compressor):
+    ref = compressor.compress(json.dumps([{"a.b": json.dumps({"n": 1.5})}])).ref
+    assert [compressor.retrieve(ref, path=path) for path in ("items[0].a.b.n", '[0]["a.b"].n')] == [
+        "1.5",
+        "1.5",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("select count(*) from servers where owner.login = 'amber'", "100"),
+        ("select count(*) from servers s where s.\"owner.login\" = 'amber'", "100"),
+        ("select s.id from disks d join servers s on s._row = d._parent limit 1", "1001"),
+        ("select regexp_extract(url, '/(\\d+)$') from servers where status regexp '^cr'", "1266"),
+        ("select count(*) from lines, servers where n = 1", "400"),
+        ("select sum(value) from json_each('[1,2]')", "3"),
+    ],
+)
+def test_sql(compressor, servers, query, expected):
+    assert compressor.retrieve(servers, sql=query, strict=True).splitlines()[1:] == [expected]
+
+
+def test_sql_alters_no_value(compressor):
+    ref = compressor.compress(
+        '[{"n": 12345678901234567890123, "v": "1.10", "s": "9"}, {"v": "007", "s": "10"}]'
+    ).ref
+    reply = compressor.retrieve(ref, sql="select n, v, s from items order by s")
+    assert reply == "n|v|s\n12345678901234567890123|1.10|9\nNULL|007|10\n"
+
+
+def test_a_second_query_does_not_parse_again(compressor, servers, monkeypatch):
+    compressor.retrieve(servers, sql="select 1 from servers", strict=True)
+    monkeypatch.setattr("tuckaway._retrieve.retriever.recognise", None)
+    assert compressor.retrieve(servers, sql="select count(*) n from disks", strict=True) == "n\n399\n"
+
+
+@pytest.mark.parametrize(
+    ("request_", "advice"),
+    [
+        ({"sql": 'select "nmae" from servers'}, r"no such column: nmae.*servers\(_row, id, name"),
+        ({"sql": "select * from machines"}, r"no such table.*servers\(.*disks\("),
+        ({"sql": "select 1 from lines where text regexp '('"}, "bad regex"),
+        ({"grep": "retry("}, "Bad regex.*Escape"),
+        ({"path": "servers[0].nope"}, "has the keys id, name"),
+        ({"path": "servers[999]"}, "has 400 items"),
+        ({"lines": "soon"}, 'Write "120-160"'),
+        ({"lines": "999999"}, "has lines 1-"),
+        ({"offset": 10**9}, "past the end"),
+        ({"sql": "select 1", "grep": "a"}, "without grep"),
+    ],
+)
+def test_a_wrong_request_says_what_to_do(compressor, servers, request_, advice):
+    with pytest.raises(TuckawayError, match=advice) as raised:
+        compressor.retrieve(servers, **request_, strict=True)
+    assert compressor.retrieve(servers, **request_) == str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "attach '{file}' as other",
+        "vacuum into '{file}'",
+        "delete from servers",
+        "pragma temp_store_directory = '/'",
+        "select load_extension('{file}')",
+        "select 1; drop table servers",
+        "select length(zeroblob(900000000) || 'x')",
+        "with recursive r(s) as (select hex(randomblob(9e6)) union all select s from r) select * from r order by 1",
+    ],
+)
+def test_sql_is_confined(compressor, servers, tmp_path, query):
+    with pytest.raises(TuckawayError):
+        compressor.retrieve(servers, sql=query.format(file=tmp_path / "out.db"), strict=True)
+    assert not (tmp_path / "out.db").exists()
+    assert compressor.retrieve(servers, sql="select count(*) n from servers") == "n\n400\n"
+
+
+def test_an_endless_query_is_stopped(compressor, servers, monkeypatch):
+    monkeypatch.setattr(sql, "QUERY_SECONDS", 0.5)
+    endless = "with recursive r(n) as (select 1 union all select n + 1 from r) select count(*) from r"
+    assert "ran over" in compressor.retrieve(servers, sql=endless)
+
+
+def test_a_ref_that_is_gone_names_its_call(compressor, servers):
+    compressor.retrieve(servers, lines=1)
+    compressor._store.clear()
+    assert re.search("evicted.*rerun.*list_servers", compressor.retrieve(servers, lines=1))
+    assert "unknown" in compressor.retrieve("0" * 16)
+
+
+@pytest.mark.parametrize(
+    "tool",
+    [
+        "retrieve",
+        'mcp__x__retrieve {"ref": "a"}',
+        "tuckaway retrieve 1",
+        "exec await tools.mcp__tuckaway__retrieve({})",
+    ],
+)
+def test_a_reply_that_passes_back_through_is_unchanged(compressor, log, tool):
+    reply = compressor.retrieve(log, lines="1-100")
+    assert compressor.compress(reply, tool, budget=200).text == reply
+
+
+def test_another_tool_named_retrieve_is_compressed(compressor):
+    assert compressor.compress(outputs.log(), 'retrieve {"question": "why"}').fidelity == "summary"
+
+
+@pytest.mark.parametrize("provider", ["openai", "openai-responses", "anthropic", "gemini", "mcp"])
+def test_the_definition_is_small(compressor, provider):
+    assert count_tokens(json.dumps(compressor.retrieve_tool(provider))) <= 250
+
+
+def test_a_models_loose_arguments_are_accepted_or_explained(compressor, log):
+    assert answer_call(compressor, {"ref": f" ref={log.upper()} ", "lines": 2, "grep": None})[0].startswith(
+        "2: "
+    )
+    reply, failed = answer_call(compressor, {"ref": log, "pattern": "x"})
+    assert (failed, "retrieve takes ref, sql, grep" in reply) == (True, True)
