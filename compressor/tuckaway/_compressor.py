@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
@@ -22,11 +23,14 @@ from ._retrieve.definition import Provider, tool_definition
 from ._retrieve.retriever import Request, Retriever
 from ._settings import Settings
 from ._source import Source, to_bytes
+from ._tokens import fits
 from ._views.sheet import Brief, Draft
 
 logger = logging.getLogger("tuckaway")
 
 P = ParamSpec("P")
+
+_NOTICE = re.compile(r"\[tuckaway: [^\n]{0,600}?\bref=([0-9a-f]{16})")
 
 
 class Compressor:
@@ -149,7 +153,9 @@ class Compressor:
         ref, size, fault, draft = None, 0, None, Draft("text")
         try:
             ref, size = self._keep(result, call)
-            if brief := self._brief(ref, call, query, budget, lossless):
+            if (brief := self._brief(ref, call, query, budget, lossless)) and not self._is_view(
+                source, brief
+            ):
                 work = partial(draft_view, source, brief, earlier)
                 draft = work() if size <= SMALL_TOKENS else within(self.settings.timeout, work)
         except Exception as error:
@@ -188,6 +194,13 @@ class Compressor:
             ceiling=self.settings.verbatim_ceiling,
             lossless=lossless or rule.mode == "lossless",
             encoding=self.settings.tokenizer,
+        )
+
+    def _is_view(self, source: Source, brief: Brief) -> bool:
+        """Whether a result is a view already, as when a hook sees the output of `tuckaway run`."""
+        notice = _NOTICE.match(source.raw)
+        return bool(
+            notice and fits(source.raw, brief.budget, brief.encoding) and self._store.source(notice[1])
         )
 
     def _tell(self, event: Event) -> None:

@@ -16,7 +16,7 @@ from ._tokens import Encoding
 class Rule(BaseModel):
     """How to treat the calls whose tool name, or whole text, matches the glob `tool`."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     tool: str
     mode: Literal["auto", "lossless", "verbatim"] = "auto"
@@ -30,7 +30,7 @@ class Settings(BaseModel):
     originals elsewhere.
     """
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     budget: int = Field(default=4_000, ge=MIN_BUDGET)
     verbatim_ceiling: int = Field(default=25_000, ge=MIN_BUDGET)
@@ -47,7 +47,7 @@ class Settings(BaseModel):
         named = path or os.environ.get("TUCKAWAY_CONFIG")
         file = Path(named or "tuckaway.toml").expanduser()
         if not named and not file.is_file():
-            return cls()
+            return cls.model_construct()
         try:
             values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
         except (OSError, ValueError) as error:
@@ -79,4 +79,4 @@ class Settings(BaseModel):
             raise TuckawayError(f"Bad setting {where}. " + ". ".join(problems)) from None
 
 
-_NO_RULE = Rule(tool="*")
+_NO_RULE = Rule.model_construct(tool="*")

@@ -1,12 +1,13 @@
 """Exact token counts from the vocabularies that ship in the package."""
 
+import ctypes
 import gzip
 import hashlib
 import re
 import threading
 from binascii import a2b_base64
 from collections.abc import Iterator
-from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from ._errors import TuckawayError
@@ -36,6 +37,8 @@ _DEFINITIONS = {
 
 _SLICE = 65_536
 _TOKEN_BOUNDARY = re.compile(r"[A-Za-z0-9][ ,\n]")
+# A token spans a line end only to take in a blank line, or a slash after punctuation.
+_LINES = re.compile(r"(?:[^\n]++|\n(?=/|[^\S\r\n]*+[\r\n]|\s++\Z))*+\n|(?s:.+)")
 _LONGEST_TOKEN = 128
 _RUNS = bytes(b" a"[chr(code).isalnum()] for code in range(256))
 
@@ -64,9 +67,19 @@ def fits(text: str, limit: int, encoding: Encoding = "o200k_base") -> bool:
     return True
 
 
+def count_by_line(text: str, encoding: Encoding, known: dict[str, int]) -> int:
+    """As `count_tokens`, but lines in `known` are not counted again, and new ones are added to it."""
+    total = 0
+    for line in _LINES.findall(text):
+        if line not in known:
+            known[line] = count_tokens(line, encoding)
+        total += known[line]
+    return total
+
+
 def vocabulary(encoding: Encoding) -> bytes:
     """The vocabulary file as tiktoken publishes it."""
-    data = gzip.decompress((files("tuckaway") / "_vocab" / f"{encoding}.tiktoken.gz").read_bytes())
+    data = gzip.decompress((Path(__file__).with_name("_vocab") / f"{encoding}.tiktoken.gz").read_bytes())
     if hashlib.sha256(data).hexdigest() != _DEFINITIONS[encoding][0]:
         raise TuckawayError(f"The {encoding} vocabulary in the package is damaged. Reinstall tuckaway.")
     return data
@@ -103,4 +116,6 @@ def _load(encoding: Encoding) -> "tiktoken.Encoding":
                 mergeable_ranks=dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True)),
                 special_tokens={},
             )
+            # Never freed: doing that at exit would add a fifth to the time of a short command.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(_loaded[encoding]))
         return _loaded[encoding]

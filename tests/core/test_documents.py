@@ -70,12 +70,12 @@ def test_every_search_hit_shown_belongs_together_and_the_rest_are_counted(compre
     hits = {line.replace(":    ", ":") for line in outputs.grep().split("\n")}
     view, file, shown = compressor.compress(outputs.grep()), None, 0
     for line in view.text.split("\n")[2:]:
-        if heading := re.fullmatch(r"(\S+) \((\d+) of 12\)", line):
+        if heading := re.fullmatch(r"(\S+) \((\d+) of 11\)", line):
             file = heading[1]
         else:
             assert f"{file}:{line.replace(': ', ':', 1)}" in hits
             shown += 1
-    assert ("720 matches in 60 files" in view.text, shown >= 60) == (True, True)
+    assert ("660 matches in 60 files" in view.text, shown >= 60) == (True, True)
 
 
 def test_lines_of_context_are_not_counted_as_hits(compressor):

@@ -2,7 +2,9 @@
 
 import json
 import random
+import re
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -161,3 +163,9 @@ def test_expand_refuses_a_summary_and_a_damaged_view(compressor):
         at = rng.randrange(len(view))
         with suppress(TuckawayError):  # any other exception fails the test
             expand(view[:at] + rng.choice(["", *'|"{[@<$\n']) + view[at + rng.randrange(4) :])
+
+
+def test_the_example_in_the_docs_expands():
+    page = (Path(__file__).parents[2] / "docs" / "views.md").read_text(encoding="utf-8")
+    servers = json.loads(expand(re.search(r"(\[tuckaway: lossless.*?)\n```", page, re.DOTALL)[1]))["servers"]
+    assert [(server["port"], len(server["disks"])) for server in servers] == [(443, 1), (8443, 0), (443, 2)]

@@ -9,11 +9,13 @@ import sys
 
 import pydantic
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import tuckaway
 from support import outputs
 from tuckaway import Compressor, Settings, TuckawayError
-from tuckaway._tokens import _load, count_tokens, fits
+from tuckaway._tokens import _load, count_by_line, count_tokens, fits
 
 
 class Listing(pydantic.BaseModel):
@@ -141,3 +143,9 @@ def test_the_compressors_methods_are_pinned():
         " ".join(sorted(public))
         == "compress compress_messages conversation original retrieve retrieve_tool stats wrap"
     )
+
+
+@settings(max_examples=400)
+@given(st.text("a1 \t\n\n\r/.é\x0c\u2028", max_size=30), st.sampled_from(["o200k_base", "cl100k_base"]))
+def test_counts_by_line_are_exact(text, encoding):
+    assert count_by_line(text, encoding, {}) == count_tokens(text, encoding)

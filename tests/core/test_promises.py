@@ -179,3 +179,9 @@ def test_a_caller_is_told_of_its_own_mistakes(compressor):
         compressor.compress("text", budget=5)
     with pytest.raises(TypeError, match="not dict"):
         compressor.compress({})
+
+
+@every_kind
+def test_a_view_that_passes_through_again_is_unchanged(compressor, name):
+    text = compressor.compress(outputs.EVERY_KIND[name]()).text
+    assert compressor.compress(text, "tuckaway run -- make").text == text

@@ -164,7 +164,7 @@ def test_a_wrong_request_says_what_to_do(compressor, servers, request_, advice):
         "select load_extension('{file}')",
         "select 1; drop table servers",
         "select length(zeroblob(900000000) || 'x')",
-        "with recursive r(s) as (select hex(randomblob(9e6)) union all select s from r) select * from r order by 1",
+        "with r(s) as (select hex(randomblob(9e6)) union all select s from r) select * from r order by 1",
     ],
 )
 def test_sql_is_confined(compressor, servers, tmp_path, query):

@@ -111,9 +111,9 @@ def pods(count=500):
 
 def grep(files=60):
     return "".join(
-        f"src/{WORDS[n % 11]}/unit_{n}.py:{hit * 17 + n + 1}:    retry(limit={hit}, name='{WORDS[hit % 11]}')\n"
+        f"src/{WORDS[n % 11]}/unit_{n}.py:{hit * 17 + n + 1}:    retry(limit={hit}, key='{WORDS[hit]}')\n"
         for n in range(files)
-        for hit in range(12)
+        for hit in range(11)
     )
 
 
@@ -155,8 +155,8 @@ def junit(count=400):
 
 def yaml_list(count=200):
     items = (
-        f"- metadata:\n    name: {WORDS[n % 11]}-{n}\n  status:\n    phase: {'Failed' if n == 77 else 'Running'}\n"
-        f"    ip: 10.0.{n % 7}.{n}\n"
+        f"- metadata:\n    name: {WORDS[n % 11]}-{n}\n  status:\n"
+        f"    phase: {'Failed' if n == 77 else 'Running'}\n    ip: 10.0.{n % 7}.{n}\n"
         for n in range(count)
     )
     return "apiVersion: v1\nitems:\n" + "".join(items)

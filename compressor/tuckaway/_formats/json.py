@@ -1,7 +1,9 @@
 """JSON: one document or a stream of them, perhaps between a few lines of other text."""
 
+import gc
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from json import JSONDecodeError
 
 from .._limits import DEEPEST
@@ -14,19 +16,34 @@ _SPACE = re.compile(r"\s*")
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 _STRUCTURE = re.compile(rf'{STRING}|[\[\]{{}},"]')
 _MOST_STRAY_TEXT = 3_000
+_LARGE = 1 << 20
 
 
 def parse(source: Source) -> Nested | None:
     opening = _OPENING.search(source.text, 0, _MOST_STRAY_TEXT)
     if not opening:
         return None
-    with suppress(ValueError, TypeError, RecursionError):  # broken or too deep: it is read as text
+    # Text that is broken or nested too deep is left to the other formats.
+    with suppress(ValueError, TypeError, RecursionError), _building(len(source.text)):
         try:
             return _read(source, source.text, opening.start())
         except TypeError:  # half a surrogate pair, which only its escape can show
             escaped = _SURROGATES.sub(lambda found: "\\" * bool(found[1]) + found[0], source.text)
             return _read(source, escaped, opening.start())
     return None
+
+
+@contextmanager
+def _building(size: int) -> Iterator[None]:
+    """Parsed JSON has no cycles, yet the collector would walk a large value again and again as it grows."""
+    paused = size > _LARGE and gc.isenabled()
+    if paused:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if paused:
+            gc.enable()
 
 
 def _read(source: Source, text: str, start: int) -> Nested | None:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from contextlib import suppress
 from itertools import chain
 
 from .._shapes.records import Nested, Records, Rows
@@ -39,24 +40,28 @@ def lossless_view(shape: Records, brief: Brief) -> Draft | None:
     ):
         return None
     value, stream = _data_of(shape), isinstance(shape, Nested) and shape.stream
-    texts = []
-    if isinstance(shape, Nested) and shape.whole and (shape.faithful or not stream):
-        texts.append(
-            "\n".join(map(dump, value if stream else [value]))
-            if shape.faithful
-            else minify(shape.source.text)
-        )
-    if value is not None and (tabled := _tabled(value, stream, brief)):
-        texts.append(tabled)
-    limit = brief.budget if not brief.lossless else len(shape.source.raw) * 4
-    shortest = min(map(len, texts), default=0)
-    sized = [(brief.count(text), text) for text in texts if len(text) <= min(1.5 * shortest, 12 * limit)]
-    tokens, text = min(sized, default=(limit + 1, ""))
-    if tokens > limit or fits(
-        shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), brief.encoding
-    ):
-        return None
-    return Draft(shape.kind, "lossless", text, tokens)
+    body = ""
+    with suppress(RecursionError):  # tables within tables, a hundred deep
+        body = "" if value is None else encode(value)
+    candidates = [_minified(shape), _with_notice(body, stream, brief.ref) if "\n" in body else ""]
+    limit = 4 * len(shape.source.raw) if brief.lossless else brief.budget
+    longest = min(1.5 * min(map(len, filter(None, candidates)), default=0), 8 * limit)
+    for tokens, text in sorted((brief.count(text), text) for text in candidates if 0 < len(text) <= longest):
+        if tokens > limit or fits(
+            shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), brief.encoding
+        ):
+            break
+        if text is candidates[0] or _is_proven(body, value):
+            return Draft(shape.kind, "lossless", text, tokens)
+    return None
+
+
+def _minified(shape: Records) -> str:
+    if not isinstance(shape, Nested) or not shape.whole:
+        return ""
+    if shape.faithful:
+        return "\n".join(map(dump, shape.value if shape.stream else [shape.value]))
+    return "" if shape.stream else minify(shape.source.text)
 
 
 def _data_of(shape: Records) -> Json:
@@ -70,20 +75,19 @@ def _data_of(shape: Records) -> Json:
     return {"other lines": stray, "rows": rows} if stray else rows
 
 
-def _tabled(value: Json, stream: bool, brief: Brief) -> str | None:
-    try:
-        body = encode(value)
-        if "\n" not in body or (not brief.lossless and len(body) > 6 * brief.budget):
-            return None
-        if dump(decode(body)) != dump(value):
-            raise ValueError("it decodes to other data")
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        logger.warning("A lossless view was discarded: %r", error)
-        return None
+def _with_notice(body: str, stream: bool, ref: str) -> str:
     legend = "".join(
         f"; {meaning}" for mark, meaning in _LEGEND.items() if re.search(mark, body, re.MULTILINE)
     )
-    return f"{OPENING}{STREAM * stream}, ref={brief.ref}{legend}]\n{body}"
+    return f"{OPENING}{STREAM * stream}, ref={ref}{legend}]\n{body}"
+
+
+def _is_proven(body: str, value: Json) -> bool:
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        if dump(decode(body)) == dump(value):
+            return True
+    logger.warning("A lossless view did not decode to its data, and was discarded.")
+    return False
 
 
 def _might_fit(shape: Records, budget: int) -> bool:

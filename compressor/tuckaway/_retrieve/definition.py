@@ -40,7 +40,7 @@ _AT_HAND = {"_meta": {"anthropic/alwaysLoad": True}, "annotations": {"readOnlyHi
 
 
 class _Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
     ref: str
     sql: str | None = None

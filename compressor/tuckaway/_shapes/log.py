@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress, count
+from operator import itemgetter
 
 from .._cached import cached_property
 from .._signals import FRAME, TIMESTAMP, any_of, skeleton
@@ -35,9 +37,11 @@ class Log(Shape):
         """For each entry of several lines, its first line's index and the index after its last."""
         lines, ends, start = self.lines, dict[int, int](), 0
         # Most lines of most logs start alike, so few openings need the full test.
-        doubtful = {opening for opening in {line[:2] for line in lines} if not _opens_entry(opening)}
+        opening = itemgetter(slice(2))
+        doubtful = {start for start in set(map(opening, lines)) if not _opens_entry(start)}
+        is_doubtful = map(doubtful.__contains__, map(opening, lines)) if doubtful else ()
         in_trace = False
-        for index in [index for index, line in enumerate(lines) if line[:2] in doubtful]:
+        for index in compress(count(), is_doubtful):
             if ends.get(start) != index:
                 start, in_trace = index - 1, False
             line = lines[index][:300]
@@ -74,6 +78,9 @@ class Log(Shape):
 
     def _by_cause(self, pattern: Pattern) -> Iterator[Pattern]:
         """One message may report different exceptions, and each is a pattern of its own."""
+        if self.ends.keys().isdisjoint(pattern.members):
+            yield pattern
+            return
         groups: defaultdict[tuple[bytes, ...], list[int]] = defaultdict(list)
         for start in pattern.members:
             causes = self.causes(start) if start in self.ends else ()

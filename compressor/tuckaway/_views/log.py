@@ -135,12 +135,8 @@ def _reading_order(pattern: Pattern) -> tuple[int, int, int]:
 
 def _example(log: Log, pattern: Pattern, crowded: bool) -> str:
     first, *others = pattern.members
-    where = ", ".join(str(index + 1) for index in others)
-    count = (
-        f"  [×{len(others) + 1}, {f'also {where}' if len(others) < 3 else f'last {others[-1] + 1}'}]"
-        if others
-        else ""
-    )
+    where = f"also {', '.join(str(i + 1) for i in others)}" if len(others) < 3 else f"last {others[-1] + 1}"
+    count = f"  [×{len(others) + 1}, {where}]" if others else ""
     if crowded and not pattern.severity:
         return f"{first + 1}: {clip_middle(_without_header(log.lines[first]), 130)}{count}"
     # Each of a few severe lines matters. Of many, the last shows how things stand.

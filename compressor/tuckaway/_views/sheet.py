@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .._cached import cached_property
 from .._result import Fidelity
-from .._tokens import Encoding, count_tokens
+from .._tokens import Encoding, count_by_line, count_tokens
 from .query import Query
 
 Place = tuple[float, ...]
@@ -28,12 +28,15 @@ class Brief:
     within: str = ""
     """The path of the text, if it is one string inside the original."""
 
+    _counted: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
+
     @cached_property
     def search(self) -> Query:
         return Query(self.query)
 
     def count(self, text: str) -> int:
-        return count_tokens(text, self.encoding)
+        """Exact. A view's lines are counted as they are chosen, so counting the whole costs little more."""
+        return count_by_line(text, self.encoding, self._counted)
 
     def notice(self, subject: str, means: str) -> str:
         path = f" path={self.within}" if self.within else ""
@@ -62,7 +65,7 @@ class Sheet:
     def __init__(self, brief: Brief, notice: str) -> None:
         self.brief = brief
         self._lines: list[tuple[Place, str]] = [((-1,), notice)]
-        self.used = brief.count(notice)
+        self.used = brief.count(notice + "\n")
         self._scale = 1.4 if brief.budget < _TIGHT_BUDGET else 1.0
         self._for_query = 0
 

@@ -53,6 +53,8 @@ class _Summary:
         excerpt.show_all([*outcomes.exits[:-4:-1], *outcomes.exits[:1]], 0.3, _WIDTH)
         excerpt.show_all(outcomes.summaries[:-6:-1], 0.3, 3 * _WIDTH)
         self._show(failures[:1], 0.9)
+        if self._transcript.kind == "text":  # unlike a run, other text tends to open with what matters
+            excerpt.show_all(islice(self._notable(forwards, most_alike=5), 60), 0.3, self._width)
         for line in (*self._results(), *diagnostics.counts(found)):
             self._sheet.add((0,), line, 0.45)
         self._show(diagnostics.examples(found, errors=True), 0.42)
