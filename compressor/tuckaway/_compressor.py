@@ -199,9 +199,8 @@ class Compressor:
     def _is_view(self, source: Source, brief: Brief) -> bool:
         """Whether a result is a view already, as when a hook sees the output of `tuckaway run`."""
         notice = _NOTICE.match(source.raw)
-        return bool(
-            notice and fits(source.raw, brief.budget, brief.encoding) and self._store.source(notice[1])
-        )
+        known = notice is not None and self._store.source(notice[1]) is not None
+        return known and fits(source.raw, brief.budget, brief.encoding)
 
     def _tell(self, event: Event) -> None:
         try:

@@ -136,3 +136,9 @@ def test_a_stack_dump_is_not_taken_for_source(compressor):
 def test_the_line_that_matches_the_query_shows(compressor):
     line = outputs.log().split("\n")[1500]
     assert line in compressor.compress(outputs.log(), query=f"what happened to {line.split()[5]}?").text
+
+
+def test_a_pass_is_counted_whatever_the_tests_name(compressor):
+    names = ["test_a[3 failed]", "test_b[" + "x" * 900 + "]", "test_error_c"] * 100
+    text = "".join(f"tests/test_x.py::{name} PASSED\n" for name in names) + "300 passed in 1s\n"
+    assert "300 lines report a pass" in compressor.compress(text).text

@@ -47,7 +47,7 @@ def _building(size: int) -> Iterator[None]:
 
 
 def _read(source: Source, text: str, start: int) -> Nested | None:
-    parser, values = Parser(), []
+    parser, values = Parser(), list[Json]()
     at = _SPACE.match(text, start).end()  # type: ignore[union-attr]
     while text[at : at + 1] in ("{", "["):
         try:

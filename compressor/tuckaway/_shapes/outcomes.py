@@ -1,5 +1,6 @@
 """The lines of a transcript that report something, with like lines grouped."""
 
+import re
 from collections import defaultdict
 from itertools import chain
 
@@ -10,6 +11,7 @@ from .verdicts import EXIT, FAILURE, PASS, PASS_OR_SKIP_HINTS, SKIP, SUMMARY, TR
 Group = list[int]
 """The indexes of lines that differ only in their numbers."""
 
+_MORE_THAN_A_RESULT = re.compile(r"FAIL|[0-9] passed|\] [0-9]+ tests?\.")
 _WIDTH = 320
 _FIRST_GROUPS, _LAST_GROUPS = 5_000, 15_000
 
@@ -25,10 +27,9 @@ class Outcomes:
         self.troubles: list[Group] = []
         self.warnings: list[Group] = []
         for index in lines_with(PASS_OR_SKIP_HINTS, transcript.lowered):
-            line = lines[index][:_WIDTH]
+            line = _ends(lines[index])
             found = self.passes if PASS.search(line) else self.skips if SKIP.search(line) else None
-            # A line that gives totals, or that reports a failure as well, is more than one result.
-            if found is not None and "FAIL" not in line and " failed" not in line and " passed" not in line:
+            if found is not None and not _MORE_THAN_A_RESULT.search(line):
                 found.add(index)
         settled = self.diagnosed | self.passes | self.skips
         alike: defaultdict[bytes, Group] = defaultdict(list)
@@ -46,8 +47,7 @@ class Outcomes:
         self.summaries = [index for index in likely if SUMMARY.search(lines[index], 0, _WIDTH)]
 
     def _classify(self, group: Group) -> None:
-        line = self._lines[group[0]]
-        line = line if len(line) < 2 * _WIDTH else f"{line[:_WIDTH]} {line[-_WIDTH:]}"
+        line = _ends(self._lines[group[0]])
         if EXIT.search(line):
             self.exits += group
         continues = line.startswith("E  ") and self._lines[group[0] - 1][:2].rstrip() == "E"
@@ -59,3 +59,7 @@ class Outcomes:
             self.warnings.append(group)
         elif TROUBLE.search(line):
             self.troubles.append(group)
+
+
+def _ends(line: str) -> str:
+    return line if len(line) < 2 * _WIDTH else f"{line[:_WIDTH]} {line[-_WIDTH:]}"
