@@ -58,7 +58,7 @@ _UNITS |= {
     for letter in letters
     for suffix in ("", "B", "i", "iB")
 }
-_QUANTITY = re.compile(r"(-?\d+(?:\.\d+)?) ?([^\d\s]{0,3})")
+_QUANTITY = re.compile(r"[$€£]?(-?\d+(?:\.\d+)?) ?([^\d\s]{0,3})")
 _ID_CHARACTERS = b"0123456789abcdef-"
 _BATCH = 20_000
 
@@ -69,13 +69,11 @@ def quantities(texts: Sequence[str]) -> list[float] | None:
         return list(map(float, texts))
     except ValueError:
         pass
-    sizes = []
-    for text in texts:
-        quantity = _QUANTITY.fullmatch(text)
-        if not quantity or quantity[2] not in _UNITS:
-            return None
-        sizes.append(float(quantity[1]) * _UNITS[quantity[2]])
-    return sizes
+    found = list(takewhile(bool, map(_QUANTITY.fullmatch, texts)))
+    units = {quantity[2] for quantity in found if quantity}
+    if len(found) < len(texts) or (len(units) > 1 and not units <= _UNITS.keys()):
+        return None
+    return [float(quantity[1]) * _UNITS.get(quantity[2], 1) for quantity in found if quantity]
 
 
 def median(ordered: Sequence[T], counts: Mapping[T, int]) -> T:

@@ -20,7 +20,8 @@ class Source:
 
     def __init__(self, text: str, *, exact: bool = True) -> None:
         self.raw = text
-        self.text = text.replace("\r\n", "\n") if "\r" in text else text
+        # A lone carriage return redraws its line, unless it is the only kind of line end there is.
+        self.text = text.replace("\r\n" if "\n" in text else "\r", "\n") if "\r" in text else text
         self.exact = exact
         """False if some bytes were not text and are shown as U+FFFD."""
 

@@ -10,6 +10,7 @@ SAVINGS = {
     "bom": lambda text: codecs.BOM_UTF8 + text.encode(),
     "bom as text": lambda text: "\ufeff" + text,
     "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "blank lines": lambda text: text + "\n\n\n",
 }
@@ -31,14 +32,34 @@ def test_the_view_is_that_of_the_clean_file(compressor, name, saving):
 
 def test_semicolons_and_decimal_commas(compressor):
     view = compressor.compress(outputs.csv(";").replace(".", ","))
-    remark = "Decimal commas are shown as points.\n"
+    remark = "Decimal commas are shown as points in amount.\n"
     assert remark in view.text
     assert body(view).replace(remark, "") == body(compressor.compress(outputs.csv()))
 
 
 def test_values_that_may_be_thousands_or_decimals_stay_as_written(compressor):
-    ref = compressor.compress("id;amount\n" + "".join(f"a{n};1,{n:03}\n" for n in range(999))).ref
-    assert compressor.retrieve(ref, sql="select amount from items where id = 'a234'") == "amount\n1,234\n"
+    view = compressor.compress("id;amount\n" + "".join(f"a{n};1,{n:03}\n" for n in range(999)))
+    assert "amount is text, since its commas could mark thousands or decimals" in view.text
+    assert (
+        compressor.retrieve(view.ref, sql="select amount from items where id = 'a234'") == "amount\n1,234\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        outputs.csv().replace("9999.5", '"9,999.5"'),
+        outputs.csv(";").replace(".", ",").replace("9999", "9.999"),
+        outputs.csv(";").replace(".", ",").replace("9999", "9 999"),
+        outputs.csv() + "A900,Oslo,paid,n/a\n",
+        outputs.csv() + "Total,,,412345.5\n",
+    ],
+    ids=["thousands", "points", "spaces", "missing", "total"],
+)
+def test_a_spreadsheets_numbers_compare_as_numbers(compressor, text):
+    view = compressor.compress(text)
+    assert "max 9999.5 (A333)" in view.text
+    assert compressor.retrieve(view.ref, sql="select max(amount) n from items") == "n\n9999.5\n"
 
 
 @pytest.mark.parametrize("title", ["Sales for March\n\n", "Sales for March,,,\n,,,\n"])

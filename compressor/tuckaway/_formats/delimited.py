@@ -6,11 +6,11 @@ from collections import Counter
 
 from .._shapes.records import Rows
 from .._source import Source
+from .numbers import respell
 from .tables import is_header, rows_shape
 
 _RULE = re.compile(r"[\s|+:=─│┼├┤┌┐└┘┬┴-]*$")
-_DECIMAL_COMMA = re.compile(r"-?\d+(?:,\d+)?|")
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_TOTAL = re.compile(r"(?i)(?:grand )?totals?:?")
 _TITLE_ROWS = 8
 
 
@@ -39,10 +39,11 @@ def _read(source: Source, delimiter: str) -> Rows | None:
         return None
     rows = {index: cells for index, cells in records[start + 1 :] if len(cells) == width}
     stray = [index for at, (index, cells) in enumerate(records) if at < start or len(cells) != width]
-    converted = delimiter == ";" and _use_decimal_points(list(rows.values()), width)
-    shape = rows_shape(source, head[start][1], rows, stray)
-    if shape and converted:
-        shape.remarks.append("Decimal commas are shown as points.")
+    if rows and _TOTAL.fullmatch(rows[max(rows)][0]):  # as a row, it would be every column's maximum
+        stray.append(rows.popitem()[0])
+    remarks = respell(head[start][1], list(rows.values()))
+    if shape := rows_shape(source, head[start][1], rows, stray):
+        shape.remarks = remarks
     return shape
 
 
@@ -71,17 +72,3 @@ def _records(lines: list[str], delimiter: str) -> list[tuple[int, list[str]]]:
     except csv.Error:
         return []
     return records
-
-
-def _use_decimal_points(rows: list[list[str]], width: int) -> bool:
-    """Convert columns such as `1,5`. One that holds only values such as `1,234` is ambiguous, and stays."""
-    converted = False
-    for column in range(width):
-        cells = [row[column] for row in rows]
-        if all(map(_DECIMAL_COMMA.fullmatch, cells)) and any(
-            "," in c and not _THOUSANDS.fullmatch(c) for c in cells
-        ):
-            converted = True
-            for row in rows:
-                row[column] = row[column].replace(",", ".")
-    return converted

@@ -100,7 +100,9 @@ def _cut_short(source: Source, text: str) -> Nested | None:
             break
     value = Parser().parse(text[:end] + closing[::-1])
     dump(value)
-    remark = f"The JSON is cut off, so records may be missing. Read up to character {end:,} of {len(text):,}."
+    remark = (
+        f"The JSON is cut off or broken after character {end:,} of {len(text):,}. Records may be missing."
+    )
     return Nested("json", source, value, remarks=[remark])
 
 

@@ -18,7 +18,7 @@ from .._cached import cached_property
 from .._errors import TuckawayError
 from .._limits import QUERY_SECONDS
 from .._shapes.base import Shape
-from .._shapes.table import WITHIN, Cell, Table
+from .._shapes.table import NO_NUMBER, WITHIN, Cell, Table
 from .._views.cells import cell_text
 from .._views.sheet import clip
 
@@ -148,6 +148,8 @@ def _columns(table: Table) -> dict[str, tuple[str, Sequence[object]]]:
 def _typed(cells: Sequence[Cell]) -> tuple[str, Sequence[object]]:
     """A column's affinity and values. Text that spells numbers compares as numbers, if that alters none."""
     kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {str, bytes}:  # as text, "n/a" would be the column's maximum
+        cells = [None if type(cell) is str and cell.lower() in NO_NUMBER else cell for cell in cells]
     if kinds == {str} and not all(_is_plain_number(cell) for cell in cells if type(cell) is str and cell):
         return "text", cells
     values = [_number(cell) if kinds == {str} or type(cell) is bytes else cell for cell in cells]

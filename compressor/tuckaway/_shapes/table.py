@@ -16,9 +16,11 @@ Cell: TypeAlias = str | bytes | bool | None
 
 WITHIN = "_in"
 LINE = "_line"
+NO_NUMBER = frozenset(["n/a", "na", "#n/a", "nan", "null", "none", "-"])
+"""What tables write where a number is missing."""
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_NUMBERS = re.compile(rf"(?:(?:{NUMBER})?+\n)*+")
+_NUMBER = re.compile(NUMBER)
 _NAMING = {
     "key": 5,
     "name": 5,
@@ -52,13 +54,13 @@ class Table:
     def from_text(
         cls, name: str, header: Iterable[str], rows: Sequence[Sequence[str]], lines: Sequence[int] = ()
     ) -> "Table":
-        """A table from rows of text. A column that holds only numbers is numeric."""
+        """A table from rows of text. A column that holds numbers, with few exceptions, is numeric."""
         table = cls(name, len(rows))
         if lines:
             table.columns[LINE] = [b"%d" % line for line in lines]
         for heading, cells in zip(header, zip(*rows, strict=True), strict=False):
-            numeric = any(cells) and _NUMBERS.fullmatch("\n".join(cells) + "\n")
-            table.add(heading, [cell.encode() or None for cell in cells] if numeric else cells)
+            if heading or any(cells):
+                table.add(heading, _numbers_in(cells))
         return table
 
     def add(self, name: str, cells: Sequence[Cell]) -> None:
@@ -75,7 +77,7 @@ class Table:
         own = name_words(self.name)[-1:] or ("",)
         best, best_score = None, 0.25
         for position, (name, cells) in enumerate(self.columns.items()):
-            first, words = cells[0] if cells else None, name_words(name.rpartition(".")[2]) or ("",)
+            first, words = next(filter(None, cells), None), name_words(name.rpartition(".")[2]) or ("",)
             naming = _NAMING.get(words[-1], 0)
             if name == LINE or not (type(first) is str or (naming and type(first) is bytes)):
                 continue
@@ -123,6 +125,16 @@ class Table:
     @cached_property
     def _taken(self) -> dict[str, int]:
         return dict.fromkeys(("_row", "_parent", WITHIN, LINE), 1)
+
+
+def _numbers_in(cells: Sequence[str]) -> Sequence[Cell]:
+    if sum(map(bool, map(_NUMBER.fullmatch, cells[:20]))) < sum(map(bool, cells[:20])) / 2:
+        return cells
+    converted = [cell.encode() if _NUMBER.fullmatch(cell) else cell or None for cell in cells]
+    others = [cell for cell in converted if type(cell) is str and cell.lower() not in NO_NUMBER]
+    # Beside `007`, `123` is a code and not a number.
+    numeric = len(others) <= len(cells) / 20 and not any(cell[:1].isdigit() for cell in others)
+    return converted if numeric else cells
 
 
 def _chain(outer: str, inner: str) -> str:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import islice
+from math import isnan
 
 from .._cached import cached_property
 from .._shapes.table import Cell, name_words
@@ -85,16 +86,14 @@ class Column:
 
     @cached_property
     def sizes(self) -> dict[Cell, float] | None:
-        """The size of each value, if all are quantities."""
-        first = next(iter(self.counts))
-        if type(first) is bool or as_text(first)[:1] not in "-0123456789":
+        """The size of each value, if they are quantities. Among numbers, text such as "n/a" has none."""
+        cells: list[Cell] = [cell for cell in self.counts if type(cell) is bytes]
+        if len(cells) <= len(self.counts) / 2:
+            cells = list(self.counts)
+        if type(cells[0]) is bool or as_text(cells[0])[:1] not in "-0123456789$€£":
             return None
-        sizes = quantities(list(map(as_text, self.counts)))
-        return (
-            {cell: size for cell, size in zip(self.counts, sizes, strict=True) if size == size}
-            if sizes
-            else None
-        )
+        sizes = quantities(list(map(as_text, cells))) or ()
+        return {cell: size for cell, size in zip(cells, sizes, strict=False) if not isnan(size)} or None
 
     @cached_property
     def width(self) -> float:

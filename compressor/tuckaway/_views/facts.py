@@ -89,7 +89,9 @@ def _range(table: Table, column: Column, sizes: dict[Cell, float]) -> str:
 
     low, high = extremes(column)
     middle = cell_text(median(ordered, column.counts))
-    return f"min {end(low)}, median {middle}, max {end(high)}{_peaks(table, column, sizes)}"
+    others = [(cell, count) for cell, count in column.counts.items() if cell not in sizes]
+    also = f"; also {_values(table, column, others, most=4)}" if others else ""
+    return f"min {end(low)}, median {middle}, max {end(high)}{_peaks(table, column, sizes)}{also}"
 
 
 def _peaks(table: Table, column: Column, sizes: dict[Cell, float]) -> str:
