@@ -125,3 +125,19 @@ def test_a_query_works_without_spaces(compressor):
     rows[1500]["title"] = "修复数据库连接超时"
     view = compressor.compress(json.dumps(rows), query="哪个任务是关于数据库的")
     assert line_with(view, '"id":1500', "修复数据库连接超时")
+
+
+def test_columns_that_agree_until_late_each_show_their_outlier(compressor):
+    rows = [
+        {"id": f"n{n * 7919:x}", "retries": 9 * (n == 1500), "drops": 4 * (n == 1900)} for n in range(2000)
+    ]
+    view = compressor.compress(json.dumps(rows))
+    assert (line_with(view, "retries", "9 ×1"), line_with(view, "drops", "4 ×1")) == (True, True)
+
+
+def test_a_rare_value_among_many_common_ones_shows(compressor):
+    regions = [f"{outer} {inner}" for outer in outputs.WORDS[:4] for inner in outputs.WORDS]
+    rows = [
+        {"id": f"n{n * 7919:x}", "region": "nowhere" if n == 999 else regions[n % 44]} for n in range(3000)
+    ]
+    assert "nowhere" in compressor.compress(json.dumps(rows)).text

@@ -27,7 +27,7 @@ class Column:
     values: Sequence[Json]
     template: list[Piece] = field(default_factory=list)
     """What stands for this column in the table's template."""
-    cells: list[Piece] | None = None
+    cells: list[Piece] = field(default_factory=list)
     """Its cells, if every row has one."""
     exceptions: dict[int, Piece] = field(default_factory=dict)
     """The rows that differ from the template."""

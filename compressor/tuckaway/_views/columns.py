@@ -1,7 +1,4 @@
-"""What a column holds, and how much it would tell a reader.
-
-The judgement rests on the values' statistics and on words that many services use in names.
-"""
+"""What a column holds, and how much it would tell a reader."""
 
 import re
 from collections import Counter
@@ -11,29 +8,15 @@ from itertools import islice
 from math import isnan
 
 from .._cached import cached_property
-from .._shapes.table import Cell, name_words
-from .._signals import alarm_in, quantities, skeleton, words_in
+from .._shapes.table import Cell
+from .._signals import quantities, skeleton
 from .._values import as_text
+from .meaning import Meaning
 
 BLANKS: tuple[Cell, ...] = (None, "", "[]", "{}")
 
-_STATES = words_in("""
-    status state phase conclusion result outcome level severity health reason action actions ready verdict
-""")
-_TROUBLES = words_in("error errors err failure failures failed exception restart restarts exit")
-_GOODS = words_in("ready healthy ok success successful succeeded passed available valid up")
-_MESSAGES = words_in("message msg output text log detail details stderr error title summary subject")
-_NAMES = words_in(
-    "name login author owner user assignee key path type kind version number source ip image zone"
-)
-_IDS = words_in("id uid uuid guid pid ppid sha hash digest token port arn number")
-_GENERIC = words_in("name code type value message count total text msg")
-_UNSETTLED = re.compile(
-    r"pending|unknown|waiting|terminat|stopp|cancel|warn|down|offline|stale|blocked|^red$|^false$|^[45]\d\d$"
-)
-_SHORTFALL = re.compile(r"(\d+)/(?!\1$)\d+$")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d/\w{3}/\d{4}|\w{3},? +\w{0,3} ?\d+ [\d:]{4}")
-_OPAQUE = re.compile(r"(?:\w+://)?(?=[^\s]*\d)(?:[0-9a-f-]{24,}|[\w+/=]{18,}|sha\d+:\w+)$|-----BEGIN|arn:")
+_TOKEN = re.compile(r"(?:\w+://)?(?=[^\s]*\d)(?:[0-9a-f-]{24,}|[\w+/=]{18,}|sha\d+:\w+)$")
 _FEW = 12
 
 
@@ -58,31 +41,15 @@ _WEIGHTS = {
 }
 
 
-class Column:
+class Column(Meaning):
     def __init__(self, name: str, cells: Sequence[Cell]) -> None:
+        super().__init__(name)
         self.name, self.cells = name, cells
         self.counts: Counter[Cell] = Counter(cells)
         self.blank = sum(self.counts.pop(blank, 0) for blank in BLANKS)
         self.filled = len(cells) - self.blank
-        outer, _, last = name.rpartition(".")
-        self.words = name_words(last) or ("",)
-        # In `status.name`, `errorCode` or `restart_count`, the word before the last says what the field is.
-        every = (*name_words(outer)[-1:], *self.words)
-        self._sense = set(every[-2:] if self.words[-1] in _GENERIC else every[-1:])
         self.role = self._role() if self.counts else Role.CONSTANT
         self.weight = self._weight() if self.counts else 0.0
-
-    @property
-    def is_state(self) -> bool:
-        return not self._sense.isdisjoint(_STATES) or not self._sense.isdisjoint(_TROUBLES)
-
-    @property
-    def is_name(self) -> bool:
-        return self.words[-1] in _NAMES
-
-    @property
-    def is_message(self) -> bool:
-        return self.words[-1] in _MESSAGES
 
     @cached_property
     def sizes(self) -> dict[Cell, float] | None:
@@ -99,15 +66,13 @@ class Column:
     def width(self) -> float:
         """The mean length of a cell, from a sample."""
         sample = self.cells[:: len(self.cells) // 16 + 1]
-        return sum(
-            min(len(cell), 75) if isinstance(cell, str | bytes) else 4 * (cell is not None) for cell in sample
-        ) / len(sample)
+        return sum(min(len(as_text(cell)), 75) for cell in sample if cell is not None) / len(sample)
 
     @cached_property
     def grouping(self) -> tuple[int, ...]:
         """Equal for two columns that sort the rows into the same groups."""
         firsts: dict[Cell, int] = {}
-        return (len(self.counts), *map(firsts.setdefault, self.cells[:400], range(400)))
+        return tuple(map(firsts.setdefault, self.cells, range(len(self.cells))))
 
     @cached_property
     def kinds(self) -> list[tuple[Cell, int]] | None:
@@ -122,38 +87,15 @@ class Column:
         counts: Counter[Cell] = Counter()
         for cell, count in self.counts.items():
             counts[firsts.setdefault(skeleton(as_text(cell)[:200]), cell)] += count
-        return (
-            counts.most_common() if 1 < len(counts) <= min(self.filled / 4, 0.7 * len(self.counts)) else None
-        )
+        few = 1 < len(counts) <= min(self.filled / 4, 0.7 * len(self.counts))
+        return counts.most_common() if few else None
 
     @cached_property
     def alarms(self) -> dict[Cell, float]:
         """The values that signal trouble, each with a strength up to 1."""
         if self.role in (Role.LINK, Role.OPAQUE, Role.TIME) or not self.counts:
             return {}
-        if not self._sense.isdisjoint(_TROUBLES):
-            calm = (False, b"0", "0", "none", "None", "ok", "-")
-            return {
-                cell: 1.0 if self.filled < len(self.cells) / 2 else 0.6
-                for cell in self.counts
-                if cell not in calm
-            }
-        if self.words[-1] in _GOODS:
-            return {
-                c: 0.7 for c in self.counts if c in (False, "False", "false") or _SHORTFALL.match(as_text(c))
-            }
-        if self.is_state and len(self.counts) <= 60:
-            lowered = {cell: as_text(cell)[:200].lower() for cell in self.counts}
-            numbered = ("50", "60") if "level" in self._sense else ()
-            found = {cell: 0.6 for cell, text in lowered.items() if _UNSETTLED.search(text)}
-            return found | {
-                c: 1.0
-                for c, text in lowered.items()
-                if alarm_in(text) or text in numbered or re.fullmatch(r"5\d\d", text)
-            }
-        if self.is_message and self.words[-1] not in ("title", "summary", "subject"):
-            return {cell: 0.4 for cell in self.counts if type(cell) is str and alarm_in(cell[:200])}
-        return {}
+        return self.troubling(self.counts, sparse=self.filled < self.blank)
 
     def _role(self) -> Role:
         first, distinct = next(iter(self.counts)), len(self.counts)
@@ -164,28 +106,14 @@ class Column:
             return Role.CONSTANT
         if _TIME.match(text):
             return Role.TIME
-        if (
-            _OPAQUE.match(text[:100])
-            and (text.isalnum() or not text.replace("_", "").replace("/", "").isalpha())
-            and not self.is_message
-            and _mixed(text)
-        ):
+        if not self.is_message and _is_opaque(text):
             return Role.OPAQUE
-        repeats = distinct <= max(self.filled / 2, 2)
-        if (
-            self.words[-1] not in _IDS
-            and not (self.is_state and distinct <= _FEW)
-            and distinct > 4
-            and self.sizes
-        ):
+        if self.is_id and type(first) is bytes and not self.is_name:
+            return Role.OPAQUE
+        if not self.is_id and distinct > (_FEW if self.is_state else 4) and self.sizes:
             return Role.NUMBER
-        if type(first) is bytes and self.words[-1] in _IDS and self.words[-1] != "number":
-            return Role.OPAQUE
-        return (
-            Role.CATEGORY
-            if distinct <= _FEW and (repeats or (len(text) < 25 and distinct < self.filled))
-            else Role.TEXT
-        )
+        repeats = distinct <= max(self.filled / 2, 2) or (len(text) < 25 and distinct < self.filled)
+        return Role.CATEGORY if distinct <= _FEW and repeats else Role.TEXT
 
     def _weight(self) -> float:
         weight = _WEIGHTS[self.role]
@@ -195,18 +123,15 @@ class Column:
             weight *= 1.7 if len(self.words) == 1 else 1.4
         if type(next(iter(self.counts))) is bool and not self.is_state:
             weight *= 0.6
-        if (
-            self.filled * 4 <= self.blank and self.role is Role.TIME
-        ):  # a date that few rows have, such as a deadline
+        if self.role is Role.TIME and self.filled * 4 <= self.blank:  # such as a deadline
             weight *= 1.8
         if sum(map(str.isdigit, self.name)) > 3:  # a generated name tells the reader nothing
             weight *= 0.4
         return weight / (1 + 0.3 * self.name.count("."))
 
 
-def _mixed(text: str) -> bool:
+def _is_opaque(text: str) -> bool:
     """Hashes and tokens switch between letters, digits and cases all the time. Words do not."""
-    return (
-        text.startswith(("-----", "arn:"))
-        or len(re.findall(r"\d+|[A-Z]+", text[:60])) >= min(len(text), 60) / 5
-    )
+    if text.startswith(("-----BEGIN", "arn:")):
+        return True
+    return bool(_TOKEN.match(text[:100])) and 5 * len(re.findall(r"\d+|[A-Z]+", text[:60])) >= len(text[:60])

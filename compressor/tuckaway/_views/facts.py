@@ -16,17 +16,12 @@ def describe(table: Table, column: Column) -> str:
     return f"  {cell_text(column.name, 100)}: {facts}{blank}" if facts else ""
 
 
-def rows_of(column: Column, cell: Cell, most: int) -> list[int]:
+def _rows_of(column: Column, cell: Cell, most: int) -> list[int]:
     """The first rows that hold `cell`."""
     rows: list[int] = []
     for _ in range(min(most, column.counts[cell])):
         rows.append(column.cells.index(cell, rows[-1] + 1 if rows else 0))
     return rows
-
-
-def extremes(column: Column) -> tuple[Cell, Cell]:
-    sizes = column.sizes or {}
-    return min(sizes, key=sizes.__getitem__), max(sizes, key=sizes.__getitem__)
 
 
 def _facts(table: Table, column: Column) -> str:
@@ -36,15 +31,7 @@ def _facts(table: Table, column: Column) -> str:
     if column.role in (Role.CATEGORY, Role.CONSTANT) or column.filled <= _RARE < column.blank:
         return _values(table, column, counts.most_common())
     if column.role is Role.TIME:
-        first, last = (
-            cell_text(next(filter(None, cells))) for cells in (column.cells, reversed(column.cells))
-        )
-        stamps = [cell for cell in counts if type(cell) is str]
-        return (
-            f"{cell_text(min(stamps), 60)} to {cell_text(max(stamps), 60)}"
-            if first[:4].isdigit()
-            else f"first {first}, last {last}"
-        )
+        return _span([cell for cell in column.cells if cell and type(cell) is str])
     if column.kinds and column.is_message:
         return (
             f"{len(column.kinds)} patterns, each by an example: {_values(table, column, column.kinds, 110)}"
@@ -56,6 +43,13 @@ def _facts(table: Table, column: Column) -> str:
         return _values(table, column, counts.most_common(), most=2 * _MOST_VALUES)
     listed = ", ".join(f"{cell_text(cell, 70)} ×{count}" for cell, count in common)
     return f"{len(counts):,} distinct, commonest {listed}"
+
+
+def _span(times: list[str]) -> str:
+    """Only times that start with their year sort as text."""
+    if times[0][:4].isdigit():
+        return f"{cell_text(min(times), 60)} to {cell_text(max(times), 60)}"
+    return f"first {cell_text(times[0], 60)}, last {cell_text(times[-1], 60)}"
 
 
 def _values(
@@ -70,7 +64,7 @@ def _values(
     for cell, count in kept:
         part = f"{cell_text(cell, width)} ×{count}"
         if cell in named and column.name not in (table.label, WITHIN):
-            rows = rows_of(column, cell, count if count <= 2 and not column.kinds else 1)
+            rows = _rows_of(column, cell, count if count <= 2 and not column.kinds else 1)
             part += f" ({'first: ' * (len(rows) < count)}{', '.join(_title(table, row) for row in rows)})"
         parts.append(part)
     if len(kept) < len(counts):
@@ -87,11 +81,12 @@ def _range(table: Table, column: Column, sizes: dict[Cell, float]) -> str:
         rows = title if count == 1 else f"×{count}, first: {title}" if count <= _RARE else f"×{count}"
         return f"{cell_text(cell)} ({rows})"
 
-    low, high = extremes(column)
     middle = cell_text(median(ordered, column.counts))
     others = [(cell, count) for cell, count in column.counts.items() if cell not in sizes]
     also = f"; also {_values(table, column, others, most=4)}" if others else ""
-    return f"min {end(low)}, median {middle}, max {end(high)}{_peaks(table, column, sizes)}{also}"
+    return (
+        f"min {end(ordered[0])}, median {middle}, max {end(ordered[-1])}{_peaks(table, column, sizes)}{also}"
+    )
 
 
 def _peaks(table: Table, column: Column, sizes: dict[Cell, float]) -> str:

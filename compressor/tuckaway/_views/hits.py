@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from itertools import zip_longest
+from collections.abc import Iterable
 
 from .._shapes.records import Hits
 from .._values import as_text
@@ -10,64 +10,74 @@ from .records import show_stray_lines
 from .sheet import Brief, Sheet, clip_middle, counted, tally
 
 _DEFINITION = re.compile(r"\s*(?:\w+ )?(?:def|class|func|fn|function|interface|struct|type|const|enum) \w")
+_CHARACTERS_PER_TOKEN = 3.9
+_WIDTH = 160
 
 
 def summarise(hits: Hits, brief: Brief) -> str:
-    columns = hits.table.columns
-    files, texts = list(map(as_text, columns["file"])), list(map(as_text, columns["text"]))
-    matches: defaultdict[str, list[int]] = defaultdict(list)
-    for row, file in enumerate(files):
-        if columns["match"][row]:
-            matches[file].append(row)
-    total = sum(map(len, matches.values()))
-    context = f" and {counted(len(files) - total, 'line')} of context" if total < len(files) else ""
-    subject = f"{counted(total, 'match')} in {counted(len(matches), 'file')}{context}, without indentation"
-    sheet = Sheet(brief, brief.notice(subject, "sql on hits(file, line, text, match), or grep"))
-    show_stray_lines(sheet, hits)
-    busiest = sorted(((file, len(rows)) for file, rows in matches.items()), key=lambda entry: -entry[1])
-    sheet.add((0,), f"Most matches: {tally(busiest[:3], 3)}", 0.3)
-    places = {file: place for place, file in enumerate(dict.fromkeys(files))}
-    shown: defaultdict[str, set[int]] = defaultdict(set)
+    return _Summary(hits, brief).write()
 
-    def show(row: int, share: float, width: int = 160) -> bool:
-        file, number = files[row], columns["line"][row]
-        if row in shown.get(file, ()):
-            return True
-        mark = ":" if columns["match"][row] else "-"
-        line = f"{as_text(number or '')}{mark} {clip_middle(texts[row].strip(), width)}"
-        if not sheet.take(line if file in shown else f"{file} (10 of 10)\n{line}", share):
-            return False
-        shown[file].add(row)
-        sheet.put((1, places[file], row), line)
+
+class _Summary:
+    def __init__(self, hits: Hits, brief: Brief) -> None:
+        columns = hits.table.columns
+        self._files, self._texts = (list(map(as_text, columns[name])) for name in ("file", "text"))
+        self._numbers = [as_text(number or "") for number in columns["line"]]
+        self._is_match = columns["match"]
+        self._matches: defaultdict[str, list[int]] = defaultdict(list)
+        for row, file in enumerate(self._files):
+            if self._is_match[row]:
+                self._matches[file].append(row)
+        self._places = {file: place for place, file in enumerate(dict.fromkeys(self._files))}
+        self._shown: dict[str, set[int]] = {}
+        total = sum(map(len, self._matches.values()))
+        subject = f"{counted(total, 'match')} in {counted(len(self._matches), 'file')}"
+        if total < hits.table.size:
+            subject += f" and {counted(hits.table.size - total, 'line')} of context"
+        means = "sql on hits(file, line, text, match), or grep"
+        self._sheet = Sheet(brief, brief.notice(f"{subject}, without indentation", means))
+        show_stray_lines(self._sheet, hits)
+
+    def write(self) -> str:
+        sheet, texts, brief = self._sheet, self._texts, self._sheet.brief
+        counts = [(file, len(rows)) for file, rows in self._matches.items()]
+        busiest = sorted(counts, key=lambda entry: -entry[1])
+        sheet.add((0,), f"Most matches: {tally(busiest[:3], 3)}", 0.3)
+        if brief.search:
+            whole = list(map(":".join, zip(self._files, self._numbers, texts, strict=True)))
+            self._show(brief.search.rank(whole), 0.3, brief.budget // 2)
+        # Files take turns, so that one busy file cannot push the others out. Definitions go first.
+        turns = [
+            row for _, row in sorted(turn for rows in self._matches.values() for turn in enumerate(rows))
+        ]
+        self._show((row for row in turns if _DEFINITION.match(texts[row])), 0.4)
+        characters = sum(len(texts[row].strip()) + 12 for row in turns) + sum(map(len, self._matches))
+        if self._show(turns, 0.98 if characters < _CHARACTERS_PER_TOKEN * brief.budget else 0.75):
+            self._show((row for row, text in enumerate(texts) if text.strip()), 0.6)
+        for file, rows in self._shown.items():
+            seen, held = sum(bool(self._is_match[row]) for row in rows), len(self._matches.get(file, ()))
+            sheet.put((1, self._places[file], -1), f"{file} ({f'{seen} of ' * (seen < held)}{held})")
+        self._name_the_rest([entry for entry in busiest if entry[0] not in self._shown])
+        return sheet.text()
+
+    def _show(self, rows: Iterable[int], share: float, width: int = _WIDTH) -> bool:
+        """Add rows until one does not fit. True if all did."""
+        for row in rows:
+            file = self._files[row]
+            if row in self._shown.get(file, ()):
+                continue
+            mark = ":" if self._is_match[row] else "-"
+            line = f"{self._numbers[row]}{mark} {clip_middle(self._texts[row].strip(), width)}"
+            if not self._sheet.take(line if file in self._shown else f"{file} (10 of 10)\n{line}", share):
+                return False
+            self._shown.setdefault(file, set()).add(row)
+            self._sheet.put((1, self._places[file], row), line)
         return True
 
-    labelled = (
-        [f"{f}:{as_text(n)}:{t}" for f, n, t in zip(files, columns["line"], texts, strict=True)]
-        if brief.search
-        else []
-    )
-    for row in brief.search.rank(labelled):
-        show(row, 0.3, brief.budget // 2)
-    # Files take turns, so that one busy file cannot push the others out. Definitions go first.
-    turns = (
-        [row for turn in zip_longest(*matches.values()) for row in turn if row is not None]
-        if total < 50_000
-        else [rows[0] for rows in matches.values()]
-    )
-    definitions = [row for row in turns if _DEFINITION.match(texts[row])]
-    complete = (
-        sum(len(texts[row].strip()) + 12 for row in turns) + sum(map(len, matches))
-    ) < 3.9 * brief.budget
-    all(show(row, 0.4) for row in definitions)
-    if all(show(row, 0.98 if complete else 0.75) for row in turns):
-        all(show(row, 0.6) for row in range(len(files)) if texts[row].strip())
-    for file, rows in shown.items():
-        seen, held = sum(bool(columns["match"][row]) for row in rows), len(matches.get(file, ()))
-        sheet.put((1, places[file], -1), f"{file} ({seen} of {held})" if seen < held else f"{file} ({held})")
-    if others := [entry for entry in busiest if entry[0] not in shown]:
-        heading = (
-            f"Not shown, {counted(sum(n for _, n in others), 'match')} in {counted(len(others), 'file')}"
-        )
-        if not any(sheet.add((2,), f"{heading}: {tally(others, most)}") for most in (120, 40, 10, 3)):
-            sheet.put((2,), heading)
-    return sheet.text()
+    def _name_the_rest(self, files: list[tuple[str, int]]) -> None:
+        matches = counted(sum(count for _, count in files), "match")
+        heading = f"Not shown, {matches} in {counted(len(files), 'file')}"
+        if files:
+            self._sheet.add_first(
+                (2,), (f"{heading}: {tally(files, most)}" for most in (120, 40, 10, 3)), heading
+            )

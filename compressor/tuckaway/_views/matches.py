@@ -20,27 +20,26 @@ def show_matches(sheet: Sheet, tables: list[Table]) -> None:
     ranked = search.rank(texts, _MOST_RECORDS)
     if not ranked:
         if rows:
-            sheet.add((1,), f"None of {len(rows):,} rows matches the query.")
+            sheet.add((1,), f"None of {len(rows):,} rows holds a word of the query.")
         return
     sheet.add((1,), MATCHES)
     for rank, (table, row) in enumerate(rows[index] for index in ranked):
         within = f" in {cell_text(table.within[row], 160)}" if table.within and table.within[row] else ""
-        place = (
-            f"line {as_text(table.columns[LINE][row])}"
-            if LINE in table.columns
-            else f"{table.name} row {row}"
-        )
+        lines = table.columns.get(LINE)
+        place = f"line {as_text(lines[row])}" if lines else f"{table.name} row {row}"
         fields = {name: cells[row] for name, cells in table.columns.items() if name != LINE}
         record = table.records[row] if table.records and "key" not in table.columns else fields
         # Later matches get less room, so that one large record cannot crowd out the rest.
         share = min(sheet.share_after(0.3 if rank == 0 else 0.08), _SHARE + 0.1 * (rank < 4))
         forms = [("", record), *((" (main fields)", _main_fields(fields, sheet, most)) for most in (40, 12))]
-        any(sheet.add((1, rank), f"{place}{within}{remark}: {dump(form)}", share) for remark, form in forms)
+        sheet.add_first(
+            (1, rank), (f"{place}{within}{remark}: {dump(form)}" for remark, form in forms), share=share
+        )
 
 
 def _texts(table: Table) -> list[str]:
     """Each row's values as one text, after the labels of the records that hold it."""
-    columns = [cells for name, cells in table.columns.items() if name != LINE and not _is_link(cells[0])]
+    columns = [cells for name, cells in table.columns.items() if name != LINE]
     rows = zip(table.within or [""] * table.size, *columns, strict=True)
     return [" ".join(as_text(cell) for cell in row if cell) for row in rows]
 

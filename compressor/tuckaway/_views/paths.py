@@ -6,7 +6,7 @@ from .._shapes.records import Paths
 from .._signals import shared_start
 from .._values import as_text
 from . import records
-from .sheet import Brief, Sheet, clip_middle, counted, tally
+from .sheet import Brief, Sheet, clip_middle, counted, first_of, tally
 
 _NAMES_PER_FOLDER = 8
 
@@ -21,8 +21,9 @@ def summarise(listing: Paths, brief: Brief) -> str:
     subject = f"{counted(len(paths), 'path')} in {counted(len(set(folders)), 'folder')}"
     sheet = Sheet(brief, brief.notice(subject, "sql on files(path, dir, name, ext), or grep"))
     records.show_stray_lines(sheet, listing)
-    for row in brief.search.rank(paths):
-        sheet.add((1, row), f"Matches the query: {clip_middle(paths[row], 500)}", 0.25)
+    with sheet.answering_query() as query:
+        for row in query.rank(paths):
+            sheet.add((1, row), f"Matches the query: {clip_middle(paths[row], 500)}", 0.25)
     prefix = shared_start(paths)
     prefix = prefix[: max(prefix.rfind("/"), prefix.rfind("\\")) + 1]
     tops = Counter(path[len(prefix) :].replace("\\", "/").partition("/")[0] for path in paths)
@@ -44,11 +45,10 @@ def summarise(listing: Paths, brief: Brief) -> str:
     for folder in sorted(
         unusual, key=lambda folder: (folder.count("/") + folder.count("\\"), len(unusual[folder]))
     ):
-        listed = sorted(unusual[folder], key=repeats.__getitem__)[:most]
-        more = f", +{len(unusual[folder]) - most:,} more" * (len(unusual[folder]) > most)
-        line = f"{folder}/{listed[0]}" if len(listed) == 1 else f"{folder}/: {', '.join(listed)}{more}"
-        if not sheet.add((2,), clip_middle(line, 6_000), 0.95 if brief.search else 0.7):
+        listed = sorted(unusual[folder], key=repeats.__getitem__)
+        line = f"{folder}/{listed[0]}" if len(listed) == 1 else f"{folder}/: {first_of(listed, most)}"
+        if not sheet.add((2,), line, 0.7):
             break
-        shown += len(listed)
+        shown += len(listed[:most])
     sheet.put((3,), f"Not listed: {counted(len(paths) - shown, 'path')}, those with common names included.")
     return sheet.text()

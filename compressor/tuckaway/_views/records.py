@@ -12,7 +12,7 @@ from .fields import show_fields
 from .matches import show_matches
 from .rows import Profile
 from .section import Section
-from .sheet import Brief, Sheet, clip_middle, counted
+from .sheet import Brief, Sheet, clip_middle, counted, first_of
 
 _SUBJECTS = {"json": "JSON", "yaml": "YAML", "xml": "XML"}
 _FLAT_KINDS = ("table", "log", "listing")
@@ -97,9 +97,6 @@ def _interest(column: Column, table: Table) -> float:
 
 def _name_the_rest(sheet: Sheet, tables: list[Table]) -> None:
     names = [f"{table.name} {table.size:,}" for table in tables]
-    for most in (20, 5) if names else ():
-        more = f", +{len(names) - most} more" if len(names) > most else ""
-        if sheet.add((9,), f"Other tables, with their rows: {', '.join(names[:most])}{more}"):
-            return
     if names:
-        sheet.put((9,), f"{counted(len(names), 'more table')} not shown.")
+        wordings = (f"Other tables, with their rows: {first_of(names, most)}" for most in (20, 5))
+        sheet.add_first((9,), wordings, f"{counted(len(names), 'more table')} not shown.")

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from heapq import nlargest
 from itertools import islice
 from math import log2
 
@@ -11,7 +10,6 @@ from .._shapes.table import LINE, WITHIN, Cell, Table, name_words
 from .._values import as_text
 from .cells import cell_text
 from .columns import BLANKS, Column, Role
-from .facts import extremes, rows_of
 from .query import Query
 from .sheet import clip
 
@@ -40,11 +38,9 @@ class Profile:
             _without_echoes([c for c in self.columns if c.role not in (Role.CONSTANT, Role.LINK)][:60])
         )
         telling = sum(column.weight for column in self.varied[:12])
-        self.mass = (
-            (1 + log2(table.size))
-            * telling
-            * (0.6 * 0.9 ** table.path.count("[]") if table.parent and not table.parent.is_single else 1)
-        )
+        nested = table.parent and not table.parent.is_single
+        self.mass = (1 + log2(table.size)) * telling * (0.6 * 0.9 ** table.path.count("[]") if nested else 1)
+        """How much the table has to say."""
 
     @cached_property
     def trouble(self) -> dict[int, float]:
@@ -75,22 +71,19 @@ class Profile:
         return [row for *_, row in sorted(ranked)[:most]]
 
     def unusual(self) -> Iterator[int]:
-        """The first and last rows, and those with a rare or an extreme value."""
+        """The rows with a rare or an extreme value."""
+        size = self.table.size
         for column in self.varied[:14]:
             if column.role is Role.NUMBER and column.sizes:
-                low, high = extremes(column)
-                runners_up = (
-                    nlargest(3, column.sizes, key=column.sizes.__getitem__)[1:]
-                    if self.table.size > 50
-                    else []
-                )
-                yield from (
-                    column.cells.index(cell) for cell in (high, low, *runners_up) if column.counts[cell] <= 3
-                )
-            elif column.role is Role.CATEGORY or column.kinds:
-                counts = column.kinds or column.counts.most_common()
-                rare = [cell for cell, count in reversed(counts) if count <= self.table.size / 10]
-                yield from (row for cell in rare[:5] for row in rows_of(column, cell, 1))
+                ordered = sorted(column.sizes, key=column.sizes.__getitem__)
+                extremes = [ordered[-1], ordered[0], *ordered[-2:-4:-1] * (size > 50)]
+                cells = [cell for cell in extremes if column.counts[cell] <= 3]
+            else:
+                repeating = column.role is Role.CATEGORY or len(column.counts) <= size / 10
+                counts = column.kinds or (column.counts.most_common() if repeating else [])
+                rare = size / 10 if column.role is Role.CATEGORY else column.filled / (5 * len(counts) + 1)
+                cells = [cell for cell, count in reversed(counts) if count <= rare][:5]
+            yield from map(column.cells.index, cells)
 
     def layout(self, characters: float) -> list[Column]:
         """The label, and then the most telling columns that fit a row of about this length."""
@@ -171,17 +164,18 @@ def _without_echoes(columns: list[Column]) -> Iterator[Column]:
     """Leave out a column that only repeats better ones, as an owner's id repeats the owner's name."""
     seen: Counter[object] = Counter()
     for column in columns:
-        values = (len(column.counts), *column.cells[:400])
-        nested = "." in column.name and not (column.is_message or column.alarms)
+        values = tuple(column.cells)
+        likeness: object = None
+        allowed = 1 + column.is_name
         if (
-            nested and column.blank > 2 * column.filled
-        ):  # some rows of another kind have many fields of their own
-            likeness, allowed = tuple(map(bool, column.cells[:400])), 2
-        else:
-            likeness, allowed = column.grouping, 1 + column.is_name  # type: ignore[assignment]
-        if not seen[values] and not (
-            nested and len(column.counts) < len(column.cells) and seen[likeness] >= allowed
+            "." in column.name
+            and len(column.counts) < len(values)
+            and not (column.is_message or column.alarms)
         ):
+            # A few rows of another kind may have dozens of fields of their own.
+            sparse = column.blank > 2 * column.filled
+            likeness, allowed = (bytes(map(bool, values)), 2) if sparse else (column.grouping, allowed)
+        if not seen[values] and (likeness is None or seen[likeness] < allowed):
             yield column
             seen[likeness] += 1
         seen[values] += 1

@@ -1,6 +1,6 @@
 """What every view is written with: its brief, and a sheet that keeps count of tokens."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -103,6 +103,13 @@ class Sheet:
             self.put(place, text)
         return taken
 
+    def add_first(
+        self, place: Place, texts: Iterable[str], last_resort: str = "", share: float = 1.0
+    ) -> None:
+        """Add the first of several wordings that fits. If none does, `last_resort` goes in regardless."""
+        if not any(self.add(place, text, share) for text in texts) and last_resort:
+            self.put(place, last_resort)
+
     def text(self) -> str:
         return "\n".join(text for _, text in sorted(self._lines, key=lambda line: line[0]))
 
@@ -132,8 +139,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def first_of(texts: Sequence[str], most: int) -> str:
+    return ", ".join([*texts[:most], *[f"+{len(texts) - most:,} more"] * (len(texts) > most)])
+
+
 def tally(counts: Iterable[tuple[str, int]], most: int, width: int = 100) -> str:
     """Values and their counts, such as `a ×3, b ×1, +2 more`."""
-    listed = list(counts)
-    shown = [f"{clip_middle(value, width)} ×{count}" for value, count in listed[:most]]
-    return ", ".join(shown + [f"+{len(listed) - most:,} more"] * (len(listed) > most))
+    return first_of([f"{clip_middle(value, width)} ×{count}" for value, count in counts], most)
