@@ -91,3 +91,10 @@ def test_without_retrieve_a_fold_leaves_nothing_out():
 def test_a_reply_of_retrieve_is_known_even_without_its_call(compressor):
     reply = compressor.retrieve(compressor.compress(outputs.log()).ref, offset=0)
     assert replay(compressor, [ToolResult("call_1", "", reply)], lossless=False) == [reply]
+
+
+def test_a_window_that_slid_shows_only_its_new_lines(chat):
+    lines = outputs.log(3000).splitlines()
+    chat.compress("\n".join(lines[:2500]), "tail")
+    view = chat.compress("\n".join([*lines[20:2500], "all stopped"]), "tail")
+    assert view.text.split("\n")[1:] == ["-1 to 20: these lines are gone", "+2481: all stopped"]

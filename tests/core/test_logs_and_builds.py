@@ -142,3 +142,45 @@ def test_a_pass_is_counted_whatever_the_tests_name(compressor):
     names = ["test_a[3 failed]", "test_b[" + "x" * 900 + "]", "test_error_c"] * 100
     text = "".join(f"tests/test_x.py::{name} PASSED\n" for name in names) + "300 passed in 1s\n"
     assert "300 lines report a pass" in compressor.compress(text).text
+
+
+def test_entries_that_differ_only_below_their_first_line_stay_apart(compressor):
+    notes = [f"INFO job done\n    result: {'quota reached' if n == 300 else 'stored'}" for n in range(600)]
+    assert "quota reached" in compressor.compress(stamped(notes)).text
+
+
+def test_a_traceback_keeps_an_exception_of_any_name(compressor):
+    messages = ["INFO tick"] * 600
+    messages[300] = (
+        'ERROR failed\nTraceback (most recent call last):\n  File "a.py", line 1\n    run()\ndb.DiskFull: x'
+    )
+    text = compressor.compress(stamped(messages)).text
+    assert ("600 entries" in text, "    305: db.DiskFull: x" in text) == (True, True)
+
+
+def test_the_one_metric_that_differs_shows(compressor):
+    text = "".join(f'up{{instance="host-{n}",job="probe"}} {int(n != 217)}\n' for n in range(600))
+    assert 'host-217",job="probe"} 0' in compressor.compress(text).text
+
+
+def test_a_line_with_an_odd_status_letter_shows(compressor):
+    names = [f"{a}/{b}_{c}.py" for a in outputs.WORDS for b in outputs.WORDS for c in outputs.WORDS]
+    text = compressor.compress(
+        "".join(f"{'UU' if n == 700 else ' M'} {name}\n" for n, name in enumerate(names))
+    ).text
+    assert (f"UU {names[700]}" in text, "M ×1330, UU ×1" in text) == (True, True)
+
+
+def test_go_test_output_is_not_a_table(compressor):
+    text = "".join(f"=== RUN   TestCase{n}\n--- PASS: TestCase{n} (0.00s)\n" for n in range(600))
+    assert compressor.compress(text).kind == "build"
+
+
+def test_a_lone_error_keeps_its_explanation_among_warnings(compressor):
+    warnings = "".join(
+        f"A.java:{n}: warning: [rawtypes] found raw type\n  List x;\n  ^\n" for n in range(300)
+    )
+    text = compressor.compress(
+        f"{warnings}A.java:9: error: cannot find symbol\n  symbol: variable total\n"
+    ).text
+    assert ("symbol: variable total" in text, "1 error line" in text) == (True, True)

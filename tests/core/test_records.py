@@ -141,3 +141,36 @@ def test_a_rare_value_among_many_common_ones_shows(compressor):
         {"id": f"n{n * 7919:x}", "region": "nowhere" if n == 999 else regions[n % 44]} for n in range(3000)
     ]
     assert "nowhere" in compressor.compress(json.dumps(rows)).text
+
+
+def test_failures_show_among_many_different_statuses(compressor):
+    states = [f"Exited (0) {n} hours ago" if n % 7 == 0 else f"Up {n} hours" for n in range(600)]
+    states[92], states[219] = "Exited (137) 2 hours ago", "Up 3 hours (unhealthy)"
+    rows = (f"{n * 7919:<15x}{state:30}web_{n}" for n, state in enumerate(states))
+    view = compressor.compress("\n".join([f"{'CONTAINER ID':15}{'STATUS':30}NAMES", *rows]))
+    assert (line_with(view, "(137)", "web_92"), line_with(view, "unhealthy", "web_219")) == (True, True)
+    assert "Exited (0) 0 hours ago ×86" in view.text
+
+
+def test_links_show_where_they_are_the_data(compressor):
+    links = [f"https://example.org/page/{n}" for n in range(900)]
+    links[220] = "http://staging.internal/admin"
+    view = compressor.compress(
+        f"<urlset>{''.join(f'<url><loc>{link}</loc></url>' for link in links)}</urlset>"
+    )
+    assert (links[0] in view.text, links[220] in view.text) == (True, True)
+
+
+def test_a_history_of_commits_is_a_table(compressor):
+    assert compressor.compress(outputs.commits(20)).fidelity == "verbatim"
+    ref = compressor.compress(outputs.commits()).ref
+    assert (
+        compressor.retrieve(ref, sql="select _line from commits where subject like 'Revert%'")
+        == "_line\n1201\n"
+    )
+
+
+def test_a_boolean_can_be_tested_as_the_view_spells_it(compressor):
+    ref = compressor.compress('[{"a": {"paid": true}, "t": "true"}, {"a": {"paid": false}, "t": "x"}]').ref
+    for test in ("a.paid = 'true'", "a.paid = true", "a.paid != 'false'", "t = 'true'"):
+        assert compressor.retrieve(ref, sql=f"select _row from items where {test}") == "_row\n0\n"

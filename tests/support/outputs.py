@@ -197,6 +197,16 @@ def tree():
     return json.dumps([folder(word, 3) for word in WORDS[:5]], indent=1)
 
 
+def commits(count=400):
+    rng = random.Random(6)
+    return "".join(
+        f"commit {rng.getrandbits(160):040x}\nAuthor: {WORDS[n % 3]} <{WORDS[n % 3]}@example.org>\n"
+        f"Date:   Sun Mar 1 08:{n // 60:02}:{n % 60:02} 2026 +0000\n\n"
+        f"    {'Revert' if n == 200 else 'Tune'} the {' '.join(rng.sample(WORDS, 3))}\n\n"
+        for n in range(count)
+    )
+
+
 def envelope():
     return json.dumps({"exit_code": 1, "stdout": pytest_run(), "stderr": ""})
 
@@ -216,6 +226,7 @@ EVERY_KIND = {
     "xml": junit,
     "yaml": yaml_list,
     "snapshot": snapshot,
+    "commits": commits,
     "tree": tree,
     "envelope": envelope,
 }

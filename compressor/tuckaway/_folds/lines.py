@@ -8,8 +8,9 @@ from .._source import Source
 from .._views.sheet import clip
 
 _REMOVED_WIDTH = 100
+_MOST_REMOVED_SHOWN = 8
 _MOST_COMPARED = 2_000
-"""difflib can take quadratic time, so a longer stretch between the first and last change is not folded."""
+"""difflib can take quadratic time, so a longer stretch between two changes is all one change."""
 
 
 def added_at_end(before: Source, after: Source) -> int:
@@ -27,20 +28,27 @@ def changed_lines(before: Source, after: Source, characters: int) -> str | None:
     start = _common_start(old, new)
     end = _common_start(old[start:][::-1], new[start:][::-1])
     old_part, new_part = old[start : len(old) - end], new[start : len(new) - end]
-    if sum(map(len, set(old_part).symmetric_difference(new_part))) > characters:
-        return None
-    if min(len(old_part), len(new_part)) > _MOST_COMPARED:
+    if sum(map(len, set(new_part).difference(old_part))) > characters:
         return None
     changes = []
-    for action, old_start, old_end, new_start, new_end in SequenceMatcher(
-        None, old_part, new_part
-    ).get_opcodes():
-        if action != "equal":
-            changes += [
-                f"-{start + at + 1}: {clip(old_part[at], _REMOVED_WIDTH)}" for at in range(old_start, old_end)
-            ]
-            changes += [f"+{start + at + 1}: {new_part[at]}" for at in range(new_start, new_end)]
+    for removed, added in _edits(old_part, new_part):
+        if len(removed) > _MOST_REMOVED_SHOWN:
+            changes.append(f"-{start + removed[0] + 1} to {start + removed[-1] + 1}: these lines are gone")
+        else:
+            changes += [f"-{start + at + 1}: {clip(old_part[at], _REMOVED_WIDTH)}" for at in removed]
+        changes += [f"+{start + at + 1}: {new_part[at]}" for at in added]
     return "\n".join(changes) or "Only line ends or blank lines at the end differ."
+
+
+def _edits(old: list[str], new: list[str]) -> list[tuple[range, range]]:
+    """Pairs of lines removed from `old` and lines added from `new`."""
+    slid = old.index(new[0]) if new and new[0] in old else 0
+    if slid and old[slid:] == new[: len(old) - slid]:  # a window that moved on, as `tail` gives
+        return [(range(slid), range(len(old) - slid, len(new)))]
+    if min(len(old), len(new)) > _MOST_COMPARED:
+        return [(range(len(old)), range(len(new)))]
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    return [(range(*step[1:3]), range(*step[3:])) for step in steps if step[0] != "equal"]
 
 
 def _counts_from_one(source: Source) -> bool:

@@ -14,6 +14,7 @@ from . import (
     access_log,
     aligned,
     build,
+    commits,
     delimited,
     document,
     files,
@@ -30,6 +31,7 @@ from . import (
 _FORMATS: list[Callable[[Source], Shape | None]] = [
     json.parse,
     document.parse_diff,
+    commits.parse,
     html.parse,
     xml.parse,
     snapshot.parse,

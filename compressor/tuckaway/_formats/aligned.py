@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from .._shapes.records import Rows
+from .._signals import skeleton
 from .._source import Source
 from .tables import is_header, rows_shape
 
@@ -20,15 +21,7 @@ def parse(source: Source) -> Rows | None:
     lines = source.plain.lines
     for start, line in enumerate(lines[: min(_TITLE_ROWS, len(lines) - 3)]):
         words = line[:2_000].split()
-        if (
-            "  " not in line.strip()
-            or not is_header(words[1:])
-            or line.rstrip().endswith(":")
-            or words[0].endswith(":")
-        ):
-            continue
-        ruled = bool(lines[start + 1].strip() and _RULE.match(lines[start + 1]))
-        if not ruled and sum(word[0].islower() for word in words) > len(words) // 3:
+        if not _looks_like_header(words, line, lines[start + 1 : start + 30]):
             continue
         for header, split in (
             _by_position(line),
@@ -38,6 +31,16 @@ def parse(source: Source) -> Rows | None:
             if len(header) > 1 and (shape := _read(source, start, header, split)):
                 return shape
     return None
+
+
+def _looks_like_header(words: list[str], line: str, below: list[str]) -> bool:
+    if "  " not in line.strip() or words[0].endswith(":") or words[-1].endswith(":"):
+        return False
+    if below[0].strip() and _RULE.match(below[0]):
+        return is_header(words[1:])
+    lower_case = sum(word[0].islower() for word in words) > len(words) // 3
+    like_a_row = any(other != line and skeleton(other) == skeleton(line) for other in below)
+    return is_header(words) and not lower_case and not like_a_row
 
 
 def parse_headless(source: Source) -> Rows | None:

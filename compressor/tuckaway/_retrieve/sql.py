@@ -21,10 +21,8 @@ from .._shapes.base import Shape
 from .._shapes.table import NO_NUMBER, WITHIN, Cell, Table
 from .._views.cells import cell_text
 from .._views.sheet import clip
+from .sql_spelling import forgive, quoted
 
-_TOKEN = re.compile(
-    r"""'(?:[^']|'')*+'|`[^`]*+`|\[[^\]]*+\]|"((?:[^"]|"")*+)"|(?<![\w.])([A-Za-z_]\w*+(?:\.\w++)++)"""
-)
 _SOURCES = re.compile(r"(?i)\b(?:from|join)\b\W*(\w+(?:(?:\s+as)?(?:\s+\w+)?\s*,)?)")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
 _LONGEST_QUERY = 20_000
@@ -54,7 +52,7 @@ class Database:
         with self._lock:
             self._load(named, lines="lines" in words)
             image = self._connection.serialize()
-        outcome = _run(_quote_names(sql, named), image, characters)
+        outcome = _run(forgive(sql, named), image, characters)
         if "error" in outcome:
             raise TuckawayError(f"SQL error: {clip(outcome['error'], 300)}. {self._schema(named)}")
         if not outcome["rows"]:
@@ -77,10 +75,10 @@ class Database:
             if table.name not in self._loaded:
                 columns = _columns(table)
                 definitions = ", ".join(
-                    f"{_quoted(name)} {affinity}" for name, (affinity, _) in columns.items()
+                    f"{quoted(name)} {affinity}" for name, (affinity, _) in columns.items()
                 )
-                self._connection.execute(f"create table {_quoted(table.name)} ({definitions})")
-                insert = f"insert into {_quoted(table.name)} values ({', '.join('?' * len(columns))})"
+                self._connection.execute(f"create table {quoted(table.name)} ({definitions})")
+                insert = f"insert into {quoted(table.name)} values ({', '.join('?' * len(columns))})"
                 self._connection.executemany(
                     insert, zip(*(cells for _, cells in columns.values()), strict=True)
                 )
@@ -107,25 +105,6 @@ def _run(sql: str, image: bytes, characters: int) -> Any:
     if done.returncode:
         raise TuckawayError("The query ran out of memory or crashed. Simplify it, or use grep.")
     return json.loads(done.stdout)
-
-
-def _quote_names(sql: str, tables: list[Table]) -> str:
-    """Let `user.login` name a column, and make a mistyped "name" an error: SQLite would take it as text."""
-    columns = {name.lower() for table in tables for name in table.columns}
-
-    def quote(token: re.Match[str]) -> str:
-        if token[1] is not None:
-            return _quoted(token[1].replace('""', '"'))
-        if token[2] and token[2].lower() in columns:
-            return _quoted(token[2])
-        alias, _, name = (token[2] or "").partition(".")
-        return f"{alias}.{_quoted(name)}" if name.lower() in columns else token[0]
-
-    return _TOKEN.sub(quote, sql)
-
-
-def _quoted(name: str) -> str:
-    return "`" + name.replace("`", "``").replace("\0", "") + "`"
 
 
 def _column_names(table: Table) -> list[str]:

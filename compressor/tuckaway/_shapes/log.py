@@ -22,7 +22,9 @@ _CONTINUES = any_of(
     FRAME.pattern,
     EXCEPTION.pattern,
 )
-_PAIR = re.compile(r'(?<![^\s,;(])([A-Za-z_][\w.-]*+)=("(?:[^"\\]|\\.)*+"|[^\s,;]*+)')
+_RAISED = re.compile(r"(?:\w+\.)*[A-Z][a-z]\w+(?:: |$)")
+"""The last line of a Python traceback, whatever the exception is called."""
+_PAIR = re.compile(r'(?<![^\s,;({])([A-Za-z_][\w.-]*+)=("(?:[^"\\]|\\.)*+"|[^\s,;]*+)')
 _STAMP_WIDTH = 80
 
 
@@ -56,7 +58,14 @@ class Log(Shape):
     def _is_inside_trace(self, index: int) -> bool:
         """Whether a line that is no frame belongs to the trace above it, as a function's name does in Go."""
         below = self.lines[index + 1][:300] if index + 1 < len(self.lines) else "end"
-        return bool(_CONTINUES.match(below)) and not self.time(index) and not level_of(self.lines[index])
+        belongs = _CONTINUES.match(below) or self._ends_traceback(index)
+        return bool(belongs) and not self.time(index) and not level_of(self.lines[index][:20])
+
+    def _ends_traceback(self, index: int) -> bool:
+        above = self.lines[max(index - 3, 0) : index]
+        return any(line.startswith('  File "') for line in above) and bool(
+            _RAISED.match(self.lines[index][:300])
+        )
 
     @cached_property
     def starts(self) -> Sequence[int]:
@@ -72,9 +81,15 @@ class Log(Shape):
         return [part for pattern in patterns for part in self._by_cause(pattern)] if self.ends else patterns
 
     def causes(self, start: int) -> list[int]:
-        """The lines of an entry that name an exception."""
-        below = range(start + 1, self.ends.get(start, 0))
-        return [index for index in below if EXCEPTION.match(self.lines[index], 0, 300)]
+        """The lines that tell an entry from others with the same first line: mostly, its exceptions."""
+        below = [index for index in range(start + 1, self.ends.get(start, 0)) if self.lines[index].strip()]
+        named = [
+            i
+            for i in below
+            if EXCEPTION.match(self.lines[i], 0, 300) or (i == below[-1] and self._ends_traceback(i))
+        ]
+        is_trace = any(FRAME.match(self.lines[index], 0, 300) for index in below[:6])
+        return named if named or is_trace else below[:2]
 
     def _by_cause(self, pattern: Pattern) -> Iterator[Pattern]:
         """One message may report different exceptions, and each is a pattern of its own."""

@@ -35,7 +35,7 @@ class Outcomes:
         alike: defaultdict[bytes, Group] = defaultdict(list)
         for index in lines_with(TROUBLE_HINTS, transcript.lowered):
             if index not in settled:
-                alike[skeleton(lines[index][:_WIDTH].strip())].append(index)
+                alike[skeleton(lines[index][:_WIDTH]).translate(None, b" _=.")].append(index)
         groups = list(alike.values())
         for group in groups[:_FIRST_GROUPS] + groups[_FIRST_GROUPS:][-_LAST_GROUPS:]:
             self._classify(group)

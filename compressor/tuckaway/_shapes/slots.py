@@ -10,7 +10,6 @@ from .._signals import TIMESTAMP, quantities
 
 _NAMED = re.compile(r'"?([A-Za-z_][\w.-]*)(?:=|":)(?!$)')
 _LABEL = re.compile(r"([A-Za-z][A-Za-z_-]{1,20}):$")
-_STATUS = re.compile(r"\W?[1-5]\d\d\W?")
 _MEASURE = re.compile(
     r"(?i)time$|took|dur|elapsed|latency|delay|lag|size|bytes|len|count|total|used|usage|load|depth|rate"
     r"|ms$|sec|mem|cpu"
@@ -31,6 +30,8 @@ class Slot:
     unit: str
     is_measure: bool
     """Ids and ports are numbers too, but their range says nothing."""
+    is_bare: bool
+    """A number that nothing names or explains. It is of interest only if one value is rare."""
     counts: Counter[str] = field(default_factory=Counter)
     """The words in this place, with any name and punctuation that they carry."""
     last: str = ""
@@ -89,10 +90,11 @@ class Slots:
             timed = numeric and bool(_UNIT.match(value.lstrip("-.0123456789") or "x"))
             # Without a name, a slot is told by the word before it, and must itself be short.
             told = before.isalpha() and before.islower() and len(word) < 30 and not word.istitle()
-            if (named or unit or timed or told or _STATUS.fullmatch(word)) and not _CLOCK.search(word):
+            explained = bool(named or unit or timed or told)
+            if (explained or value.isdigit()) and not _CLOCK.search(word):
                 name = named[1] if named else f"after '{before}'" if told else f"word {position + 1}"
                 is_measure = numeric and bool(unit or timed or _MEASURE.search(named[1] if named else before))
-                yield Slot(position, name[:60], bool(named), unit, is_measure)
+                yield Slot(position, name[:60], bool(named), unit, is_measure, not explained)
 
 
 def bare(word: str) -> str:

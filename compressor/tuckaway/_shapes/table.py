@@ -87,7 +87,9 @@ class Table:
             if score <= best_score:
                 continue
             text, head = as_text(first), cells[:500]
-            if "://" in text or "\n" in text or len(text) > 150 or (not naming and TIMESTAMP.match(text)):
+            if "://" in text:
+                score /= 7
+            elif "\n" in text or len(text) > 150 or (not naming and TIMESTAMP.match(text)):
                 score /= 12
             # A child need only differ from its siblings, since its parent is named too.
             rows = zip(self.parents or repeat(0), head, strict=False)

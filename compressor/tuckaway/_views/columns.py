@@ -42,13 +42,15 @@ _WEIGHTS = {
 
 
 class Column(Meaning):
-    def __init__(self, name: str, cells: Sequence[Cell]) -> None:
+    def __init__(self, name: str, cells: Sequence[Cell], *, is_label: bool = False) -> None:
         super().__init__(name)
         self.name, self.cells = name, cells
         self.counts: Counter[Cell] = Counter(cells)
         self.blank = sum(self.counts.pop(blank, 0) for blank in BLANKS)
         self.filled = len(cells) - self.blank
         self.role = self._role() if self.counts else Role.CONSTANT
+        if is_label and self.role is Role.LINK:  # where rows have nothing better, the links are the data
+            self.role = Role.TEXT
         self.weight = self._weight() if self.counts else 0.0
 
     @cached_property
@@ -81,12 +83,15 @@ class Column(Meaning):
             return None
         # Other text is tried only if a sample of it follows one pattern, as generated names do.
         sample = islice(self.counts, 0, None, len(self.counts) // 12 + 1)
-        if not self.is_message and (self.filled < 100 or len({skeleton(as_text(c)) for c in sample}) > 2):
+        generated = self.filled >= 100 and len({skeleton(as_text(cell)) for cell in sample}) <= 2
+        if not (self.is_message or self.is_state or generated):
             return None
         firsts: dict[bytes, Cell] = {}
         counts: Counter[Cell] = Counter()
         for cell, count in self.counts.items():
-            counts[firsts.setdefault(skeleton(as_text(cell)[:200]), cell)] += count
+            # `Exited (137)` must not be counted with `Exited (0)`.
+            pattern = skeleton(as_text(cell)[:200]) + b"!" * (self.is_state and cell in self.alarms)
+            counts[firsts.setdefault(pattern, cell)] += count
         few = 1 < len(counts) <= min(self.filled / 4, 0.7 * len(self.counts))
         return counts.most_common() if few else None
 

@@ -21,7 +21,7 @@ def counts(diagnostics: list[Diagnostic]) -> Iterator[str]:
             f" By code ({len(codes)}): {tally(codes.most_common(), 25)}." if set(codes) != {"none"} else ""
         )
         by_file = f" By file ({len(files)}): {tally(files.most_common(), 12, 60)}."
-        if len(found) > 3:
+        if len(diagnostics) > 3:
             different = len({diagnostic[1:-1] for diagnostic in found})
             repeats = f", {different:,} of them different" if different < 0.9 * len(found) else ""
             yield f"{counted(len(found), severity + ' line')}{repeats}.{by_code}{by_file}"

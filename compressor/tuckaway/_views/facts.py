@@ -32,7 +32,7 @@ def _facts(table: Table, column: Column) -> str:
         return _values(table, column, counts.most_common())
     if column.role is Role.TIME:
         return _span([cell for cell in column.cells if cell and type(cell) is str])
-    if column.kinds and column.is_message:
+    if column.kinds and (column.is_message or column.is_state):
         return (
             f"{len(column.kinds)} patterns, each by an example: {_values(table, column, column.kinds, 110)}"
         )

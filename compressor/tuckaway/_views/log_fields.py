@@ -46,8 +46,7 @@ class Fields:
                     lines = self._range([(slots, slot)], outliers=0 if shared else 1)
                     yield "\n".join(f"    {line}" for line in lines)
             elif 1 < distinct <= min(_FEW_VALUES, count / 2):
-                values = [self._value(slots, slot, word) for word, _ in slot.counts.most_common()]
-                yield f"    {slot.name}: {', '.join(values)}"
+                yield from self._few_values(slots, slot)
             elif distinct > 1 and not bare(slot.last).isdigit():
                 common = [(bare(word), times) for word, times in slot.counts.most_common(3)]
                 if common[0][1] > max(2, count / 25):
@@ -58,6 +57,16 @@ class Fields:
         if pattern not in self._slots:
             self._slots[pattern] = Slots(self._log.lines, pattern.members)
         return self._slots[pattern]
+
+    def _few_values(self, slots: Slots, slot: Slot) -> Iterator[str]:
+        ranked = slot.counts.most_common()
+        rarest, times = ranked[-1]
+        if slot.is_bare and times * 10 >= slot.counts.total():
+            return
+        yield f"    {slot.name}: {', '.join(self._value(slots, slot, word) for word, _ in ranked)}"
+        if times * 100 < slot.counts.total():
+            index = slots.line_of(slot, rarest)
+            yield f"    {index + 1}: {clip_middle(self._log.lines[index].rstrip(), 200)}"
 
     def _value(self, slots: Slots, slot: Slot, word: str) -> str:
         times = slot.counts[word]

@@ -23,7 +23,8 @@ _UNSETTLED = re.compile(
     r"pending|unknown|waiting|terminat|stopp|cancel|warn|down|offline|stale|blocked|^(?:red|false|4\d\d)$"
 )
 _SHORTFALL = re.compile(r"(\d+)/(?!\1$)\d+$")
-_MOST_STATES = 60
+_BAD_EXIT = re.compile(r"(?i)exit\w* ?\(?[1-9]")
+_MOST_STATES = 5_000
 
 
 class Meaning:
@@ -52,7 +53,8 @@ class Meaning:
         return {}
 
     def _strength(self, state: str) -> float:
-        if alarm_in(state) or re.fullmatch("[56]0" if "level" in self._sense else r"5\d\d", state):
+        numbered = re.fullmatch("[56]0" if "level" in self._sense else r"5\d\d", state)
+        if numbered or alarm_in(state) or _BAD_EXIT.search(state):
             return 1.0
         return 0.6 if _UNSETTLED.search(state.lower()) else 0.0
 

@@ -15,7 +15,7 @@ from .section import Section
 from .sheet import Brief, Sheet, clip_middle, counted, first_of
 
 _SUBJECTS = {"json": "JSON", "yaml": "YAML", "xml": "XML"}
-_FLAT_KINDS = ("table", "log", "listing")
+_FLAT_KINDS = ("table", "log", "listing", "history")
 _MAIN_WEIGHT = 0.55
 _CLOSING_TOKENS = 12
 
@@ -43,8 +43,10 @@ def summarise(shape: Records, brief: Brief) -> str:
     for rank, section in enumerate(section for section in sections[:3] if section.weight > _MAIN_WEIGHT):
         section.show_constants(0.5)
         if not section.show_all_rows(0.55 if rank else 0.7):
-            ends = [0, section.table.size - 1]
-            section.show_rows([*ends, *section.profile.unusual()][: 8 if rank else 18], 0.65)
+            unusual = list(section.profile.unusual())[: 6 if rank else 16]
+            # The newest commits matter. Other ordinary rows only show what the data is like.
+            first = range(min(30 if shape.kind == "history" else 1 if unusual else 4, section.table.size))
+            section.show_rows([0, section.table.size - 1, *unusual, *first], 0.65)
     for section in sections:
         section.finish(300 if section is sections[0] else 90 if section.weight > _MAIN_WEIGHT else 0)
     _name_the_rest(sheet, [section.table for section in sections if not section.opened])

@@ -22,9 +22,8 @@ class Profile:
 
     def __init__(self, table: Table, search: Query, *, skimmed: bool = False) -> None:
         self.table = table
-        columns = [
-            Column(name, cells) for name, cells in table.columns.items() if name != LINE and not skimmed
-        ]
+        names = [] if skimmed else [name for name in table.columns if name != LINE]
+        columns = [Column(name, table.columns[name], is_label=name == table.label) for name in names]
         if not skimmed and table.within:
             columns.append(Column(WITHIN, table.within))
         for column in columns:

@@ -7,7 +7,7 @@ end of the failing step. Then comes their context. A failure that repeats is sho
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 
 from .._shapes.outcomes import Group, Outcomes
 from .._shapes.transcript import Transcript
@@ -15,7 +15,7 @@ from .._shapes.verdicts import JOB_STEP, STEP
 from .._signals import FRAME, skeleton
 from . import diagnostics
 from .excerpt import Excerpt
-from .sheet import Brief, Sheet, counted
+from .sheet import Brief, Sheet, counted, tally
 
 _FILLER = re.compile(r"[\W_]*$|##\[endgroup\]")
 _LIBRARY = re.compile(
@@ -35,6 +35,8 @@ class _Summary:
         self._transcript, self._lines = transcript, transcript.lines
         self._outcomes = Outcomes(transcript)
         self._width = max(_WIDTH, brief.budget // (len(self._lines) or 1))  # a few lines may each be long
+        repeats = (group[1:] for group in self._outcomes.failures if len(group) > _MOST_SIBLINGS)
+        self._counted = self._outcomes.passes.union(self._outcomes.diagnosed, *repeats)
         self._ends = {diagnostic.at: diagnostic.end for diagnostic in transcript.diagnostics}
         subject = (
             f"{counted(len(self._lines), 'line')} of {'text' if transcript.kind == 'text' else 'output'}"
@@ -54,18 +56,25 @@ class _Summary:
         excerpt.show_all(outcomes.summaries[:-6:-1], 0.3, 3 * _WIDTH)
         self._show(failures[:1], 0.9)
         if self._transcript.kind == "text":  # unlike a run, other text tends to open with what matters
+            self._show_odd_openings()
             excerpt.show_all(islice(self._notable(forwards, most_alike=5), 60), 0.3, self._width)
         for line in (*self._results(), *diagnostics.counts(found)):
             self._sheet.add((0,), line, 0.45)
-        self._show(diagnostics.examples(found, errors=True), 0.42)
+        errors = diagnostics.examples(found, errors=True)
+        self._show(errors, 0.42)
         self._show(failures[:12], 0.5)
         excerpt.show_all(islice(self._notable(backwards), 4 if found else 20), 0.58, self._width)
         self._show(failures[12:40], 0.6)
         for group in failures[:12]:  # tests whose names differ only in a number are different tests
-            excerpt.show_all({self._lines[i]: i for i in group[_MOST_SIBLINGS::-1]}.values(), 0.6, _WIDTH)
+            siblings = group if len(group) <= _MOST_SIBLINGS else group[:2]
+            excerpt.show_all(
+                {self._lines[index]: index for index in reversed(siblings)}.values(), 0.6, _WIDTH
+            )
         self._show(self._by_relevance(outcomes.troubles)[:8], 0.64)
         excerpt.show_all([*self._steps(failures[:8]), *islice(self._notable(forwards), 3)], 0.68, self._width)
-        for group in failures[:6]:
+        for group in errors[:4]:
+            excerpt.show_all(self._quoted_source(group[0]), 0.74)
+        for group in failures[:6] + [group for group in failures[6:40] if len(group) == 1][:4]:
             excerpt.show_all(self._context(group[0]), 0.74)
         self._show(diagnostics.examples(found, errors=False), 0.74)
         self._show(outcomes.warnings[:5], 0.5)
@@ -85,17 +94,33 @@ class _Summary:
                 break
             self._excerpt.show_all(range(first, self._ends.get(first, 0)), share + 0.03)
 
+    def _show_odd_openings(self) -> None:
+        """Where a few first words start nearly all lines, as status codes do, count them and show the odd."""
+        openings = [line[:40].split()[:1] for line in self._lines[:_MOST_EXAMINED]]
+        counts = Counter(chain.from_iterable(openings))
+        if 1 < len(counts) <= min(counts.total() / 20, 30):
+            self._sheet.add(
+                (0,), f"First words of lines 1-{len(openings)}: {tally(counts.most_common(), 30)}", 0.3
+            )
+            odd = (at for at, words in enumerate(openings) if words and counts[words[0]] <= 5)
+            self._excerpt.show_all(odd, 0.3)
+
+    def _quoted_source(self, index: int) -> Iterator[int]:
+        """The indented lines with which a compiler goes on to explain an error."""
+        below = range(self._ends[index], min(self._ends[index] + 5, len(self._lines)))
+        return takewhile(lambda at: self._lines[at][:1] == " " and at not in self._outcomes.diagnosed, below)
+
     def _results(self) -> Iterator[str]:
         passes, skips = len(self._outcomes.passes), len(self._outcomes.skips)
         if passes + skips > 3:
             yield f"{counted(passes, 'line')} report a pass" + (f", and {skips:,} a skip." if skips else ".")
 
     def _notable(self, indexes: Iterable[int], most_alike: int = 2) -> Iterator[int]:
-        """Leave out passes, filler, library frames, and lines that open like several before them."""
+        """Leave out what is counted already, filler, library frames and lines that open alike."""
         seen: Counter[bytes] = Counter()
         for index in islice(indexes, _MOST_EXAMINED):
             line = self._lines[index][:_WIDTH]
-            if index in self._outcomes.passes or index in self._outcomes.diagnosed or _FILLER.match(line):
+            if index in self._counted or _FILLER.match(line):
                 continue
             is_frame = bool(FRAME.match(line))
             if not (is_frame and _LIBRARY.search(line)):
