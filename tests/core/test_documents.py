@@ -24,6 +24,9 @@ NUMBERED = "".join(f"{n:6}\t{line}\n" for n, line in enumerate(outputs.source(20
         (outputs.source(300), "mystery_tool"),
         (NUMBERED, ""),
         (PROSE, ""),
+        ('<p align="center">Logo</p>\n' + "\n## Step\n\n```\nok 1 - passed\nok 2 - passed\n```\n" * 99, ""),
+        ("#!/bin/sh\n" + "".join(f"check_case {n} of the set\n" for n in range(900)), ""),
+        ("".join(f"control {{\n  index {n}\n  value on\n}}\n" for n in range(500)), ""),
         (DIFF, "git diff"),
         (SETTINGS_YAML, ""),
         (outputs.yaml_list(), "pwd; head -200 settings.yaml"),
@@ -33,7 +36,7 @@ NUMBERED = "".join(f"{n:6}\t{line}\n" for n, line in enumerate(outputs.source(20
         (outputs.html(), "cat templates/index.html"),
         (json.dumps({"path": "a.py", "content": outputs.source(300)}), "fetch_file"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_what_may_be_edited_stays_verbatim(compressor, text, tool):
     assert compressor.compress(text, tool, budget=300).text == text

@@ -9,7 +9,6 @@ from .._signals import FRAME
 from .._source import Source
 
 _JOB_MARK = re.compile(r"##\[\w+\]|section_start:\d|\[Pipeline\] ")
-_MARKDOWN = re.compile(r"^(?:```|#{2,4} \w|\.\. \w+::)", re.MULTILINE)
 _BUILD_TOOL_LEVEL = re.compile(r"\[(?:INFO|WARNING|ERROR|info|warn|error)\] ")
 _EDGE = 25
 
@@ -29,8 +28,6 @@ def parse_job(source: Source) -> Transcript | None:
 
 def parse(source: Source) -> Transcript | None:
     plain = source.plain
-    if len(_MARKDOWN.findall(plain.text, 0, 30_000)) >= 4:
-        return None
     if plain.share(FRAME) >= 0.4:
         return Transcript("build", source)
     tail = [line[:240] for line in plain.lines[-_EDGE:]]

@@ -3,6 +3,7 @@
 import re
 
 from .._shapes.base import Document
+from .._shapes.verdicts import SUMMARY
 from .._signals import any_of, skeleton
 from .._source import Source
 
@@ -16,6 +17,8 @@ _CODE_START = any_of(
     r"(?:RUN|COPY|ENV) ",
 )
 _MINIFIED = 2_000
+_MARKUP = re.compile(r"\n(?:```|\n#{2,4} \w|\n\.\. [\w:-]+::|\n\w.{2,70}\n[=^~-]{3,72}\n\n)")
+_CLOSER = re.compile(r"\s*(?:[}\])]+[;,]?|end\w*|fi|done)$")
 _CODE_ENDS = (*";{}([\\,)", "):", " do", " then")
 _OPERATOR = re.compile(r" (?:=|->|=>|<-|::|:=) ")
 _WORDS = re.compile(r" [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12}")
@@ -28,6 +31,16 @@ def parse_diff(source: Source) -> Document | None:
     return None
 
 
+def parse_marked(source: Source) -> Document | None:
+    """A script or a manual, by marks that no program's output has. Its examples may look like anything."""
+    if source.text.startswith("#!/"):
+        return Document("code", source)
+    concluded = any(SUMMARY.search(line, 0, 240) for line in source.plain.lines[-5:])
+    if len(_MARKUP.findall(source.text, 0, 30_000)) >= 4 and not concluded:
+        return Document("prose", source)
+    return None
+
+
 def parse(source: Source) -> Document | None:
     lines = [text for line in source.sample if (text := source.without_number(line).strip())]
     if not lines:
@@ -37,11 +50,18 @@ def parse(source: Source) -> Document | None:
     prose = sum(bool(_WORDS.search(line)) for line in lines) / len(lines)
     if len(source.text) > _MINIFIED * len(source.lines):  # nobody edits that
         code = 0
-    if code >= (0.45 if variety > 0.5 else 0.75) and code > prose:
+    if (code >= (0.45 if variety > 0.5 else 0.75) and code > prose) or source.share(_CLOSER) >= 0.1:
         return Document("code", source)
-    if variety > 0.5 and (prose >= 0.4 or code + prose >= 0.6 or source.is_numbered):
+    if variety > 0.5 and (prose >= 0.4 or code + prose >= 0.6 or source.is_numbered or _is_written(lines)):
         return Document("prose" if prose > code else "code", source)
     return None
+
+
+def _is_written(lines: list[str]) -> bool:
+    """Varied lines of several words and few figures, in a language that the patterns do not know."""
+    text = "".join(lines)
+    wordy = text.count(" ") >= 2 * len(lines) and sum(map(str.isdigit, text)) < 0.04 * len(text)
+    return wordy and len(set(map(skeleton, lines))) > 0.75 * len(lines) > 10
 
 
 def _is_code(line: str) -> bool:

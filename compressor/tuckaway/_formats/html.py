@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _OPENING = re.compile(
     r"^\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.M
 )
-_FRAGMENT = re.compile(r"\s*<(?:div|section|article|main|table|ul|p|h[1-6])[\s>]")
+FRAGMENT = re.compile(r"\s*<(?:div|section|article|main|table|ul|p|h[1-6])[\s>]")
 _HIDDEN = ["script", "style", "noscript", "template", "svg", "iframe"]
 _BLOCKS = words_in("""
     address article aside blockquote body br caption dd details div dl dt fieldset figcaption figure footer
@@ -29,11 +29,17 @@ _NESTING_TAG = re.compile(
 _DEEPEST = 3_000
 
 
-def parse(source: Source) -> Page | None:
+def parse_page(source: Source) -> Page | None:
+    opening = _OPENING.search(source.text[:2_000])
+    return _read(source) if opening and (not opening.start() or source.text.startswith("HTTP/")) else None
+
+
+def parse_fragment(source: Source) -> Page | None:
+    return _read(source) if FRAGMENT.match(source.text) else None
+
+
+def _read(source: Source) -> Page | None:
     text = source.text
-    opening = _OPENING.search(text[:2_000])
-    if not (_FRAGMENT.match(text) or (opening and (not opening.start() or text.startswith("HTTP/")))):
-        return None
     # Building a tree takes time in proportion to the square of its depth.
     if max(accumulate(-1 if slash else 1 for slash in _NESTING_TAG.findall(text)), default=0) > _DEEPEST:
         return None

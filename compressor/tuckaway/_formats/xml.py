@@ -6,13 +6,14 @@ from xml.etree import ElementTree
 from .._shapes.records import Nested
 from .._source import Source
 from .._values import NUMBER, Json, dump
+from .html import FRAGMENT
 
 _OPENING = re.compile(r"\s*<[?!A-Za-z]")
 _NUMBER = re.compile(NUMBER)
 
 
 def parse(source: Source) -> Nested | None:
-    if not _OPENING.match(source.text) or "<!ENTITY" in source.text:
+    if not _OPENING.match(source.text) or FRAGMENT.match(source.text) or "<!ENTITY" in source.text:
         return None
     try:
         root = ElementTree.fromstring(source.text.lstrip())
