@@ -83,7 +83,18 @@ def test_every_search_hit_shown_belongs_together_and_the_rest_are_counted(compre
 
 def test_lines_of_context_are_not_counted_as_hits(compressor):
     text = "".join(f"a-1-b.py-{n}-at 10:30:45\na-1-b.py:{n + 1}:hit\n--\n" for n in range(1, 3000, 5))
-    assert "600 matches in 1 file and 600 lines of context" in compressor.compress(text).text
+    view = compressor.compress(text).text
+    assert "600 matches in 1 file and 600 lines of context" in view
+    assert f"Not shown: {600 - view.count('at 10:30:45')} lines of context" in view
+
+
+def test_a_skipped_case_does_not_look_like_a_pass(compressor):
+    cases = "".join(
+        f'<testcase name="case_{n}" time="{n % 89}.5">{"<skipped/>" * (n % 100 == 0)}</testcase>\n'
+        for n in range(3000)
+    )
+    lines = compressor.compress(f"<testsuite>\n{cases}</testsuite>").text.splitlines()
+    assert next(line for line in lines if line.startswith("0|case_0|")).endswith("true")
 
 
 def test_a_page_reads_as_text(compressor):

@@ -184,3 +184,15 @@ def test_a_lone_error_keeps_its_explanation_among_warnings(compressor):
         f"{warnings}A.java:9: error: cannot find symbol\n  symbol: variable total\n"
     ).text
     assert ("symbol: variable total" in text, "1 error line" in text) == (True, True)
+
+
+def test_a_wrapped_diagnostic_keeps_its_code_its_sentence_and_its_source(compressor):
+    errors = "".join(
+        f"app/m{n}.py:{n}: error: Module has no attribute\n"
+        f'"size"\n [attr-defined]\n    total_{n} = shapes.size\n              ^~~~~~~~~~~\n'
+        for n in range(400)
+    )
+    text = compressor.compress(f"{errors}Found 400 errors in 400 files (checked 400 source files)\n").text
+    assert "By code (1): attr-defined ×400." in text
+    assert '2: "size"\n3:  [attr-defined]  [×400 with this message' in text
+    assert text.count("shapes.size") == 1

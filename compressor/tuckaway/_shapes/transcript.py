@@ -26,6 +26,7 @@ _UNDER_FILE = re.compile(
     rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  +(?P<code>[@\w/-]+))?$"
 )
 _TRAILING_CODE = re.compile(r"[\[(]([a-zA-Z-][\w=+/-]*)[\])]\s*$")
+_WRAPPED_CODE = re.compile(r" \[[\w-]+\]\s*")
 _LINT_CODE = re.compile(r":\d+:? [A-Z]{1,4}\d{3,4}\b")
 _WIDTH = 600
 
@@ -93,7 +94,8 @@ class Transcript(Shape):
     def _trailing_code(self, index: int) -> tuple[str, int]:
         """The rule named at the end of the message, and over how many more lines the message was wrapped."""
         for offset, line in enumerate(self.lines[index : index + 8]):
-            if offset and (not line[:1].strip() or _DIAGNOSTIC.match(line[:_WIDTH])):
+            continues = line[:1].strip() or _WRAPPED_CODE.fullmatch(line)
+            if offset and (not continues or _DIAGNOSTIC.match(line[:_WIDTH])):
                 break
             if code := _TRAILING_CODE.search(line[-80:]):
                 return code[1], offset

@@ -57,6 +57,9 @@ class _Summary:
         for file, rows in self._shown.items():
             seen, held = sum(bool(self._is_match[row]) for row in rows), len(self._matches.get(file, ()))
             sheet.put((1, self._places[file], -1), f"{file} ({f'{seen} of ' * (seen < held)}{held})")
+        shown = set().union(*self._shown.values())
+        if unseen := sum(not match and row not in shown for row, match in enumerate(self._is_match)):
+            sheet.add((3,), f"Not shown: {counted(unseen, 'line')} of context")
         self._name_the_rest([entry for entry in busiest if entry[0] not in self._shown])
         return sheet.text()
 

@@ -8,7 +8,7 @@ from .._signals import alarm_in, words_in
 from .._values import as_text
 
 _STATES = words_in("status state phase conclusion result outcome level severity health reason verdict")
-_STATES |= words_in("action actions ready")
+_STATES |= words_in("action actions ready skipped")
 _TROUBLES = words_in("error errors err failure failures failed exception restart restarts exit")
 _GOODS = words_in("ready healthy ok success successful succeeded passed available valid up")
 _REPORTS = words_in("message msg output text log detail details stderr error")

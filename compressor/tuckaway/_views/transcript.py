@@ -36,8 +36,9 @@ class _Summary:
         self._outcomes = Outcomes(transcript)
         self._width = max(_WIDTH, brief.budget // (len(self._lines) or 1))  # a few lines may each be long
         repeats = (group[1:] for group in self._outcomes.failures if len(group) > _MOST_SIBLINGS)
-        self._counted = self._outcomes.passes.union(self._outcomes.diagnosed, *repeats)
         self._ends = {diagnostic.at: diagnostic.end for diagnostic in transcript.diagnostics}
+        quoted = map(self._quoted_source, self._ends)  # it means nothing apart from its diagnostic
+        self._counted = self._outcomes.passes.union(self._outcomes.diagnosed, *repeats, *quoted)
         subject = (
             f"{counted(len(self._lines), 'line')} of {'text' if transcript.kind == 'text' else 'output'}"
         )
@@ -90,9 +91,11 @@ class _Summary:
         for first, *others in groups:
             alike = "with this message" if first in self._ends else "alike but for numbers"
             more = f"  [×{len(others) + 1} {alike}, last on line {others[-1] + 1}]" if others else ""
-            if not self._excerpt.show(first, share, _WIDTH, more):
+            last = self._ends.get(first, first + 1) - 1
+            if not self._excerpt.show(first, share, _WIDTH, more * (first == last)):
                 break
-            self._excerpt.show_all(range(first, self._ends.get(first, 0)), share + 0.03)
+            self._excerpt.show_all(range(first, last), share + 0.03)
+            self._excerpt.show(last, share + 0.03, note=more)
 
     def _show_odd_openings(self) -> None:
         """Where a few first words start nearly all lines, as status codes do, count them and show the odd."""
