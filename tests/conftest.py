@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -14,6 +16,13 @@ def private_store(tmp_path, monkeypatch):
     monkeypatch.setenv("TUCKAWAY_STORE", str(store))
     monkeypatch.delenv("TUCKAWAY_CONFIG", raising=False)
     return store
+
+
+@pytest.fixture(autouse=True)
+def unfrozen():
+    """The command line freezes the garbage collector's objects, and some tests run it in this process."""
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture
