@@ -196,3 +196,22 @@ def test_a_wrapped_diagnostic_keeps_its_code_its_sentence_and_its_source(compres
     assert "By code (1): attr-defined ×400." in text
     assert '2: "size"\n3:  [attr-defined]  [×400 with this message' in text
     assert text.count("shapes.size") == 1
+
+
+def test_each_of_a_few_errors_keeps_its_explanation(compressor):
+    progress = "".join(f"Compiling module_{n} v1.{n}.0\n" for n in range(2000))
+    errors = "".join(
+        f"{word}.java:9: error: {word} cannot be resolved\n  {word} is the missing symbol\n"
+        for word in outputs.WORDS[:8]
+    )
+    text = compressor.compress(f"{progress}{errors}8 errors\nBUILD FAILED\n").text
+    assert text.count("cannot be resolved") == text.count("is the missing symbol") == 8
+
+
+def test_source_behind_a_line_number_stays_with_its_error(compressor):
+    errors = "".join(
+        f"error[E0308]: mismatched types\n --> src/m{n}.rs:{n}:5\n  |\n{n} | foo(x)\n  | ^^^ not u8\n\n"
+        for n in range(1, 400)
+    )
+    text = compressor.compress(f"{errors}error: could not compile app due to 399 previous errors\n").text
+    assert text.count("mismatched types") == text.count("foo(x)") == text.count("not u8") == 1

@@ -21,6 +21,7 @@ _FILLER = re.compile(r"[\W_]*$|##\[endgroup\]")
 _LIBRARY = re.compile(
     r"node_modules|node:internal|site-packages|/rustc/|\.cargo/|at (?:jdk|sun|org\.junit)\."
 )
+_QUOTED_SOURCE = re.compile(r" |\d+ +\|")
 _MOST_EXAMINED = 20_000
 _MOST_SIBLINGS = 8
 _WIDTH = 320
@@ -83,6 +84,9 @@ class _Summary:
         if self._transcript.kind == "text":
             excerpt.show_all(self._notable(forwards, most_alike=5), 0.55, self._width)
         elif len(found) <= 20:
+            for diagnostic in found:
+                if diagnostic.at in excerpt.shown:
+                    excerpt.show_all(self._quoted_source(diagnostic.at), 0.4)
             excerpt.show_all(islice(self._notable(backwards), 60), 0.4)
             excerpt.show_all(self._notable(forwards), 0.25 if failures else 0.4)
         return excerpt.finish(1)
@@ -109,9 +113,10 @@ class _Summary:
             self._excerpt.show_all(odd, 0.3)
 
     def _quoted_source(self, index: int) -> Iterator[int]:
-        """The indented lines with which a compiler goes on to explain an error."""
+        """The indented or numbered lines with which a compiler goes on to explain an error."""
         below = range(self._ends[index], min(self._ends[index] + 5, len(self._lines)))
-        return takewhile(lambda at: self._lines[at][:1] == " " and at not in self._outcomes.diagnosed, below)
+        diagnosed = self._outcomes.diagnosed
+        return takewhile(lambda at: _QUOTED_SOURCE.match(self._lines[at]) and at not in diagnosed, below)
 
     def _results(self) -> Iterator[str]:
         passes, skips = len(self._outcomes.passes), len(self._outcomes.skips)
