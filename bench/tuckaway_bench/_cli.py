@@ -11,20 +11,20 @@ from platformdirs import user_cache_path
 from tuckaway import TuckawayError
 from tuckaway._cli.options import budget_option, json_option, lossless_option
 
-from ._answers import Arm
-from ._corpus import load_corpus
-from ._methods import baselines, default_compressor, scratch_folder
-from ._models import MODELS
-from ._page import page
-from ._peers import find_peers, peer_methods
-from ._plot import plot
+from ._data.corpus import load_corpus
+from ._methods.methods import baselines, default_compressor, scratch_folder
+from ._methods.peers import find_peers, peer_methods
+from ._readers.models import MODELS
+from ._readers.sheets import export_sheets, grade_sheets, logged_retrieve
+from ._readers.trial import run_trial
+from ._report.page import page
+from ._report.plot import plot
+from ._report.tables import answer_table, headline, run_tables, speed_tables
 from ._run import run_benchmark
-from ._scores import Figures
-from ._sheets import export_sheets, grade_sheets, logged_retrieve
+from ._scoring.answers import Arm
+from ._scoring.scores import Figures
+from ._scoring.thresholds import missed_thresholds, threshold_options
 from ._speed import SCALING_MEGABYTES, measure_scaling, measure_speed
-from ._tables import answer_table, headline, run_tables, speed_tables
-from ._thresholds import missed_thresholds, threshold_options
-from ._trial import run_trial
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _NEW_FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -4,15 +4,15 @@ import json
 from collections.abc import Sequence
 
 from tuckaway import Compressor
-from tuckaway._tokens import count_tokens
+from tuckaway._text.tokens import count_tokens
 
-from ._cases import Corpus
-from ._conversations import replay_all, result_by_result
-from ._integrity import broken_promise
-from ._json_text import documents, minify
-from ._methods import OURS, Method, tuckaway
+from ._data.cases import Corpus
+from ._data.json_text import documents, minify
+from ._methods.methods import OURS, Method, tuckaway
 from ._progress import progress
-from ._scores import Figures, Score, savings, score_case, summarise
+from ._scoring.conversations import replay_all, result_by_result
+from ._scoring.integrity import broken_promise
+from ._scoring.scores import Figures, Score, savings, score_case, summarise
 
 
 def run_benchmark(

@@ -14,12 +14,12 @@ from time import perf_counter
 
 from tuckaway import Settings, TuckawayError
 
-from ._cases import Case
-from ._methods import OURS, default_compressor, scratch_folder
-from ._peers import Worker, sandbox, start_worker
+from ._data.cases import Case
+from ._data.synthetic import issues, log_lines
+from ._methods.methods import OURS, default_compressor, scratch_folder
+from ._methods.peers import Worker, sandbox, start_worker
 from ._progress import progress
-from ._scores import Figures
-from ._synthetic import issues, log_lines
+from ._scoring.scores import Figures
 
 _MEGABYTE = 1_000_000
 _BUDGET = Settings().budget

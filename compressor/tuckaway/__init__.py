@@ -12,22 +12,22 @@ Names load on first use, so that a hook which passes a small result through impo
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._compressor import Compressor
-    from ._errors import TuckawayError
-    from ._formats import register_format
-    from ._lossless.decode import expand
-    from ._result import Event, View
-    from ._settings import Settings
+    from ._model.errors import TuckawayError
+    from ._model.settings import Settings
+    from ._result.formats import register_format
+    from ._result.lossless.decode import expand
+    from ._result.view import Event, View
 
 __all__ = ["Compressor", "Event", "Settings", "TuckawayError", "View", "expand", "register_format"]
 
 _HOMES = {
     "Compressor": "_compressor",
-    "Event": "_result",
-    "Settings": "_settings",
-    "TuckawayError": "_errors",
-    "View": "_result",
-    "expand": "_lossless.decode",
-    "register_format": "_formats",
+    "Event": "_result.view",
+    "Settings": "_model.settings",
+    "TuckawayError": "_model.errors",
+    "View": "_result.view",
+    "expand": "_result.lossless.decode",
+    "register_format": "_result.formats",
 }
 
 if not TYPE_CHECKING:

@@ -11,20 +11,20 @@ from typing import Any, ParamSpec, overload
 from tuckaway_cache import Store, StoreError
 
 from . import _stats
-from ._calls import is_retrieve, tool_name
+from ._conversation.folds import Earlier
+from ._conversation.history import Conversation, SentViews
 from ._deadline import within
-from ._errors import TuckawayError
-from ._folds import Earlier
-from ._history import Conversation, SentViews
-from ._limits import MAX_BYTES, MIN_BUDGET, SMALL_TOKENS
-from ._pipeline import draft_view
-from ._result import Event, View
+from ._model.call import is_retrieve, tool_name
+from ._model.errors import TuckawayError
+from ._model.limits import MAX_BYTES, MIN_BUDGET, SMALL_TOKENS
+from ._model.settings import Settings
+from ._result.pipeline import draft_view
+from ._result.summaries.sheet import Brief, Draft
+from ._result.view import Event, View
 from ._retrieve.definition import Provider, tool_definition
 from ._retrieve.retriever import Request, Retriever
-from ._settings import Settings
-from ._source import Source, to_bytes
-from ._tokens import fits
-from ._views.sheet import Brief, Draft
+from ._text.source import Source, to_bytes
+from ._text.tokens import fits
 
 logger = logging.getLogger("tuckaway")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from ._errors import TuckawayError
+from ._model.errors import TuckawayError
 
 T = TypeVar("T")
 

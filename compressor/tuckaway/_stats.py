@@ -10,10 +10,10 @@ from typing import Any
 
 from tuckaway_cache import MissingOriginal, Store, StoreError
 
-from ._calls import tool_name
-from ._result import View
-from ._source import Source
-from ._tokens import Encoding, count_tokens
+from ._model.call import tool_name
+from ._result.view import View
+from ._text.source import Source
+from ._text.tokens import Encoding, count_tokens
 
 logger = logging.getLogger("tuckaway")
 

@@ -10,8 +10,8 @@ from typing import Any, cast
 
 from ._adapters.content import rewrite_content, with_field
 from ._adapters.extras import needs_extra
-from ._calls import describe_call
 from ._compressor import Compressor
+from ._model.call import describe_call
 from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, answer_call
 
 with needs_extra("langchain"):

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ._adapters.extras import needs_extra
-from ._calls import describe_call
 from ._compressor import Compressor
+from ._model.call import describe_call
 from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, answer_call
 
 with needs_extra("pydantic-ai"):

@@ -92,4 +92,4 @@ def test_a_small_result_loads_nothing_heavy():
     done = subprocess.run(command, input=event(bash(service_log(20))), capture_output=True, text=True)
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
     assert done.stdout == "" and "tuckaway._adapters.hook" in loaded
-    assert not loaded & {"tiktoken", "tuckaway._tokens", "mcp", "pydantic", "click"}
+    assert not loaded & {"tiktoken", "tuckaway._text.tokens", "mcp", "pydantic", "click"}

@@ -21,7 +21,7 @@ from mcp import Client, StdioServerParameters
 
 from support.model_api import ModelApi, anthropic_events, as_events, as_json, running_proxy
 from support.tool_results import TUCKAWAY, UPSTREAM, pods, ref_in, service_log
-from tuckaway._tokens import count_tokens
+from tuckaway._text.tokens import count_tokens
 
 NPM = os.environ.get("TUCKAWAY_TEST_NPM")
 pytestmark = pytest.mark.skipif(not NPM, reason="set TUCKAWAY_TEST_NPM to a folder with the npm packages")

@@ -1,7 +1,7 @@
 import pytest
 
-from tuckaway_bench._answers import wilson_interval
-from tuckaway_bench._grading import is_right
+from tuckaway_bench._scoring.answers import wilson_interval
+from tuckaway_bench._scoring.grading import is_right
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from support.mock_reader import bench, bench_json
-from tuckaway._tokens import count_tokens
-from tuckaway_bench._corpus import load_corpus
+from tuckaway._text.tokens import count_tokens
+from tuckaway_bench._data.corpus import load_corpus
 
 
 def test_a_run_reports_tokens_evidence_and_conversations_beside_the_baselines(corpus):

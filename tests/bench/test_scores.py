@@ -7,13 +7,13 @@ from dataclasses import replace
 import pytest
 
 from tuckaway import Compressor
-from tuckaway._tokens import count_tokens
-from tuckaway_bench._conversations import replay_all
-from tuckaway_bench._corpus import load_corpus
-from tuckaway_bench._evidence import Shown
-from tuckaway_bench._json_text import minify
-from tuckaway_bench._methods import head_and_tail, last_lines
+from tuckaway._text.tokens import count_tokens
+from tuckaway_bench._data.corpus import load_corpus
+from tuckaway_bench._data.json_text import minify
+from tuckaway_bench._methods.methods import head_and_tail, last_lines
 from tuckaway_bench._run import run_benchmark
+from tuckaway_bench._scoring.conversations import replay_all
+from tuckaway_bench._scoring.evidence import Shown
 
 
 def score(corpus, change):

@@ -1,8 +1,8 @@
 """Only that each measure is taken. How fast is for the benchmark to say."""
 
 from support.mock_reader import bench_json
+from tuckaway_bench._report.tables import speed_tables
 from tuckaway_bench._speed import measure_scaling
-from tuckaway_bench._tables import speed_tables
 
 
 def test_speed_takes_every_measure_without_the_users_store(corpus, private_store):

@@ -4,7 +4,7 @@ import pytest
 
 from support import outputs
 from tuckaway import Compressor
-from tuckaway._history import ToolResult, replay
+from tuckaway._conversation.history import ToolResult, replay
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from support import outputs
 from tuckaway import Compressor, TuckawayError, expand
-from tuckaway._lossless.decode import decode
-from tuckaway._lossless.encode import encode
-from tuckaway._tokens import count_tokens
-from tuckaway._values import dump, from_python
+from tuckaway._result.lossless.decode import decode
+from tuckaway._result.lossless.encode import encode
+from tuckaway._text.tokens import count_tokens
+from tuckaway._text.values import dump, from_python
 
 AWKWARD = [
     "",

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import tuckaway
 from support import outputs
 from tuckaway import Compressor, Settings, TuckawayError
-from tuckaway._tokens import _load, count_by_line, count_tokens, fits
+from tuckaway._text.tokens import _load, count_by_line, count_tokens, fits
 
 
 class Listing(pydantic.BaseModel):

@@ -7,7 +7,7 @@ from support import outputs
 from tuckaway import Compressor, TuckawayError
 from tuckaway._retrieve import sql
 from tuckaway._retrieve.definition import answer_call
-from tuckaway._tokens import count_tokens
+from tuckaway._text.tokens import count_tokens
 
 
 @pytest.fixture

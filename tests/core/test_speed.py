@@ -3,14 +3,14 @@
 import pytest
 
 from support import outputs
-from tuckaway._formats import recognise
-from tuckaway._lossless.decode import decode
-from tuckaway._lossless.encode import encode
-from tuckaway._shapes.flatten import flatten
-from tuckaway._shapes.patterns import mine
-from tuckaway._source import Source
-from tuckaway._tokens import count_tokens
-from tuckaway._values import from_python
+from tuckaway._result.formats import recognise
+from tuckaway._result.lossless.decode import decode
+from tuckaway._result.lossless.encode import encode
+from tuckaway._result.shapes.flatten import flatten
+from tuckaway._result.shapes.patterns import mine
+from tuckaway._text.source import Source
+from tuckaway._text.tokens import count_tokens
+from tuckaway._text.values import from_python
 
 every_kind = pytest.mark.parametrize("name", outputs.EVERY_KIND)
 

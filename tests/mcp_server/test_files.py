@@ -6,7 +6,7 @@ import pytest
 
 from tuckaway import TuckawayError
 from tuckaway._adapters.mcp_server.files import AllowedFolders
-from tuckaway._limits import MAX_BYTES
+from tuckaway._model.limits import MAX_BYTES
 from tuckaway_cache import Store
 
 

@@ -11,7 +11,7 @@ from support.mcp_server import log, ref_in, text_of
 from tuckaway import Compressor
 from tuckaway._adapters.mcp_server.files import AllowedFolders
 from tuckaway._adapters.mcp_server.tools import create_server
-from tuckaway._tokens import count_tokens
+from tuckaway._text.tokens import count_tokens
 
 pytestmark = pytest.mark.anyio
 

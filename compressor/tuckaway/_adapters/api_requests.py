@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from .._calls import is_retrieve
 from .._compressor import Compressor
+from .._model.call import is_retrieve
 from .._retrieve.definition import SCHEMA
 from .content import unless_same
 from .messages import compress_messages

@@ -7,7 +7,7 @@ imported. It never folds: it cannot tell what the asking agent still has in its 
 import json
 import sys
 
-from .._limits import SMALL_TOKENS
+from .._model.limits import SMALL_TOKENS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _for_bash(event: "dict[str, Any]") -> object:
 
 
 def _for_mcp(event: "dict[str, Any]") -> object:
-    from .._calls import describe_call
+    from .._model.call import describe_call
     from .content import rewrite_content
 
     compressor, response = _compressor(event), event["tool_response"]

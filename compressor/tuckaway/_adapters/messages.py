@@ -8,9 +8,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from .._calls import describe_call
-from .._errors import TuckawayError
-from .._history import ToolResult, replay
+from .._conversation.history import ToolResult, replay
+from .._model.call import describe_call
+from .._model.errors import TuckawayError
 from .content import Rewrite, field, rewrite_content, rewrite_object, unless_same, with_field
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from typing import Any
 
 import tomlkit
 
-from .._errors import TuckawayError
+from .._model.errors import TuckawayError
 
 
 @dataclass(frozen=True)

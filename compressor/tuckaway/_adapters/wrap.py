@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
-from .._calls import describe_call
+from .._model.call import describe_call
 
 if TYPE_CHECKING:
     from .._compressor import Compressor

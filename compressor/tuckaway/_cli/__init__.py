@@ -9,7 +9,7 @@ import click
 
 from tuckaway_cache import StoreError
 
-from .._errors import TuckawayError
+from .._model.errors import TuckawayError
 
 _MODULES = {
     "compress": ".compress",

@@ -8,7 +8,7 @@ import click
 from tuckaway_cache import Store
 
 from .._compressor import Compressor
-from .._views.sheet import clip, counted
+from .._result.summaries.sheet import clip, counted
 from .options import json_option, store_option
 
 

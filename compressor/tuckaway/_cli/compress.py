@@ -7,7 +7,7 @@ from typing import BinaryIO
 import click
 
 from .._compressor import Compressor
-from .._limits import MAX_BYTES
+from .._model.limits import MAX_BYTES
 from .options import budget_option, json_option, lossless_option, store_option
 
 _FIELDS = ("text", "ref", "kind", "fidelity", "fault", "tokens_before", "tokens_after")

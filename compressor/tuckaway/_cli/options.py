@@ -2,7 +2,7 @@
 
 import click
 
-from .._limits import MIN_BUDGET
+from .._model.limits import MIN_BUDGET
 
 store_option = click.option(
     "--store",

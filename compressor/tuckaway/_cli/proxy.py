@@ -7,7 +7,7 @@ import click
 
 from .._adapters.extras import needs_extra
 from .._compressor import Compressor
-from .._errors import TuckawayError
+from .._model.errors import TuckawayError
 from .options import budget_option, lossless_option, store_option
 
 

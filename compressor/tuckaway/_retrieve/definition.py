@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from .._errors import TuckawayError
+from .._model.errors import TuckawayError
 
 if TYPE_CHECKING:
     from .._compressor import Compressor

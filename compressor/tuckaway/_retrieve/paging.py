@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from .._errors import TuckawayError
-from .._tokens import Encoding, count_tokens
-from .._views.sheet import clip, longest_start
+from .._model.errors import TuckawayError
+from .._result.summaries.sheet import clip, longest_start
+from .._text.tokens import Encoding, count_tokens
 
 _MOST_CHARACTERS_PER_TOKEN = 8
 

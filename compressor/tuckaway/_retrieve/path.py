@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from .._errors import TuckawayError
-from .._values import STRING, Json, embedded
+from .._model.errors import TuckawayError
+from .._text.values import STRING, Json, embedded
 
 _STEP = re.compile(
     rf"""\.?(?:\[(?P<quoted>{STRING})\]|(?P<bare_quoted>{STRING})|\['(?P<single>[^']*)'\]|(?P<every>\[\*?\]|\*)"""

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .._cached import cached_property
-from .._errors import TuckawayError
-from .._formats import recognise
-from .._settings import Settings
-from .._shapes.base import Shape
-from .._shapes.page import TEXT_PATH, Page
-from .._shapes.records import Nested
-from .._source import Source
-from .._values import dump
+from .._model.cached import cached_property
+from .._model.errors import TuckawayError
+from .._model.settings import Settings
+from .._result.formats import recognise
+from .._result.shapes.base import Shape
+from .._result.shapes.page import TEXT_PATH, Page
+from .._result.shapes.records import Nested
+from .._text.source import Source
+from .._text.values import dump
 from .paging import page_of
 from .path import select
 from .sql import Database

@@ -14,13 +14,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .._cached import cached_property
-from .._errors import TuckawayError
-from .._limits import QUERY_SECONDS
-from .._shapes.base import Shape
-from .._shapes.table import NO_NUMBER, WITHIN, Cell, Table
-from .._views.cells import cell_text
-from .._views.sheet import clip
+from .._model.cached import cached_property
+from .._model.errors import TuckawayError
+from .._model.limits import QUERY_SECONDS
+from .._result.shapes.base import Shape
+from .._result.shapes.table import NO_NUMBER, WITHIN, Cell, Table
+from .._result.summaries.cells import cell_text
+from .._result.summaries.sheet import clip
 from .sql_spelling import forgive, quoted
 
 _SOURCES = re.compile(r"(?i)\b(?:from|join)\b\W*(\w+(?:(?:\s+as)?(?:\s+\w+)?\s*,)?)")

@@ -7,7 +7,7 @@ where SQLite would silently take it as text.
 import re
 from collections.abc import Sequence
 
-from .._shapes.table import Cell, Table
+from .._result.shapes.table import Cell, Table
 
 _TOKEN = re.compile(
     r"""'(?:[^']|'')*+'|`[^`]*+`|\[[^\]]*+\]|"((?:[^"]|"")*+)"|(?<![\w.])([A-Za-z_]\w*+(?:\.\w++)++)"""

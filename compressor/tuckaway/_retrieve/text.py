@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from .._errors import TuckawayError
-from .._limits import QUERY_SECONDS
-from .._source import Source
+from .._model.errors import TuckawayError
+from .._model.limits import QUERY_SECONDS
+from .._text.source import Source
 
 _RANGE = re.compile(r"L?(\d{1,12})?\s*(?:(-|–|:|\.\.|to)\s*L?(\d{1,12})?)?")
 _LONG_LINE = 600

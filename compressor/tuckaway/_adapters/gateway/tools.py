@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..._calls import describe_call
 from ..._compressor import Compressor
+from ..._model.call import describe_call
 from ..._retrieve.definition import NAME, answer_call
 from . import lazy
 from .results import compress_result

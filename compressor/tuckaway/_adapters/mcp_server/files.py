@@ -5,8 +5,8 @@ import stat
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..._errors import TuckawayError
-from ..._limits import MAX_BYTES
+from ..._model.errors import TuckawayError
+from ..._model.limits import MAX_BYTES
 
 
 class AllowedFolders:

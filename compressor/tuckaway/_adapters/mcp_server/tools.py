@@ -10,10 +10,10 @@ from mcp import types
 from mcp.server import Server
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ..._calls import describe_call
 from ..._compressor import Compressor
-from ..._errors import TuckawayError
-from ..._limits import MIN_BUDGET
+from ..._model.call import describe_call
+from ..._model.errors import TuckawayError
+from ..._model.limits import MIN_BUDGET
 from ..._retrieve.definition import NAME as RETRIEVE
 from ..._retrieve.definition import answer_call
 from .files import AllowedFolders

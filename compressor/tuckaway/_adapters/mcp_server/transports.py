@@ -15,7 +15,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..._errors import TuckawayError
+from ..._model.errors import TuckawayError
 
 _MAX_REQUEST_BYTES = 32 << 20
 

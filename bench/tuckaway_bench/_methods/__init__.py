@@ -1,0 +1,1 @@
+"""The ways to shrink a result that are compared."""

@@ -1,0 +1,110 @@
+"""Starts compressors in their own processes: offline, in a scratch home, without the user's variables."""
+
+import hashlib
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from tuckaway import TuckawayError
+from tuckaway._text.tokens import Encoding, vocabulary
+
+from .methods import Method, scratch_folder
+
+_PEERS = ("Headroom", "tooltrim")
+_ENCODINGS: tuple[Encoding, ...] = ("o200k_base", "cl100k_base")
+_OFFLINE = {
+    "HEADROOM_OFFLINE": "1",
+    "HEADROOM_TELEMETRY": "off",
+    "HEADROOM_BEACON": "off",
+    "HEADROOM_UPDATE_CHECK": "off",
+    "HF_HUB_OFFLINE": "1",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+}
+# A child inherits its parent's peak memory. Under a shell, the worker's peak is its own.
+_UNDER_A_SHELL = ("/bin/sh", "-c", '"$@"; exit', "sh")
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    seconds: float
+    peak_bytes: int
+
+
+class Worker(Protocol):
+    def __call__(self, content: str | Path, tool: str = "", query: str | None = None) -> Reply: ...
+
+
+def find_peers(folder: Path | None) -> dict[str, Path]:
+    """The interpreter of each peer that `scripts/setup-peers` has installed in `folder`."""
+    if folder is None:
+        return {}
+    pythons = {name: folder.absolute() / name.lower() / "bin" / "python" for name in _PEERS}
+    found = {name: python for name, python in pythons.items() if python.exists()}
+    if not found:
+        raise TuckawayError(f"No peer is installed in {folder}. Run: scripts/setup-peers {folder}")
+    return found
+
+
+@contextmanager
+def peer_methods(folder: Path | None, budget: int) -> Iterator[list[Method]]:
+    def method(name: str, worker: Worker) -> Method:
+        return Method(name, lambda case, query: worker(case.text, case.tool, query).text, takes_query=True)
+
+    with ExitStack() as stack:
+        yield [
+            method(
+                name, stack.enter_context(start_worker(name, python, budget, stack.enter_context(sandbox())))
+            )
+            for name, python in find_peers(folder).items()
+        ]
+
+
+@contextmanager
+def sandbox() -> Iterator[dict[str, str]]:
+    """The environment for a process that has seen nothing yet and has no reason to use the network."""
+    with scratch_folder() as home:
+        for encoding in _ENCODINGS:
+            # tiktoken names a cached vocabulary after the address that it would fetch it from.
+            address = f"https://openaipublic.blob.core.windows.net/encodings/{encoding}.tiktoken"
+            (home / hashlib.sha1(address.encode()).hexdigest()).write_bytes(vocabulary(encoding))
+        folders = {"HOME": home, "TIKTOKEN_CACHE_DIR": home, "TUCKAWAY_STORE": home / "store"}
+        yield _OFFLINE | {"PATH": os.defpath} | {name: str(path) for name, path in folders.items()}
+
+
+@contextmanager
+def start_worker(name: str, python: Path, budget: int, environment: dict[str, str]) -> Iterator[Worker]:
+    log = Path(environment["HOME"], "worker.log")
+    script = Path(__file__).with_name("worker.py")
+    with log.open("w") as errors:
+        process = subprocess.Popen(
+            [*_UNDER_A_SHELL, str(python), "-I", str(script), name, str(budget)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            cwd=log.parent,
+            env=environment,
+            text=True,
+        )
+
+    def worker(content: str | Path, tool: str = "", query: str | None = None) -> Reply:
+        assert process.stdin and process.stdout
+        request: dict[str, Any] = {"file": str(content)} if isinstance(content, Path) else {"text": content}
+        with suppress(BrokenPipeError):
+            print(json.dumps(request | {"tool": tool, "query": query}), file=process.stdin, flush=True)
+        if not (line := process.stdout.readline()):
+            cause = log.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise TuckawayError(
+                f"{name} stopped: {cause or 'no reason given'}. Check its install at {python}."
+            )
+        return Reply(**json.loads(line))
+
+    try:
+        yield worker
+    finally:
+        process.communicate()

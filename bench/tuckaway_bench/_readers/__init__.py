@@ -1,0 +1,1 @@
+"""Trials in which a model or a person answers from the views."""

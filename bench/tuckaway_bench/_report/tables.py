@@ -1,0 +1,186 @@
+"""Figures as tables. The text form is aligned for a terminal and is also Markdown, for the docs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from .._run import by_method
+from .._scoring.conversations import CACHE_READ, CACHE_WRITE
+from .._scoring.scores import Figures
+
+Columns = Mapping[str, Callable[[Figures], str]]
+
+_BLANK = "-"
+_WORST = 5
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+    def __str__(self) -> str:
+        widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
+        rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+        lines = [
+            "| " + " | ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) + " |"
+            for row in (self.header, rule, *self.rows)
+        ]
+        return "\n\n".join(filter(None, [self.title, "\n".join(lines), self.note]))
+
+
+def tabulate(
+    title: str, subject: str, rows: Mapping[str, Figures], columns: Columns, note: str = ""
+) -> Table:
+    """A row for each set of figures. A column with nothing to say is left out."""
+    cells = {name: [cell(figures) for figures in rows.values()] for name, cell in columns.items()}
+    cells = {name: column for name, column in cells.items() if set(column) != {_BLANK}}
+    return Table(
+        title, [subject, *cells], [list(row) for row in zip(rows, *cells.values(), strict=True)], note
+    )
+
+
+def percent(share: float | None) -> str:
+    return _BLANK if share is None else f"{share:.1%}"
+
+
+def number(value: float | None, digits: int = 0) -> str:
+    return _BLANK if value is None else f"{value:,.{digits}f}"
+
+
+_TOKENS: Columns = {
+    "Tokens before": lambda row: number(row["tokens_before"]),
+    "Tokens after": lambda row: number(row["tokens_after"]),
+    "Saved": lambda row: percent(row["savings"]),
+}
+_QUALITY: Columns = {
+    "Saved": _TOKENS["Saved"],
+    "Median file": lambda row: percent(row["median_savings"]),
+    "Mean tokens": lambda row: number(row["mean_tokens"]),
+    "Needles": lambda row: percent(row["evidence"]["needle"]["share"]),
+    "Lookups": lambda row: percent(row["evidence"]["lookup"]["share"]),
+    "Overviews": lambda row: percent(row["evidence"]["overview"]["share"]),
+    "All evidence": lambda row: percent(row["evidence"]["all"]["share"]),
+    "Together": lambda row: percent(row["evidence"]["together"]["share"]),
+    "With query": lambda row: percent(row["evidence"]["with_query"]["share"]),
+    "Signal recall": lambda row: number(row["signal_recall"]["share"], 3),
+}
+_BY_KIND: Columns = {
+    "Files": lambda row: number(row["files"]),
+    **_TOKENS,
+    **{name: _QUALITY[name] for name in ("Median file", "Needles", "All evidence", "With query")},
+}
+_BY_CASE: Columns = {
+    **_TOKENS,
+    "Evidence or signals missing": lambda row: number(_losses(row)),
+}
+_CONVERSATIONS: Columns = {
+    "Tool tokens": lambda row: number(row["tokens_after"]),
+    "Tool tokens saved": _TOKENS["Saved"],
+    "Input cost saved": lambda row: percent(row["cost_savings"]),
+    "Prefixes changed": lambda row: f"{row['prefixes_changed']} of {row['requests']}",
+}
+
+
+def headline(report: Figures) -> str:
+    mode = "lossless" if report["lossless"] else f"budget {report['budget']:,}"
+    warning = " The data is synthetic: use --corpus for real output." if report["synthetic"] else ""
+    return f"Benchmark of {report['corpus']}: {mode}, {report['tokenizer']} tokens.{warning}"
+
+
+def run_tables(report: Figures) -> Iterator[Table]:
+    if report["cases"]:
+        note = "Evidence is the share of questions whose evidence is shown: an upper bound on answering."
+        yield tabulate("Methods", "Method", by_method(report), _QUALITY, note)
+        yield tabulate(
+            "Tuckaway by kind", "Kind", {**report["kinds"], "total": report}, _BY_KIND, _json_note(report)
+        )
+        least_saved = sorted(report["cases"], key=lambda case: case["savings"])[:_WORST]
+        most_lost = sorted(filter(_losses, report["cases"]), key=_losses, reverse=True)[:_WORST]
+        for title, cases in (("Least saved", least_saved), ("Most left out", most_lost)):
+            if cases:
+                yield tabulate(title, "File", {case["name"]: case for case in cases}, _BY_CASE)
+    if report["conversations"]:
+        methods = {name: figures["conversations"] for name, figures in by_method(report).items()}
+        note = (
+            f"Input cost is replayed turn by turn, with cache reads at {CACHE_READ} and writes at "
+            f"{CACHE_WRITE} times the input price. It includes no retrieve calls."
+        )
+        yield tabulate("Conversations", "Method", methods, _CONVERSATIONS, note)
+        runs = {run["name"]: run for run in report["conversations"]["runs"]}
+        yield tabulate("Tuckaway by conversation", "Conversation", runs, _CONVERSATIONS)
+    if report["answers"]:
+        yield answer_table(report["answers"])
+
+
+def _json_note(report: Figures) -> str:
+    if not (figures := report["json"]):
+        return ""
+    return f"On JSON it saves {percent(figures['savings_on_minified'])} against minified JSON."
+
+
+def _losses(case: Figures) -> int:
+    return len(case["missing"]) + len(case["missing_signals"])
+
+
+def answer_table(answers: Figures) -> Table:
+    columns: Columns = {
+        "Right": lambda arm: f"{arm['accuracy']['count']} of {arm['accuracy']['of']}",
+        "Accuracy": lambda arm: percent(arm["accuracy"]["share"]),
+        "95% interval": lambda arm: " to ".join(map(percent, arm["accuracy"]["interval"])),
+        "Retrieves a question": lambda arm: number(arm["retrieves_per_question"], 2),
+        "Right with none": lambda arm: percent(arm["right_without_retrieve"]["share"]),
+        "Net savings": lambda arm: percent(arm["net_savings"]),
+        "Net, per question": lambda arm: percent(arm["net_savings_per_question"]),
+    }
+    notes = []
+    if answers["agreement"]["of"]:
+        notes.append(f"The arms agree on {percent(answers['agreement']['share'])} of the questions.")
+    if left_out := answers["left_out"]:
+        first, reason = next(iter(left_out.items()))
+        notes.append(f"Questions left out: {len(left_out)}, such as {first}: {reason}")
+    notes += [
+        f"Wrong on the {name}: {wrong['id']}: expected {wrong['expected']!r}, got {wrong['given'][:200]!r}"
+        for name, arm in answers["arms"].items()
+        for wrong in arm["wrong"]
+    ]
+    return tabulate(f"Answers of {answers['reader']}", "Shown", answers["arms"], columns, "\n".join(notes))
+
+
+def speed_tables(speed: Figures) -> Iterator[Table]:
+    throughput: Columns = {
+        "All, MB/s": lambda row: number(row["all"]["megabytes_a_second"], 1),
+        "All, × Headroom": lambda row: number(row["all"]["times_headroom"], 1),
+        "Logs, MB/s": lambda row: number(row["logs"]["megabytes_a_second"], 1),
+        "Logs, × Headroom": lambda row: number(row["logs"]["times_headroom"], 1),
+    }
+    yield tabulate(
+        f"Compressing {speed['corpus']}, store write included", "Method", speed["compress"], throughput
+    )
+    hook, cold, sql = speed["hook"], speed["cold"], speed["sql"]
+    pairs = (
+        ("Hook on a small result", hook["seconds"], "python -c pass", hook["bare_python_seconds"]),
+        ("Cold compress of 100 KB", cold["seconds"], "Headroom", cold["headroom_seconds"]),
+        ("Second SQL query on 5 MB", sql["second_seconds"], "the first", sql["first_seconds"]),
+    )
+    rows = [
+        [
+            name,
+            number(ours * 1000),
+            other,
+            number(theirs and theirs * 1000),
+            number(theirs and ours / theirs, 2),
+        ]
+        for name, ours, other, theirs in pairs
+    ]
+    yield Table("Latency", ["Measure", "ms", "Against", "Its ms", "Ratio"], rows)
+    if speed["scaling"]:
+        scaling: Columns = {
+            "Seconds": lambda row: number(row["seconds"], 2),
+            "× the smaller": lambda row: number(row["times_smallest"], 1),
+            "Peak MB": lambda row: number(row["peak_megabytes"]),
+            "Peak, × input": lambda row: number(row["peak_times_input"], 1),
+            "Above idle, × input": lambda row: number(row["growth_times_input"], 1),
+        }
+        yield tabulate("Scaling, on synthetic data", "Input", speed["scaling"], scaling)

@@ -1,0 +1,89 @@
+"""Turns a reader's attempts into figures, whether they came through an API or on sheets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist
+from typing import Literal
+
+from .._data.cases import Case, Question
+from .grading import is_right
+from .scores import Figures, savings, share
+
+Arm = Literal["original", "view"]
+
+ANSWER_STYLE = (
+    "Give the answer alone, with no explanation. Copy names and values exactly and in full. "
+    "Put '; ' between the parts of an answer and ', ' between the values of a list. Give a count in digits."
+)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One question, put to a reader once."""
+
+    case: Case
+    question: Question
+    answer: str
+    shown_tokens: int
+    retrieves: int = 0
+    retrieve_tokens: int = 0
+    """The calls' arguments and their replies."""
+
+    @property
+    def is_right(self) -> bool:
+        return is_right(self.question.answer, self.answer)
+
+
+def summarise_arms(arms: Mapping[Arm, Sequence[Attempt]]) -> Figures:
+    """Each arm's figures, and how often both arms were right or both wrong on one question."""
+    original = {attempt.question.id: attempt.is_right for attempt in arms.get("original", ())}
+    pairs = [attempt for attempt in arms.get("view", ()) if attempt.question.id in original]
+    return {
+        "arms": {arm: _summarise(attempts) for arm, attempts in arms.items()},
+        "agreement": share(attempt.is_right == original[attempt.question.id] for attempt in pairs),
+    }
+
+
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    """The 95% interval for a share. Unlike the usual one, it has width at 0% and at 100%."""
+    z = NormalDist().inv_cdf(0.975)
+    centre = (right + z * z / 2) / (total + z * z)
+    half = z * sqrt(right * (total - right) / total + z * z / 4) / (total + z * z)
+    return max(0.0, centre - half), min(1.0, centre + half)
+
+
+def _summarise(attempts: Sequence[Attempt]) -> Figures:
+    accuracy = share(attempt.is_right for attempt in attempts)
+    retrieved = sum(attempt.retrieve_tokens for attempt in attempts)
+
+    def net_savings(readings: Sequence[Attempt]) -> float:
+        shown = sum(attempt.shown_tokens for attempt in readings)
+        return savings(sum(attempt.case.tokens for attempt in readings), shown + retrieved)
+
+    return {
+        "accuracy": accuracy | {"interval": wilson_interval(accuracy["count"], accuracy["of"])},
+        "accuracy_by_type": {
+            name: share(attempt.is_right for attempt in attempts if attempt.question.type == name)
+            for name in sorted({attempt.question.type for attempt in attempts})
+        },
+        "retrieves_per_question": sum(attempt.retrieves for attempt in attempts) / len(attempts),
+        "right_without_retrieve": share(attempt.is_right and not attempt.retrieves for attempt in attempts),
+        "retrieve_tokens": retrieved,
+        # The harsher figure: a file is read once, and bears the retrieves of all its questions.
+        "net_savings": net_savings(list({attempt.case.name: attempt for attempt in attempts}.values())),
+        "net_savings_per_question": net_savings(attempts),
+        "retrieved_for": {
+            attempt.question.id: attempt.retrieves for attempt in attempts if attempt.retrieves
+        },
+        "wrong": [
+            {
+                "id": a.question.id,
+                "question": a.question.question,
+                "expected": a.question.answer,
+                "given": a.answer,
+            }
+            for a in attempts
+            if not a.is_right
+        ],
+    }

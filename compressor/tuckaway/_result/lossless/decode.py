@@ -1,0 +1,244 @@
+"""From a lossless view back to JSON."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from ..._model.cached import cached_property
+from ..._model.errors import TuckawayError
+from ..._text.values import STRING, Json, Parser, as_text, dump
+from .notation import (
+    ABSENT,
+    HEADER_EVERY,
+    KEY,
+    KEY_ORDER,
+    LOOKUP_KEY,
+    NAME,
+    OPENING,
+    PARENT,
+    STREAM,
+    WORD,
+    stringify,
+)
+
+_TOKEN = re.compile(
+    rf"(?P<string>{STRING})|(?P<word>{WORD.pattern})|<table (?P<table>{NAME})>"
+    rf"|@(?P<name>{NAME})(?::(?P<key>{LOOKUP_KEY}))?|\$\{{(?P<column>{NAME})(?:\}}|(?P<default> \?\? ))"
+    r"|(?P<open>[\[{]|JSON\.stringify\()"
+)
+_HEADING = re.compile(rf"table ({NAME})(?: in {NAME})?: (\d+) rows, each (.*)")
+_PLACEHOLDER = re.compile(rf"\$\{{(@?{NAME}|{re.escape(KEY)})\}}")
+_PASSAGE = re.compile(rf"\$\{{(@{NAME})\}}")
+_WORDS = {"true": True, "false": False, "null": None, "undefined": ABSENT}
+
+Row = dict[str, "Expression"]
+Expression = Callable[["_Place"], Json]
+
+
+def expand(view: str) -> str:
+    """The JSON text that a lossless view stands for, minified. JSON Lines come back one to a line."""
+    try:
+        if not view.startswith("[tuckaway"):
+            _check_json(view.removeprefix("\ufeff"))
+            return view
+        opening, _, body = view.replace("\r\n", "\n").partition("\n")
+        if not opening.startswith(OPENING):
+            raise TuckawayError(
+                "This view is not lossless, so it cannot be expanded. Retrieve its ref instead."
+            )
+        value = decode(body)
+        return "\n".join(map(dump, value)) if opening.startswith(OPENING + STREAM) else dump(value)
+    except TuckawayError:
+        raise
+    except (ValueError, LookupError, TypeError, StopIteration, RecursionError) as error:
+        raise TuckawayError(
+            f"This is not a whole lossless view ({error!r}). Pass a view's text unchanged."
+        ) from None
+
+
+def decode(body: str) -> Json:
+    return _Decoder(body).root(_Place())
+
+
+def _check_json(text: str) -> None:
+    try:
+        Parser().parse(text)
+    except ValueError:
+        for line in text.strip().split("\n"):
+            Parser().parse(line)
+
+
+@dataclass
+class _Place:
+    """The row, if any, in which an expression is read."""
+
+    row: Row = field(default_factory=dict)
+    label: Expression | None = None
+
+    def cell(self, column: str) -> Json:
+        return self.row[column](self)
+
+
+@dataclass
+class _Table:
+    template: Expression
+    header: list[str]
+    rows: list[Row]
+    _records: dict[int, Json] = field(default_factory=dict)
+
+    def record(self, index: int) -> Json:
+        if index not in self._records:
+            row = self.rows[index]
+            place = _Place(row, row[self.header[self.header[0] == PARENT]])
+            record = self.template(place)
+            self._records[index] = (
+                {key: record[key] for key in place.cell(KEY_ORDER)} if KEY_ORDER in row else record
+            )
+        return self._records[index]
+
+    @cached_property
+    def by_first_cell(self) -> dict[str, list[int]]:
+        groups = defaultdict(list)
+        for index, row in enumerate(self.rows):
+            groups[as_text(_Place(row).cell(self.header[0]))].append(index)
+        return dict(groups)
+
+    def value(self, place: _Place) -> Json:
+        if self.header[0] == PARENT and place.label:
+            indexes = self.by_first_cell.get(as_text(place.label(place)), [])
+        else:
+            indexes = list(range(len(self.rows)))
+        if KEY in self.header:
+            return {as_text(_Place(self.rows[index]).cell(KEY)): self.record(index) for index in indexes}
+        return [self.record(index) for index in indexes]
+
+
+class _Decoder:
+    def __init__(self, body: str) -> None:
+        self._tables: dict[str, _Table] = {}
+        self._definitions: dict[str, Expression] = {}
+        lines = iter(body.split("\n"))
+        self.root = self._whole(next(lines))
+        for line in lines:
+            if heading := _HEADING.fullmatch(line):
+                self._tables[heading[1]] = self._table(int(heading[2]), heading[3], lines)
+            elif line:
+                name, expression = line.split(" = ", 1)
+                self._definitions[name[1:]] = self._whole(expression)
+
+    def _table(self, size: int, template: str, lines: Iterator[str]) -> _Table:
+        header, rows = [], []
+        for index in range(size):
+            if index % HEADER_EVERY == 0:
+                header = next(lines).split("|")
+            rows.append(self._row(next(lines), header))
+        return _Table(self._whole(template, in_template=True), header, rows)
+
+    def _row(self, line: str, header: list[str]) -> Row:
+        row, at = {}, 0
+        for column in header:
+            row[column], at = self._cell(line, at)
+        while at <= len(line):
+            equals = line.index("=", at)
+            column = line[at:equals]
+            row[column], at = self._cell(line, equals + 1)
+        return row
+
+    def _cell(self, line: str, at: int) -> tuple[Expression, int]:
+        """A cell, and where the next one starts."""
+        if at > len(line):
+            raise ValueError("a row is cut short")
+        if line.startswith(('"', "{", "[", "@", "<"), at):
+            expression, end = self._read(line, at, False)
+            return expression, end + 1
+        end = bar if (bar := line.find("|", at)) >= 0 else len(line)
+        text = line[at:end]
+        return _Bare(text), end + 1
+
+    def _whole(self, text: str, in_template: bool = False) -> Expression:
+        expression, end = self._read(text, 0, in_template)
+        _expect(text + "\n", end, "\n")
+        return expression
+
+    def _read(self, text: str, at: int, in_template: bool) -> tuple[Expression, int]:
+        token = _TOKEN.match(text, at)
+        if not token:
+            raise ValueError(f"unexpected {text[at : at + 20]!r}")
+        at = token.end()
+        if token["string"]:
+            return self._string(token["string"], in_template), at
+        if token["word"]:
+            return _Bare(token["word"]), at
+        if token["table"]:
+            return lambda place: self._tables[token["table"]].value(place), at
+        if token["key"]:
+            return lambda _: self._look_up(token["name"], token["key"]), at
+        if token["name"]:
+            return lambda place: self._definitions[token["name"]](place), at
+        if token["default"]:
+            default, at = self._read(text, at, in_template)
+            return lambda place: place.row.get(token["column"], default)(place), _expect(text, at, "}")
+        if token["column"]:
+            return lambda place: place.cell(token["column"]), at
+        if token["open"] in "[{":
+            return self._container(text, at, in_template, token["open"] == "{")
+        inner, at = self._read(text, at, in_template)
+        end = text.index('")', _expect(text, at, ', "'))
+        return lambda place: stringify(inner(place), text[at + 3 : end]), end + 2
+
+    def _container(self, text: str, at: int, in_template: bool, is_object: bool) -> tuple[Expression, int]:
+        keys: list[str] = []
+        members: list[Expression] = []
+        while text[at] != "]}"[is_object]:
+            at = _expect(text, at, "," * bool(members))
+            if is_object:
+                key, at = json.JSONDecoder().raw_decode(text, at)
+                keys.append(key)
+                at = _expect(text, at, ":")
+            member, at = self._read(text, at, in_template)
+            members.append(member)
+        if not is_object:
+            return lambda place: [member(place) for member in members], at + 1
+        pairs = list(zip(keys, members, strict=True))
+        return lambda place: {
+            key: value for key, member in pairs if (value := member(place)) is not ABSENT
+        }, at + 1
+
+    def _string(self, token: str, in_template: bool) -> Expression:
+        parts = (_PLACEHOLDER if in_template else _PASSAGE).split(token[1:-1])
+        literals, names = [json.loads(f'"{part}"') for part in parts[::2]], parts[1::2]
+
+        def fill(place: _Place) -> Json:
+            cells = [self._definitions[name[1:]] if name[0] == "@" else place.row[name] for name in names]
+            texts = [(cell.text or ABSENT) if isinstance(cell, _Bare) else cell(place) for cell in cells]
+            if ABSENT in texts:
+                return ABSENT
+            return "".join(
+                literal + as_text(text) for literal, text in zip(literals, [*texts, ""], strict=True)
+            )
+
+        return fill
+
+    def _look_up(self, name: str, key: str) -> Json:
+        table = self._tables[name]
+        return table.record(table.by_first_cell[key][0])
+
+
+@dataclass
+class _Bare:
+    """A cell without quotes: a number or a keyword if it spells one, absent if empty, and otherwise text."""
+
+    text: str
+
+    def __call__(self, _: _Place) -> Json:
+        if WORD.fullmatch(self.text):
+            return _WORDS.get(self.text, self.text.encode())
+        return self.text or ABSENT
+
+
+def _expect(text: str, at: int, expected: str) -> int:
+    if not text.startswith(expected, at):
+        raise ValueError(f"expected {expected!r} before {text[at : at + 20]!r}")
+    return at + len(expected)

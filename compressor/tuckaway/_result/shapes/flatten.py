@@ -1,0 +1,184 @@
+"""Nested data as tables.
+
+Objects become dotted columns, and arrays of records become child tables. So do objects used as maps, with
+a `key` column. A tree becomes one table. JSON inside a string is read as if it stood there. The work is
+done a column at a time, which keeps the loops in C.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, repeat
+
+from ..._text.signals import words_in
+from ..._text.values import Json, dump, embedded
+from .table import Table, unique_name
+
+ROOT = "root"
+
+_MAX_COLUMNS = 900
+_MAX_TABLES = 400
+_MAX_DEPTH = 40
+_LONG_LIST = 30
+_NOTHING: dict[str, Json] = {}
+_SQL_WORDS = words_in("values index group order table references from to in on default check select")
+_FIELD_NAME = re.compile(r"[^\W\d][\w-]*")
+
+
+def flatten(value: Json, size: int) -> list[Table]:
+    """The tables of `value`, parents first. `size` is the length of its text, and bounds the work."""
+    flattener = _Flattener(cells=200_000 + 2 * size)
+    root = Table(ROOT, 1, records=[value])
+    flattener.column(root, "", [value], 0)
+    return [root, *flattener.tables] if root.columns else flattener.tables
+
+
+def is_map(objects: Sequence[dict[str, Json]], keys: int) -> bool:
+    """Whether the `keys` distinct keys of these objects are data, and not the names of fields."""
+    if keys > 40:
+        sample = list(islice(chain.from_iterable(map(dict.items, objects)), 40))
+        sparse = sum(map(len, objects)) < 0.06 * keys * sum(map(bool, objects))
+        unlike_names = sum(not _FIELD_NAME.fullmatch(key) for key, _ in sample) > 30
+        if keys > 300 or sparse or unlike_names or all(type(member) is dict for _, member in sample):
+            return True
+    if keys < 3:
+        return False
+    members = []
+    for member in islice(chain.from_iterable(map(dict.values, objects)), 100):
+        if type(member) is not dict:
+            return False
+        if member:
+            members.append(member)
+    fields = Counter(chain.from_iterable(members))
+    return len(members) >= 3 and fields.total() >= 0.5 * len(fields) * len(members)
+
+
+class _Flattener:
+    def __init__(self, cells: int) -> None:
+        self.tables: list[Table] = []
+        self._cells_left = cells
+        self._names = dict.fromkeys(("lines", ROOT), 1)
+
+    def column(self, table: Table, name: str, values: Sequence[Json], depth: int) -> None:
+        """Add one member of every row to `table`: as a column, as several, or as a child table."""
+        self._cells_left -= len(values)
+        kinds = set(map(type, values))
+        if str in kinds and type(first := next(filter(None, values), None)) is str and embedded(first):
+            values = [(embedded(v) or v) if type(v) is str else v for v in values]
+            kinds = set(map(type, values))
+        if dict not in kinds and list not in kinds:
+            table.add(name or "value", values)
+            return
+        spread: set[type] = set()
+        if self._has_room(table, depth):
+            if dict in kinds:
+                objects = values if len(kinds) == 1 else [v if type(v) is dict else _NOTHING for v in values]
+                self._objects(table, name, objects, depth + 1)
+                spread.add(dict)
+            if list in kinds and self._arrays(table, name, values, depth + 1):
+                spread.add(list)
+        if kinds - spread - {type(None)}:
+            cells = [None if type(v) in spread else dump(v) if type(v) in (dict, list) else v for v in values]
+            table.add(name or "value", cells)
+
+    def _has_room(self, table: Table, depth: int) -> bool:
+        crowded = len(table.columns) > _MAX_COLUMNS or len(self.tables) > _MAX_TABLES
+        return self._cells_left > 0 and depth < _MAX_DEPTH and not crowded
+
+    def _objects(
+        self, table: Table, name: str, objects: Sequence[Json], depth: int, skip: str | None = None
+    ) -> None:
+        keys = dict.fromkeys(chain.from_iterable(objects))
+        if (name or table.parent is None or len(keys) > 300) and is_map(objects, len(keys)):
+            self._child(table, name, objects, depth)
+            return
+        for key in keys:
+            if key != skip:
+                members = list(map(dict.get, objects, repeat(key)))
+                self.column(table, f"{name}.{key}" if name else key, members, depth)
+
+    def _arrays(self, table: Table, name: str, values: Sequence[Json], depth: int) -> bool:
+        """Make a child table, unless the arrays are short lists of scalars, which read best as cells."""
+        arrays = [v if type(v) is list else () for v in values]
+        kinds = set(map(type, chain.from_iterable(arrays)))
+        if dict not in kinds and list not in kinds and max(map(len, arrays)) <= _LONG_LIST:
+            return False
+        self._child(table, name, arrays, depth)
+        return True
+
+    def _child(self, parent: Table, name: str, holders: Sequence[Json], depth: int) -> None:
+        keyed = type(holders[0]) is dict
+        records = list(chain.from_iterable(map(dict.values, holders) if keyed else holders))
+        keys = list(chain.from_iterable(holders)) if keyed else []
+        parents = list(chain.from_iterable(map(repeat, range(len(holders)), map(len, holders))))
+        path = f"{parent.path}.{name}".strip(".") + (".*" if keyed else "[]")
+        table = Table(self._name(parent, name), len(records), {}, path.lstrip("."), records, parent, parents)
+        self.tables.append(table)
+        kinds = set(map(type, records))
+        branch = _branch_key(records, keyed) if kinds == {dict} else None
+        if branch is not None:
+            _unfold_tree(table, keys, branch, keyed)
+        if keyed:
+            table.add("key", keys)
+        if kinds == {dict}:
+            self._objects(table, "", table.records, depth, skip=branch)
+        elif kinds == {list} and len(widths := set(map(len, records))) == 1 and max(widths) <= _LONG_LIST:
+            for position, cells in enumerate(zip(*records, strict=True)):
+                self.column(table, f"c{position}", cells, depth)
+        else:
+            self.column(table, "", records, depth)
+
+    def _name(self, parent: Table, column: str) -> str:
+        parts = [re.sub(r"\W+", "_", part).strip("_")[:40] for part in column.split(".")]
+        name = parts[-1] or ("items" if parent.name == ROOT else "entries")
+        if name.lower() in self._names or name.lower() in _SQL_WORDS or name[0].isdigit():
+            outer = (
+                parts[-2]
+                if len(parts) > 1 and parts[-2][:1].isalpha()
+                else parent.name[-40:].lstrip("_0123456789")
+            )
+            name = f"{outer}_{name}"
+        return unique_name(name, self._names)
+
+
+def _members(holder: Json) -> Iterable[tuple[str, Json]]:
+    return holder.items() if type(holder) is dict else zip(repeat(""), holder or ())
+
+
+def _branch_key(records: Sequence[dict[str, Json]], keyed: bool) -> str | None:
+    """The member under which records hold more records like themselves."""
+    kind = dict if keyed else list
+    fields = set(chain.from_iterable(records[:200]))
+    for key in sorted({k for record in records[:200] for k, v in record.items() if v and type(v) is kind}):
+        holders = [record[key] for record in records[:200] if type(record.get(key)) is kind]
+        inner = [child for holder in holders[:20] for _, child in _members(holder)]
+        if all(type(child) is dict for child in inner):
+            inner_fields = set(chain.from_iterable(inner))
+            if (key in inner_fields or inner_fields == fields - {key}) and _is_tree(records, key, kind):
+                return key
+    return None
+
+
+def _is_tree(records: Sequence[Json], key: str, kind: type) -> bool:
+    while records:
+        holders = [record[key] for record in records if record.get(key) is not None]
+        if any(type(holder) is not kind for holder in holders):
+            return False
+        records = [child for holder in holders for _, child in _members(holder)]
+        if any(type(child) is not dict for child in records):
+            return False
+    return True
+
+
+def _unfold_tree(table: Table, keys: list[str], branch: str, keyed: bool) -> None:
+    """Append every descendant to the table, level by level."""
+    records, parents = list(table.records), list(table.parents)
+    branches: list[int | None] = [None] * len(records)
+    for row, record in enumerate(records):  # grows while it is read
+        for key, child in _members(record.get(branch)):
+            records.append(child)
+            parents.append(parents[row])
+            branches.append(row)
+            if keyed:
+                keys.append(key)
+    table.records, table.parents, table.branches, table.size = records, parents, branches, len(records)

@@ -1,0 +1,1 @@
+"""Text as such: its lines, tokens and values, whatever produced it."""

@@ -1,0 +1,84 @@
+"""A tool result as text and as lines."""
+
+import json
+import re
+from itertools import pairwise
+
+from .._model.cached import cached_property
+
+# The second form is how some CI services print an escape byte.
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-~]|[=>78M])")
+_CARET_COLOURS = re.compile(r"\^\[\[[\d;]*m")
+_LINE_NUMBER = re.compile(r" *(\d{1,9})(?:\t|→|[:|] ?|$)")
+_SAMPLE_LINES = 90
+_SAMPLE_PLACES = sorted(step * 0.618_034 % 1 for step in range(_SAMPLE_LINES))
+_SAMPLE_WIDTH = 240
+
+
+class Source:
+    """Text with one kind of line end. Line numbers everywhere count the `\\n` of the original."""
+
+    def __init__(self, text: str, *, exact: bool = True) -> None:
+        self.raw = text
+        # A lone carriage return redraws its line, unless it is the only kind of line end there is.
+        self.text = text.replace("\r\n" if "\n" in text else "\r", "\n") if "\r" in text else text
+        self.exact = exact
+        """False if some bytes were not text and are shown as U+FFFD."""
+
+    @classmethod
+    def of(cls, result: str | bytes) -> "Source":
+        if isinstance(result, str) and result.isascii() and "\0" not in result[:4]:
+            return cls(result)  # as it would decode, without a copy
+        data = to_bytes(result)
+        text = data.decode(json.detect_encoding(data), errors="replace")
+        return cls(text, exact="\ufffd" not in text or text.count("\ufffd") == data.count("\ufffd".encode()))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines up to the last that is not blank."""
+        lines = self.text.split("\n")
+        while lines and not lines[-1].strip():
+            lines.pop()
+        return lines
+
+    @cached_property
+    def plain(self) -> "Source":
+        """The same lines as a terminal would leave them: no colour, and only the last redraw of each."""
+        text = _ESCAPES.sub("", self.text) if "\x1b" in self.text else self.text
+        if "^" in text:
+            text = _CARET_COLOURS.sub("", text)
+        if "\r" in text:
+            text = "\n".join(_last_redraw(line) if "\r" in line else line for line in text.split("\n"))
+        return self if text == self.text else Source(text, exact=self.exact)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The starts of some lines that are not blank, spread over the text: enough to recognise it."""
+        lines = self.lines
+        if len(lines) > _SAMPLE_LINES:  # at uneven steps, which no repeating layout can fall between
+            lines = [lines[int(len(lines) * place)] for place in _SAMPLE_PLACES]
+        return [line[:_SAMPLE_WIDTH] for line in lines if line and not line.isspace()]
+
+    @cached_property
+    def is_numbered(self) -> bool:
+        """Whether each line starts with its number, as `cat -n` and file readers print it."""
+        numbers = [int(found[1]) for line in self.lines[:40] if (found := _LINE_NUMBER.match(line))]
+        steps = sum(later == earlier + 1 for earlier, later in pairwise(numbers))
+        return steps >= 0.7 * len(self.lines[:40]) and self.share(_LINE_NUMBER) > 0.85
+
+    def without_number(self, line: str) -> str:
+        found = _LINE_NUMBER.match(line) if self.is_numbered else None
+        return line[found.end() :] if found else line
+
+    def share(self, pattern: re.Pattern[str]) -> float:
+        """The share of lines that start with `pattern`, estimated from the sample."""
+        return sum(map(bool, map(pattern.match, self.sample))) / (len(self.sample) or 1)
+
+
+def _last_redraw(line: str) -> str:
+    return line.rstrip("\r ").rpartition("\r")[2]
+
+
+def to_bytes(result: str | bytes) -> bytes:
+    """What the store keeps for a result."""
+    return result.encode(errors="surrogatepass") if isinstance(result, str) else bytes(result)

@@ -1,0 +1,121 @@
+"""Exact token counts from the vocabularies that ship in the package."""
+
+import ctypes
+import gzip
+import hashlib
+import re
+import threading
+from binascii import a2b_base64
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from .._model.errors import TuckawayError
+
+if TYPE_CHECKING:
+    import tiktoken
+
+Encoding = Literal["o200k_base", "cl100k_base"]
+
+# An encoding is defined by its vocabulary, whose hash tiktoken pins, and by the pattern that splits text.
+_LEAD = r"[^\r\n\p{L}\p{N}]?"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_CLITIC = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_DEFINITIONS = {
+    "o200k_base": (
+        "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
+        rf"{_LEAD}{_UPPER}*{_LOWER}+{_CLITIC}|{_LEAD}{_UPPER}+{_LOWER}*{_CLITIC}"
+        r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+    ),
+    "cl100k_base": (
+        "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
+        rf"'(?i:[sdmt]|ll|ve|re)|{_LEAD}+\p{{L}}++"
+        r"|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s",
+    ),
+}
+
+_SLICE = 65_536
+_TOKEN_BOUNDARY = re.compile(r"[A-Za-z0-9][ ,\n]")
+# A token spans a line end only to take in a blank line, or a slash after punctuation.
+_LINES = re.compile(r"(?:[^\n]++|\n(?=/|[^\S\r\n]*+[\r\n]|\s++\Z))*+\n|(?s:.+)")
+_LONGEST_TOKEN = 128
+_RUNS = bytes(b" a"[chr(code).isalnum()] for code in range(256))
+
+_loaded: dict[str, "tiktoken.Encoding"] = {}
+_loading = threading.Lock()
+
+
+def count_tokens(text: str, encoding: Encoding = "o200k_base") -> int:
+    """The number of tokens in `text`. Text that spells a special token counts as ordinary text."""
+    encode = (_loaded.get(encoding) or _load(encoding)).encode_ordinary
+    if len(text) <= _SLICE:
+        return len(encode(text))
+    return sum(len(encode(part)) for part in _slices(text))
+
+
+def fits(text: str, limit: int, encoding: Encoding = "o200k_base") -> bool:
+    """Whether `text` has at most `limit` tokens, counting no more of it than it takes to know."""
+    if len(text) <= limit and (text.isascii() or len(text.encode(errors="replace")) <= limit):
+        return True
+    if len(text) > limit * _LONGEST_TOKEN or _fewest_tokens(text[: 12 * limit]) > limit:
+        return False
+    for part in _slices(text, size=min(_SLICE, 2 * limit + 64)):
+        limit -= count_tokens(part, encoding)
+        if limit < 0:
+            return False
+    return True
+
+
+def count_by_line(text: str, encoding: Encoding, known: dict[str, int]) -> int:
+    """As `count_tokens`, but lines in `known` are not counted again, and new ones are added to it."""
+    total = 0
+    for line in _LINES.findall(text):
+        if line not in known:
+            known[line] = count_tokens(line, encoding)
+        total += known[line]
+    return total
+
+
+def vocabulary(encoding: Encoding) -> bytes:
+    """The vocabulary file as tiktoken publishes it."""
+    data = gzip.decompress((Path(__file__).with_name("vocab") / f"{encoding}.tiktoken.gz").read_bytes())
+    if hashlib.sha256(data).hexdigest() != _DEFINITIONS[encoding][0]:
+        raise TuckawayError(f"The {encoding} vocabulary in the package is damaged. Reinstall tuckaway.")
+    return data
+
+
+def _fewest_tokens(text: str) -> int:
+    """No token spans two runs of ASCII letters and digits, and counting those is far quicker."""
+    return text.encode("ascii", errors="ignore").translate(_RUNS, b"'").count(b" a")
+
+
+def _slices(text: str, size: int = _SLICE) -> Iterator[str]:
+    """Cut where no token can span, so that counts add up exactly.
+
+    tiktoken panics on about a million spaces, so a long stretch with no such place is cut anyway.
+    """
+    start = 0
+    while start < len(text):
+        boundary = _TOKEN_BOUNDARY.search(text, start + size, start + size + _SLICE)
+        end = boundary.start() + 1 if boundary else start + size + _SLICE
+        yield text[start:end]
+        start = end
+
+
+def _load(encoding: Encoding) -> "tiktoken.Encoding":
+    import tiktoken
+
+    with _loading:
+        if encoding not in _loaded:
+            # Each line holds a token and its rank, and the ranks count up from zero.
+            tokens = vocabulary(encoding).split()[::2]
+            _loaded[encoding] = tiktoken.Encoding(
+                encoding,
+                pat_str=_DEFINITIONS[encoding][1],
+                mergeable_ranks=dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True)),
+                special_tokens={},
+            )
+            # Never freed: doing that at exit would add a fifth to the time of a short command.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(_loaded[encoding]))
+        return _loaded[encoding]
