@@ -72,6 +72,11 @@ class Store:
         """The folder, or the URL without its credentials."""
         return self._backend.location
 
+    @staticmethod
+    def address(data: bytes) -> str:
+        """The ref that `put` gives `data`."""
+        return _ref_of(data)
+
     def put(self, data: bytes, source: str = "") -> str:
         """Store `data`, which the call `source` produced, and return its ref."""
         ref = _ref_of(data)
@@ -81,6 +86,15 @@ class Store:
         record = [len(data), _encodable(source[:_SOURCE_CHARS]), time.time()]
         self._sources.set(ref, json.dumps(record).encode())
         return ref
+
+    def put_all(self, originals: Sequence[tuple[bytes, str]]) -> list[str]:
+        """As `put`, for several pairs of data and source."""
+        return [self.put(data, source) for data, source in originals]
+
+    def absent(self, refs: Sequence[str]) -> set[str]:
+        """The refs whose originals are not held now. The others count as used."""
+        held = self._originals.get(refs) if refs else []
+        return {ref for ref, blob in zip(refs, held, strict=True) if blob is None}
 
     def get(self, ref: str) -> bytes:
         """The exact bytes that were stored under `ref`."""
@@ -113,6 +127,10 @@ class Store:
     def remember(self, key: str, value: bytes) -> bytes:
         """Keep a note, unless there is one under `key` already. Return the note that stands."""
         return _claim(self._notes, self._notes_limit, _encodable(key), value, lambda _: True)
+
+    def remember_all(self, notes: Mapping[str, bytes]) -> list[bytes]:
+        """As `remember`, for several notes."""
+        return [self.remember(key, value) for key, value in notes.items()]
 
     def recall(self, keys: Sequence[str]) -> list[bytes | None]:
         """The note under each key, or None."""

@@ -2,35 +2,28 @@
 
 import logging
 import os
-import re
 import time
-from collections.abc import Callable, Coroutine, Sequence
-from functools import partial
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any, ParamSpec, overload
 
 from tuckaway_cache import Store, StoreError
 
 from . import _stats
-from ._conversation.folds import Earlier
-from ._conversation.history import Conversation, SentViews
-from ._deadline import within
-from ._model.call import is_retrieve, tool_name
+from ._model.call import Call
+from ._model.conversation import Conversation
 from ._model.errors import TuckawayError
-from ._model.limits import MAX_BYTES, MIN_BUDGET, SMALL_TOKENS
 from ._model.settings import Settings
-from ._result.pipeline import draft_view
-from ._result.summaries.sheet import Brief, Draft
+from ._providers.messages import rewrite_history
 from ._result.view import Event, View
-from ._retrieve.definition import Provider, tool_definition
-from ._retrieve.retriever import Request, Retriever
-from ._text.source import Source, to_bytes
-from ._text.tokens import fits
+from ._retrieve.definition import NAME, Provider, request_from, tool_definition
+from ._retrieve.retriever import Retriever
+from ._sender import Sender, given_result
+from ._session import Session
+from ._wrap import wrap
 
 logger = logging.getLogger("tuckaway")
 
 P = ParamSpec("P")
-
-_NOTICE = re.compile(r"\[tuckaway: [^\n]{0,600}?\bref=([0-9a-f]{16})")
 
 
 class Compressor:
@@ -54,8 +47,7 @@ class Compressor:
         size_limit = self.settings.store_megabytes << 20
         self._store = Store(store, namespace=self.settings.namespace, size_limit=size_limit)
         self._retriever = Retriever(self.original, self.settings)
-        self._sent = SentViews(self._store)
-        self._on_event = on_event
+        self._sender = Sender(self._store, self.settings, on_event)
 
     def compress(
         self, text: str | bytes, tool: str = "", query: str | None = None, budget: int | None = None
@@ -64,17 +56,15 @@ class Compressor:
 
         If anything goes wrong on our side, the view is the whole result and `view.fault` says why.
         """
-        return self._compress(text, tool, query, budget, self.settings.lossless, ())
+        return self._sender.one(given_result(text, tool, query, budget), self._retrieve_name())
 
-    def conversation(self) -> Conversation:
+    def conversation(self) -> Session:
         """A place to compress one agent's results in turn, so that repeats fold."""
-        return Conversation(self)
+        return Session(self._sender, self._retrieve_name())
 
     def compress_messages(self, messages: Sequence[Any], lossless: bool | None = None) -> list[Any]:
         """A new history, in the same provider's format, whose tool results are views."""
-        from ._adapters.messages import compress_messages
-
-        return compress_messages(self, messages, self.settings.lossless if lossless is None else lossless)
+        return rewrite_history(messages, self._texts_for, self._retrieve_name(lossless))
 
     @overload
     def wrap(self, tool: Callable[P, Coroutine[Any, Any, Any]]) -> Callable[P, Coroutine[Any, Any, str]]: ...
@@ -82,39 +72,37 @@ class Compressor:
     def wrap(self, tool: Callable[P, Any]) -> Callable[P, str]: ...
     def wrap(self, tool: Callable[P, Any]) -> Callable[P, Any]:
         """Decorate a sync or async tool function, so that it returns the text of its result's view."""
-        from ._adapters.wrap import wrap
-
-        return wrap(self, tool)
+        return wrap(tool, lambda result, call: self._view(result, call).text)
 
     def retrieve(
         self,
-        ref: str,
+        /,
+        ref: str | None = None,
         *,
         lines: str | int | None = None,
         grep: str | None = None,
-        context: int = 0,
+        context: int | None = 0,
         path: str | None = None,
         sql: str | None = None,
-        offset: int = 0,
+        offset: int | None = 0,
         strict: bool = False,
+        **unknown: object,
     ) -> str:
         """What the model gets from the `retrieve` tool. That includes an error, unless `strict` raises it."""
-        started, error = time.perf_counter(), None
-        ref = str(ref).strip(" \t\r\n\"'`[].,").lower().removeprefix("ref=")
-        try:
-            reply = self._retriever.answer(ref, Request(lines, grep, context, path, sql, offset))
-        except TuckawayError as refusal:
-            reply = error = str(refusal)
-        except Exception as fault:
-            logger.exception("retrieve failed for ref %s", ref)
-            reply = error = (
-                f"retrieve failed ({fault!r}). Read the original with offset=0, or rerun the tool."
-            )
-        self._sent.note_reply(reply)
-        tool = _stats.record_retrieve(self._store, ref, reply, self.settings.tokenizer)
-        self._tell(Event("retrieve", tool, ref, reply, time.perf_counter() - started, error=error))
-        if error and strict:
-            raise TuckawayError(error)
+        known = {
+            "ref": ref,
+            "lines": lines,
+            "grep": grep,
+            "context": context,
+            "path": path,
+            "sql": sql,
+            "offset": offset,
+        }
+        reply, failed = self._answer(
+            {name: value for name, value in known.items() if value is not None} | unknown
+        )
+        if failed and strict:
+            raise TuckawayError(reply)
         return reply
 
     def retrieve_tool(self, provider: Provider = "openai") -> dict[str, Any]:
@@ -135,76 +123,39 @@ class Compressor:
         except StoreError as error:
             raise TuckawayError(str(error)) from None
 
-    def _compress(
+    def _view(
         self,
-        result: str | bytes,
-        call: str,
-        query: str | None,
-        budget: int | None,
-        lossless: bool,
-        earlier: Sequence[Earlier],
+        text: str | bytes,
+        call: Call,
+        retrieve: str = NAME,
+        delivered: Callable[[View], bool] | None = None,
     ) -> View:
-        if not isinstance(result, str | bytes | bytearray):
-            raise TypeError(f"compress takes str or bytes, not {type(result).__name__}. Serialise it first.")
-        if budget is not None and budget < MIN_BUDGET:
-            raise TuckawayError(f"A budget of {budget} tokens is too small. Give at least {MIN_BUDGET}.")
-        started, call = time.perf_counter(), to_bytes(call or "").decode(errors="replace")
-        source = Source.of(result)
-        ref, size, fault, draft = None, 0, None, Draft("text")
+        """As `compress`, for an adapter that has the call's own arguments and may rename `retrieve`."""
+        name = None if self.settings.lossless else retrieve
+        return self._sender.one(given_result(text, call, None, None), name, delivered)
+
+    def _texts_for(self, conversation: Conversation) -> list[str]:
+        """What to send for each result of a request."""
+        return [step.text for step in self._sender.all(conversation)]
+
+    def _answer(self, arguments: Mapping[str, Any]) -> tuple[str, bool]:
+        """The reply to a model's raw arguments for `retrieve`, and whether it is an error."""
+        started, ref, error = time.perf_counter(), "", None
         try:
-            ref, size = self._keep(result, call)
-            if (brief := self._brief(ref, call, query, budget, lossless)) and not self._is_view(
-                source, brief
-            ):
-                work = partial(draft_view, source, brief, earlier)
-                draft = work() if size <= SMALL_TOKENS else within(self.settings.timeout, work)
-        except Exception as error:
-            expected = isinstance(error, TuckawayError | StoreError)
-            fault = f"The result was left whole: {error if expected else repr(error)}"
-            logger.warning("%s", fault, exc_info=not expected)
-        whole = result if isinstance(result, str) else source.raw
-        text = whole if draft.text is None else draft.text
-        view = View(
-            text, ref, draft.kind, draft.fidelity, fault, whole, self.settings.tokenizer, draft.tokens
-        )
-        if ref and not is_retrieve(call):
-            _stats.record_compress(self._store, call, view, size)
-        self._tell(Event("compress", call, ref, text, time.perf_counter() - started, view, fault))
-        return view
+            request = request_from(arguments)
+            ref = request.ref.strip(" \t\r\n\"'`[].,").lower().removeprefix("ref=")
+            reply = self._retriever.answer(ref, request)
+        except TuckawayError as refusal:
+            reply = error = str(refusal)
+        except Exception as fault:
+            logger.exception("retrieve failed for ref %s", ref)
+            reply = error = (
+                f"retrieve failed ({fault!r}). Read the original with offset=0, or rerun the tool."
+            )
+        self._sender.ledger.note_reply(reply)
+        tool = _stats.record_retrieve(self._store, ref, reply, self.settings.tokenizer)
+        self._sender.tell(Event("retrieve", tool, ref, reply, time.perf_counter() - started, error=error))
+        return reply, error is not None
 
-    def _keep(self, result: str | bytes, call: str) -> tuple[str, int]:
-        """Store a result, and return its ref and size."""
-        data = to_bytes(result)
-        if len(data) > MAX_BYTES:
-            raise TuckawayError(f"it has {len(data):,} bytes, and the limit is {MAX_BYTES >> 20} MB")
-        return self._store.put(data, call), len(data)
-
-    def _brief(
-        self, ref: str, call: str, query: str | None, budget: int | None, lossless: bool
-    ) -> Brief | None:
-        """None for a call whose result is to be left alone."""
-        rule = self.settings._rule_for(tool_name(call), call)
-        if rule.mode == "verbatim" or is_retrieve(call):
-            return None
-        return Brief(
-            ref=ref,
-            call=call,
-            query=to_bytes(query or "").decode(errors="replace"),
-            budget=budget or rule.budget or self.settings.budget,
-            ceiling=self.settings.verbatim_ceiling,
-            lossless=lossless or rule.mode == "lossless",
-            encoding=self.settings.tokenizer,
-        )
-
-    def _is_view(self, source: Source, brief: Brief) -> bool:
-        """Whether a result is a view already, as when a hook sees the output of `tuckaway run`."""
-        notice = _NOTICE.match(source.raw)
-        known = notice is not None and self._store.source(notice[1]) is not None
-        return known and fits(source.raw, brief.budget, brief.encoding)
-
-    def _tell(self, event: Event) -> None:
-        try:
-            if self._on_event:
-                self._on_event(event)
-        except Exception:
-            logger.exception("The on_event callback raised")
+    def _retrieve_name(self, lossless: bool | None = None) -> str | None:
+        return None if (self.settings.lossless if lossless is None else lossless) else NAME

@@ -10,7 +10,7 @@ from typing import Any
 
 from tuckaway_cache import MissingOriginal, Store, StoreError
 
-from ._model.call import tool_name
+from ._model.call import Call
 from ._result.view import View
 from ._text.source import Source
 from ._text.tokens import Encoding, count_tokens
@@ -29,13 +29,13 @@ _FIELDS = (
 _BYTES_PER_TOKEN = 4
 
 
-def record_compress(store: Store, call: str, view: View, size: int) -> None:
+def record_compress(store: Store, call: Call, view: View, size: int) -> None:
     verbatim = view.fidelity == "verbatim"
     amounts = {"results": 1, f"owed\t{view.ref}\t{size}\t{'both' if verbatim else 'before'}": 1}
     if not verbatim:
         amounts |= {"shortened": 1, "tokens_after": view.tokens_after}
     try:
-        _add(store, tool_name(call), amounts)
+        _add(store, call.program, amounts)
     except StoreError as error:
         logger.warning("Statistics were not recorded: %s", error)
 
@@ -45,7 +45,11 @@ def record_retrieve(store: Store, ref: str, reply: str, encoding: Encoding) -> s
     call = ""
     try:
         call = store.source(ref) or ""
-        _add(store, tool_name(call), {"retrieves": 1, "retrieve_tokens": count_tokens(reply, encoding)})
+        _add(
+            store,
+            Call.parse(call).program,
+            {"retrieves": 1, "retrieve_tokens": count_tokens(reply, encoding)},
+        )
     except StoreError as error:
         logger.warning("Statistics were not recorded: %s", error)
     return call

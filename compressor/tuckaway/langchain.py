@@ -8,11 +8,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any, cast
 
-from ._adapters.content import rewrite_content, with_field
 from ._adapters.extras import needs_extra
 from ._compressor import Compressor
-from ._model.call import describe_call
-from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, answer_call
+from ._model.call import Call
+from ._providers.content import rewrite_content, with_field
+from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
@@ -45,21 +45,19 @@ class TuckawayMiddleware(AgentMiddleware):
         return await asyncio.to_thread(self._compress, request, await handler(request))
 
     def _retrieve(self, **arguments: Any) -> str:
-        return answer_call(self._compressor, arguments)[0]
+        return self._compressor._answer(arguments)[0]
 
     def _compress(self, request: ToolCallRequest, result: _Result) -> _Result:
         # Such a result ends the run and goes to the caller, who has no `retrieve`.
         if request.tool and request.tool.return_direct:
             return result
         call = request.tool_call
-        tool = describe_call(call["name"], call["args"])
+        tool = Call(call["name"], call["args"])
 
         def shrink(message: Any) -> Any:
             if not isinstance(message, ToolMessage) or message.tool_call_id != call["id"]:
                 return message
-            content = rewrite_content(
-                message.content, lambda text: self._compressor.compress(text, tool).text
-            )
+            content = rewrite_content(message.content, lambda text: self._compressor._view(text, tool).text)
             return with_field(message, "content", content)
 
         if not isinstance(result, Command):

@@ -14,7 +14,7 @@ from typing import Any
 
 from ._adapters.extras import needs_extra
 from ._compressor import Compressor
-from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, answer_call
+from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA
 
 with needs_extra("openai-agents"):
     from agents import Agent, FunctionTool, RunConfig
@@ -38,7 +38,7 @@ def with_tuckaway(
             parsed = dict(json.loads(arguments))
         except (ValueError, TypeError):
             return f"The arguments of {NAME} must be one JSON object."
-        return (await asyncio.to_thread(answer_call, compressor, parsed))[0]
+        return (await asyncio.to_thread(compressor._answer, parsed))[0]
 
     retrieve = FunctionTool(NAME, DESCRIPTION, SCHEMA, answer, strict_json_schema=False)
 

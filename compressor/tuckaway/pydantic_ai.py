@@ -9,8 +9,8 @@ from typing import Any
 
 from ._adapters.extras import needs_extra
 from ._compressor import Compressor
-from ._model.call import describe_call
-from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, answer_call
+from ._model.call import Call
+from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA
 
 with needs_extra("pydantic-ai"):
     from pydantic_ai import FunctionToolset, RunContext, Tool, ToolDefinition
@@ -28,7 +28,7 @@ class TuckawayCapability(AbstractCapability[Any]):
 
     def get_toolset(self) -> FunctionToolset[Any]:
         def retrieve(**arguments: Any) -> str:
-            return answer_call(self.compressor, arguments)[0]
+            return self.compressor._answer(arguments)[0]
 
         return FunctionToolset([Tool.from_schema(retrieve, NAME, DESCRIPTION, SCHEMA)])
 
@@ -48,5 +48,5 @@ class TuckawayCapability(AbstractCapability[Any]):
         if isinstance(result, list) and any(map(is_multi_modal_content, result)):
             return [self._compress(call, item) for item in result]
         text = ToolReturnPart(call.tool_name, result).model_response_str()
-        view = self.compressor.compress(text, describe_call(call.tool_name, call.args_as_dict()))
+        view = self.compressor._view(text, Call(call.tool_name, call.args_as_dict()))
         return result if view.text == text else view.text

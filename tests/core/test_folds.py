@@ -4,7 +4,6 @@ import pytest
 
 from support import outputs
 from tuckaway import Compressor
-from tuckaway._conversation.history import ToolResult, replay
 
 
 @pytest.fixture
@@ -90,7 +89,8 @@ def test_without_retrieve_a_fold_leaves_nothing_out():
 
 def test_a_reply_of_retrieve_is_known_even_without_its_call(compressor):
     reply = compressor.retrieve(compressor.compress(outputs.log()).ref, offset=0)
-    assert replay(compressor, [ToolResult("call_1", "", reply)], lossless=False) == [reply]
+    history = [{"type": "function_call_output", "call_id": "call_1", "output": reply}]
+    assert compressor.compress_messages(history) == history
 
 
 def test_a_window_that_slid_shows_only_its_new_lines(chat):
@@ -98,3 +98,13 @@ def test_a_window_that_slid_shows_only_its_new_lines(chat):
     chat.compress("\n".join(lines[:2500]), "tail")
     view = chat.compress("\n".join([*lines[20:2500], "all stopped"]), "tail")
     assert view.text.split("\n")[1:] == ["-1 to 20: these lines are gone", "+2481: all stopped"]
+
+
+@pytest.mark.parametrize("name", outputs.EVERY_KIND)
+def test_every_format_can_be_repeated_grown_and_edited(chat, compressor, name):
+    lines = outputs.EVERY_KIND[name]().splitlines(keepends=True)
+    half, whole = "".join(lines[: len(lines) // 2]), "".join(lines)
+    views = [chat.compress(text, "run") for text in (half, whole, whole, whole.replace("e", "E", 1))]
+    assert [view.fault for view in views] == [None] * 4
+    assert all(view.tokens_after <= view.tokens_before for view in views)
+    assert compressor.original(views[-1].ref).decode() == whole.replace("e", "E", 1)

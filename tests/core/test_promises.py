@@ -6,7 +6,6 @@ import os
 import random
 import subprocess
 import sys
-import threading
 import time
 
 import pytest
@@ -15,7 +14,8 @@ from hypothesis import strategies as st
 
 import tuckaway
 from support import outputs
-from tuckaway import Compressor, Settings, TuckawayError, _compressor, _formats
+from tuckaway import Compressor, Settings, TuckawayError, _sender
+from tuckaway._result import formats
 
 every_kind = pytest.mark.parametrize("name", outputs.EVERY_KIND)
 
@@ -60,9 +60,8 @@ def test_damaged_input_never_causes_a_fault(compressor, name):
         view = compressor.compress(damaged, query=rng.choice([None, "ember 7"]), budget=300)
         assert view.fault is None
         assert compressor.original(view.ref) == damaged.encode(errors="surrogatepass")
-    assert compressor.retrieve(view.ref, sql="select count(*) > 0 from sqlite_master", strict=True).endswith(
-        "1\n"
-    )
+    lines = damaged.replace("\r\n" if "\n" in damaged else "\r", "\n").rstrip().count("\n") + 1
+    assert compressor.retrieve(view.ref, sql="select count(*) n from lines", strict=True) == f"n\n{lines}\n"
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -124,14 +123,14 @@ def test_nothing_is_omitted_when_the_store_cannot_be_written(tmp_path):
 
 
 def test_a_result_over_the_size_limit_passes_whole(compressor, monkeypatch):
-    monkeypatch.setattr(_compressor, "MAX_BYTES", 1 << 20)
+    monkeypatch.setattr(_sender, "MAX_BYTES", 1 << 20)
     view = compressor.compress("x" * (2 << 20))
     assert (len(view.text), view.ref, "limit is 1 MB" in view.fault) == (2 << 20, None, True)
 
 
 @pytest.fixture
 def register(monkeypatch):
-    monkeypatch.setattr(_formats, "_FORMATS", list(_formats._FORMATS))
+    monkeypatch.setattr(formats, "_FORMATS", list(formats._FORMATS))
     return tuckaway.register_format
 
 
@@ -146,19 +145,23 @@ def test_a_fault_is_reported_and_later_results_are_compressed(register, caplog):
     assert compressor.compress(outputs.log()).fidelity == "summary"
 
 
-def test_a_stalled_compress_is_stopped_and_its_result_passes_whole(register):
-    stalled = []
+def test_a_compress_that_runs_out_of_time_stops_at_its_next_step(register):
+    tried = []
+    register("next", tried.append)
+    register("slow", lambda text: time.sleep(0.05))
+    view = Compressor(settings=Settings(timeout=0.01)).compress(outputs.log())
+    assert (view.text, "timeout" in view.fault, tried) == (outputs.log(), True, [])
 
-    def stall(text):
-        while text.startswith("bad"):
-            stalled.append(threading.current_thread())
-            time.sleep(0.01)
 
-    register("stalling", stall)
-    view = Compressor(settings=Settings(timeout=0.3)).compress("bad" + outputs.log())
-    assert (view.text, "timeout" in view.fault) == ("bad" + outputs.log(), True)
-    stalled[0].join(30)
-    assert not stalled[0].is_alive()
+def test_text_with_nul_separators_stays_text(compressor):
+    view = compressor.compress(
+        "".join(f"./src/part{n % 40}/file{n}.py\0" for n in range(4000)), "find -print0"
+    )
+    assert ("part39" in view.text, any("\u2e80" <= letter <= "\ud7ff" for letter in view.text)) == (
+        True,
+        False,
+    )
+    assert compressor.retrieve(view.ref, grep="file3999").endswith("./src/part39/file3999.py\n")
 
 
 def test_a_registered_format_gets_a_summary_and_tables(compressor, register):

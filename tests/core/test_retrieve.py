@@ -6,7 +6,6 @@ import pytest
 from support import outputs
 from tuckaway import Compressor, TuckawayError
 from tuckaway._retrieve import sql
-from tuckaway._retrieve.definition import answer_call
 from tuckaway._text.tokens import count_tokens
 
 
@@ -211,8 +210,19 @@ def test_the_definition_is_small(compressor, provider):
 
 
 def test_a_models_loose_arguments_are_accepted_or_explained(compressor, log):
-    assert answer_call(compressor, {"ref": f" ref={log.upper()} ", "lines": 2, "grep": None})[0].startswith(
-        "2: "
-    )
-    reply, failed = answer_call(compressor, {"ref": log, "pattern": "x"})
+    assert compressor._answer({"ref": f" ref={log.upper()} ", "lines": 2, "grep": None})[0].startswith("2: ")
+    reply, failed = compressor._answer({"ref": log, "pattern": "x"})
     assert (failed, "retrieve takes ref, sql, grep" in reply) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reply"),
+    [
+        ({"pattern": "x"}, "Bad arguments (pattern"),
+        ({"self": 1}, "Bad arguments (self"),
+        ({"context": None, "lines": 1}, "1:"),
+        ({"ref": None}, "Bad arguments (ref"),
+    ],
+)
+def test_whatever_a_model_passes_it_gets_a_message(compressor, log, arguments, reply):
+    assert compressor.retrieve(**{"ref": log} | arguments).startswith(reply)

@@ -16,7 +16,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from tuckaway import TuckawayError
-from tuckaway._retrieve.definition import DESCRIPTION, SCHEMA, answer_call
+from tuckaway._retrieve.definition import DESCRIPTION, SCHEMA
 from tuckaway._text.tokens import count_tokens
 
 from .._data.cases import Case, decode
@@ -111,7 +111,7 @@ def logged_retrieve(folder: Path, question: str, arguments: Mapping[str, Any]) -
             "These sheets leave nothing out, so they have no retrieve. Answer from the sheet."
         )
     call = {"ref": sheet.ref, **arguments}
-    reply, failed = answer_call(default_compressor(folder / _STORE, record.budget), call)
+    reply, failed = default_compressor(folder / _STORE, record.budget)._answer(call)
     tokens = count_tokens(json.dumps(call, ensure_ascii=False)) + count_tokens(reply)
     with (folder / _LOG).open("a") as log:
         log.write(

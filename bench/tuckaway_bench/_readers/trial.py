@@ -6,7 +6,6 @@ from dataclasses import replace
 from random import Random
 
 from tuckaway import Compressor, TuckawayError
-from tuckaway._retrieve.definition import answer_call
 from tuckaway._text.tokens import count_tokens
 
 from .._data.cases import Case, Message, Question
@@ -73,4 +72,4 @@ def _retrieve(compressor: Compressor, arguments: str) -> str:
         parsed = None
     if not isinstance(parsed, dict):
         return "The arguments must be one JSON object."
-    return answer_call(compressor, parsed)[0]
+    return compressor._answer(parsed)[0]

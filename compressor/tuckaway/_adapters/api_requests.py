@@ -5,10 +5,9 @@ import re
 from typing import Any
 
 from .._compressor import Compressor
-from .._model.call import is_retrieve
+from .._model.call import Call
+from .._providers.content import unless_same
 from .._retrieve.definition import SCHEMA
-from .content import unless_same
-from .messages import compress_messages
 
 # Routes that count tokens or compact a history must see what the model sees.
 _HISTORY_BY_ROUTE = {
@@ -34,7 +33,7 @@ def compress_request(compressor: Compressor, body: bytes, name: str) -> bytes:
     # Codex declares its tools in an item of the history.
     late = [item for item in history if isinstance(item, dict) and item.get("type") == "additional_tools"]
     offered = _holds_retrieve([request.get("tools"), request.get("functions"), late])
-    compressed = compress_messages(compressor, history, lossless=compressor.settings.lossless or not offered)
+    compressed = compressor.compress_messages(history, lossless=compressor.settings.lossless or not offered)
     if unless_same(history, compressed) is history:
         return body
     return json.dumps(request | {name: compressed}, separators=(",", ":"), allow_nan=False).encode()
@@ -47,7 +46,7 @@ def _holds_retrieve(tools: Any) -> bool:
     if not isinstance(tools, dict):
         return False
     name = tools.get("name")
-    if isinstance(name, str) and is_retrieve(name):
+    if isinstance(name, str) and Call(name).is_retrieve:
         schemas = (value for value in tools.values() if isinstance(value, dict))
         return any(SCHEMA["properties"].keys() <= set(schema.get("properties", ())) for schema in schemas)
     return _holds_retrieve(list(tools.values()))

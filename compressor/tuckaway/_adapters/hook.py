@@ -63,12 +63,12 @@ def _for_bash(event: "dict[str, Any]") -> object:
 
 
 def _for_mcp(event: "dict[str, Any]") -> object:
-    from .._model.call import describe_call
-    from .content import rewrite_content
+    from .._model.call import Call
+    from .._providers.content import rewrite_content
 
     compressor, response = _compressor(event), event["tool_response"]
-    call = describe_call(event["tool_name"], event["tool_input"])
-    content = rewrite_content(response, lambda text: compressor.compress(text, tool=call).text)
+    call = Call(event["tool_name"], event["tool_input"])
+    content = rewrite_content(response, lambda text: compressor._view(text, call).text)
     if content is response:
         return None
     return [{"type": "text", "text": content}] if isinstance(content, str) else content

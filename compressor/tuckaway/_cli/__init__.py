@@ -4,6 +4,7 @@ import gc
 import io
 import sys
 from importlib import import_module
+from pkgutil import iter_modules
 
 import click
 
@@ -11,25 +12,14 @@ from tuckaway_cache import StoreError
 
 from .._model.errors import TuckawayError
 
-_MODULES = {
-    "compress": ".compress",
-    "retrieve": ".retrieve",
-    "run": ".run",
-    "mcp": ".mcp",
-    "gateway": ".gateway",
-    "proxy": ".proxy",
-    "install": ".install",
-    "uninstall": ".install",
-    "hook": ".hook",
-    "stats": ".stats",
-    "cache": ".cache",
-    "bench": "tuckaway_bench._cli",
-}
+# Each module here holds the command of its name.
+_MODULES = {module.name: f".{module.name}" for module in iter_modules(__path__) if module.name != "options"}
+_MODULES |= {"uninstall": ".install", "bench": "tuckaway_bench._cli"}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:

@@ -1,68 +1,174 @@
-"""What the text of a call says about its result.
+"""The call that produced a result. Rules, statistics, recognition and folds all ask it what it did."""
 
-A call is a command line (`cat a.py`), or a tool's name and its arguments (`read {"path": "a.py"}`).
-"""
-
+import hashlib
 import json
 import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
 
-_COMMAND = re.compile(r"""["']?\b(?:command|cmd)["']?\s*[:=]\s*\[?\s*["']((?:[^\\]|\\.)*)""")
-_NAME = re.compile(r"[^\s({]+")
-_RETRIEVE = re.compile(r"(?:^|__|[.:/]|tuckaway[_-])retrieve$")
-_RETRIEVE_COMMAND = re.compile(r"\btuckaway\s+retrieve\b|tuckaway__retrieve\(")
-_REF_ARGUMENT = re.compile(r"\bref\b|\b[0-9a-f]{16}\b")
-_READER = re.compile(
-    r"(?:^|[;&(\n\"']\s*|\bsudo\s+|\s--\s+)(?:\S*/)?"
-    r"(?:cat|bat|head|tail|sed|nl|less|more|type|get-content|git\s+show)\s(?P<arguments>[^|;&\n]*)",
-    re.IGNORECASE,
-)
-_READING_TOOL = re.compile(
-    r"(?:^|[_.:-])(?:read|view|open|cat)|file_?contents?|get_?file|edit", re.IGNORECASE
-)
-_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]*\.[A-Za-z]\w{0,11}(?![\w./\\-])|\b(?:Make|Docker|Jenkins)file\b")
-_OUTPUT_FILE = re.compile(
-    r"\.(?:log|out|err|csv|tsv|jsonl|ndjson|har|sarif|tap)(?:\.|$)"
-    r"|(?:report|result|output|response|dump|junit)s?[\w-]*\.(?:json|xml|html|txt)$",
-    re.IGNORECASE,
-)
-_ASKS_FOR_YAML = re.compile(r"(?:\s-o|--output|--format)[\s=]*ya?ml\b")
-_LONGEST_CALL = 2_000
+from . import files, shell
+from .cached import cached_property
+from .files import Read
 
-
-def describe_call(name: str, arguments: object = None) -> str:
-    """The text of a call to the tool `name`."""
-    if not arguments:
-        return name
-    if not isinstance(arguments, str):
-        arguments = json.dumps(arguments, ensure_ascii=False, default=str, skipkeys=True)
-    return f"{name} {arguments}"
+_TOOL_AND_ARGUMENTS = re.compile(r"\s*([\w.:/-]+)\s*\(?(\{.*\})\)?\s*", re.DOTALL)
+_TOOL_AND_KEYWORDS = re.compile(r"\s*([\w.:/-]+)\((.*)\)\s*", re.DOTALL)
+_KEYWORD = re.compile(r"""(?:(\w+)["']?\s*[:=]\s*)?(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([\w./-]+))""")
+_COMMAND_IN_CODE = re.compile(r"""\b(?:command|cmd)["']?\s*[:=]\s*(["'`])((?:[^\\]|\\.)*?)\1""", re.DOTALL)
+_COMMAND_KEYS = ("command", "cmd", "commands")
+_RETRIEVE = re.compile(r"(?:^|[_.:/-])retrieve$")
+_RETRIEVE_ALONE = re.compile(r"(?:^|__|[.:/]|tuckaway[_-])retrieve$")
+_REF = re.compile(r"\b[0-9a-f]{16}\b")
+_SET_UP = {"cd", "pushd", "popd", "export", "unset", "set", "source", ".", "echo", "printf", "pwd", "sleep"}
+_SET_UP |= {"true", "for", "done", "fi", "[", "[[", "test"}
+"""Commands that prepare or label the one that matters."""
+_CANONICAL = json.JSONEncoder(sort_keys=True, default=str, skipkeys=True)
+_LONGEST_NAME = 80
+_STAMP_DIGITS = 12
 
 
-def tool_name(call: str) -> str:
-    """The tool or program that was called."""
-    name = _NAME.search(call[:_LONGEST_CALL])
-    return name[0].rpartition("/")[2][:80] or name[0][:80] if name else ""
+@dataclass(frozen=True, eq=False)
+class Call:
+    """A tool and its arguments, or a bare command line. `Call()` is a call of which nothing is known."""
+
+    tool: str = ""
+    given: Any = None
+    """The arguments as they came: a mapping, JSON text or free text. With no tool, a command line."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Call":
+        """A call that a person wrote as text: `cat a.py`, `read {"path": "a.py"}` or `read(path="a.py")`."""
+        named = _TOOL_AND_ARGUMENTS.fullmatch(text) or _TOOL_AND_KEYWORDS.fullmatch(text)
+        call = cls(named[1], named[2]) if named else cls("", text)
+        if named and not call.arguments:
+            pairs = ((key or str(at), "".join(v)) for at, (key, *v) in enumerate(_KEYWORD.findall(named[2])))
+            call = cls(named[1], dict(pairs))
+        call.__dict__["text"] = _encodable(text)
+        return call
+
+    def __bool__(self) -> bool:
+        return bool(self.tool or self.given)
+
+    @cached_property
+    def text(self) -> str:
+        """The call on one page, as events and the store record it."""
+        given = self.given or ""
+        if not isinstance(given, str):
+            given = json.dumps(given, ensure_ascii=False, default=str, skipkeys=True)
+        return _encodable(f"{self.tool} {given}" if self.tool and given else self.tool or given)
+
+    @cached_property
+    def arguments(self) -> Mapping[str, Any]:
+        """The arguments by name. Empty for free text."""
+        given = self.given
+        if self.tool and isinstance(given, str) and given.lstrip().startswith("{"):
+            try:
+                given = json.loads(given)
+            except (ValueError, RecursionError):
+                return {}
+        return {str(key): value for key, value in given.items()} if isinstance(given, Mapping) else {}
+
+    @cached_property
+    def stamp(self) -> str:
+        """A short hash that ignores the spelling of the arguments: clients serialise them anew each turn."""
+        spelled = _CANONICAL.encode(self.arguments) if self.arguments else self.given or ""
+        digest = hashlib.sha256(f"{self.tool}\0{spelled}".encode(errors="replace"))
+        return digest.hexdigest()[:_STAMP_DIGITS] if self.given else ""
+
+    @cached_property
+    def strings(self) -> tuple[str, ...]:
+        """Every text in the arguments, such as the content of a file that the call wrote."""
+        return tuple(_strings(self.arguments or self.given))
+
+    @cached_property
+    def command(self) -> str:
+        """The shell command line, if the call ran one."""
+        if not self.tool:
+            return self.text
+        if not self.arguments:  # a script that calls a shell tool, as in Codex's code mode
+            found = _COMMAND_IN_CODE.findall(self.given) if isinstance(self.given, str) else []
+            return "\n".join(_unescaped(command) for _, command in found)
+        if "path" in self.arguments:  # an editor, whose `command` is `view` or `create`
+            return ""
+        key = next((key for key in _COMMAND_KEYS if key in self.arguments), "")
+        value = self.arguments.get(key)
+        if isinstance(value, list):
+            return "\n".join(map(str, value)) if key == "commands" else shlex.join(map(str, value))
+        return value if isinstance(value, str) else ""
+
+    @cached_property
+    def pipelines(self) -> tuple[shell.Pipeline, ...]:
+        return shell.parse(self.command)
+
+    @cached_property
+    def steps(self) -> tuple[shell.Pipeline, ...]:
+        """The pipelines that do the call's work: not `cd`, or an `echo` between two others."""
+        steps = tuple(pipeline for pipeline in self.pipelines if pipeline[0].program not in _SET_UP)
+        return steps or self.pipelines
+
+    @cached_property
+    def program(self) -> str:
+        """The program behind `cd x &&`, `uv run` or `VAR=1`. The tool's name, if no command was run."""
+        name = self.steps[0][0].program if self.steps else self.tool
+        return _encodable(" ".join(name[:_LONGEST_NAME].split()))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """What a rule's glob is matched against: the tool, the whole call, and each program that it runs."""
+        heads = [step[0] for step in self.steps]
+        commands = (" ".join((head.program, *head.arguments)) for head in heads)
+        written = self.command.split(None, 1)[:1]
+        return (self.tool, self.text, self.command, *written, *(head.program for head in heads), *commands)
+
+    @cached_property
+    def reads(self) -> tuple[Read, ...]:
+        """The files whose lines the call prints, in order."""
+        reads = [read for pipeline in self.pipelines for read in files.read_by(pipeline)]
+        if not self.tool and self.steps:  # a tool's name and a path, written as a command: `read_file a.py`
+            words = self.steps[0][0].arguments
+            paths = [word.rpartition("=")[2] for word in words if "." in word or len(words) == 1]
+            return tuple(reads or files.read_by_tool(self.program, {"path": paths}))
+        return tuple(
+            reads if self.command else files.read_by_tool(self.tool, self.arguments or {"": self.given})
+        )
+
+    @cached_property
+    def writes(self) -> tuple[str, ...]:
+        """The files that the call says it changes."""
+        paths = [path for text in self.strings for path in files.patched_in(text)]
+        paths += [path for step in self.pipelines for command in step for path in files.written_by(command)]
+        return tuple(paths or files.written_by_tool(self.tool, self.arguments))
+
+    @cached_property
+    def is_retrieve(self) -> bool:
+        """Whether the call is to our `retrieve`, under any client's prefix. Another's takes no ref."""
+        if "retrieve" not in self.text:
+            return False
+        name = self.tool or self.program
+        if self.text.strip() == name:
+            return bool(_RETRIEVE_ALONE.search(name))
+        if _RETRIEVE.search(name):
+            return "ref" in self.arguments or bool(_REF.search(self.text))
+        commands = (command for pipeline in self.pipelines for command in pipeline)
+        in_shell = any(
+            command.program == "tuckaway" and "retrieve" in command.words[1:2] for command in commands
+        )
+        return in_shell or "tuckaway__retrieve(" in self.text
 
 
-def is_retrieve(call: str) -> bool:
-    """Whether the call is to our `retrieve`. Another tool of that name takes no ref."""
-    call = call[:_LONGEST_CALL].strip()
-    name = tool_name(call)
-    if _RETRIEVE.search(name):
-        return call == name or bool(_REF_ARGUMENT.search(call))
-    return bool(_RETRIEVE_COMMAND.search(call))
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _strings(item)
 
 
-def files_read(call: str) -> list[str]:
-    """The names of the files that the call prints, leaving out those named like a program's output."""
-    call = call[:_LONGEST_CALL]
-    command = _COMMAND.search(call)
-    arguments = [read["arguments"] for read in _READER.finditer(command[1] if command else call)]
-    if not arguments and _READING_TOOL.search(name := tool_name(call)) and "://" not in call:
-        arguments = [call.partition(name)[2]]
-    return [name for name in _FILE_NAME.findall(" ".join(arguments)) if not _OUTPUT_FILE.search(name)]
+def _unescaped(literal: str) -> str:
+    """The value of a string in a script."""
+    return re.sub(r"\\(.)", lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]), literal)
 
 
-def asks_for_yaml(call: str) -> bool:
-    """Whether the call asks a program to report in YAML, as opposed to printing a YAML file."""
-    return bool(_ASKS_FOR_YAML.search(call[:_LONGEST_CALL]))
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -8,19 +8,23 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from .._text.tokens import Encoding
+from .call import Call
 from .errors import TuckawayError
 from .limits import MIN_BUDGET
 
+Encoding = Literal["o200k_base", "cl100k_base"]
+
 
 class Rule(BaseModel):
-    """How to treat the calls whose tool name, or whole text, matches the glob `tool`."""
+    """How to treat the calls whose tool, whole text, program or command matches the glob `tool`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     tool: str
-    mode: Literal["auto", "lossless", "verbatim"] = "auto"
+    mode: Literal["auto", "summary", "lossless", "verbatim"] = "auto"
     budget: int | None = Field(default=None, ge=MIN_BUDGET)
+    keep: str | None = None
+    """A regular expression. A summary shows the lines that match it before any others."""
 
 
 class Settings(BaseModel):
@@ -35,6 +39,7 @@ class Settings(BaseModel):
     budget: int = Field(default=4_000, ge=MIN_BUDGET)
     verbatim_ceiling: int = Field(default=25_000, ge=MIN_BUDGET)
     lossless: bool = False
+    ageing: bool = False
     tokenizer: Encoding = "o200k_base"
     timeout: float = Field(default=60, gt=0)
     store_megabytes: int = Field(default=1_024, ge=1)
@@ -58,10 +63,10 @@ class Settings(BaseModel):
         given = {name: value for name, value in overrides.items() if value is not None}
         return self._checked(self.model_dump() | given, "in the arguments") if given else self
 
-    def _rule_for(self, name: str, call: str) -> Rule:
+    def _rule_for(self, call: Call) -> Rule:
         """The first rule that matches, or one that changes nothing."""
         for rule in self.rules:
-            if fnmatchcase(name, rule.tool) or fnmatchcase(call, rule.tool):
+            if any(fnmatchcase(name, rule.tool) for name in call.names):
                 return rule
         return _NO_RULE
 

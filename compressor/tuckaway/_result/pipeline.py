@@ -1,13 +1,18 @@
 """From a result to the draft of its view. No input or output happens here or below."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable
 from dataclasses import replace
 
-from .._conversation.folds import Earlier, Folder
+from .._model import deadline
+from .._model.conversation import Result
+from .._model.errors import TuckawayError
 from .._model.limits import SMALL_TOKENS
+from .._model.settings import Settings
 from .._text.source import Source
 from .._text.tokens import fits
 from .._text.values import dump
+from .brief import Brief, Draft, brief_for
 from .editable import is_editable
 from .formats import recognise
 from .lossless.view import lossless_view
@@ -15,7 +20,9 @@ from .shapes.base import Shape
 from .shapes.records import Envelope, Records
 from .summaries import summary_of
 from .summaries.document import first_page
-from .summaries.sheet import Brief, Draft, longest_start
+from .summaries.sheet import longest_start
+
+logger = logging.getLogger("tuckaway")
 
 _NOISY = {
     "log": (500, 1.5),
@@ -29,15 +36,40 @@ _NOISY = {
 times the size of their summary. Less would not be worth the risk of a retrieve."""
 
 
-def draft_view(source: Source, brief: Brief, earlier: Sequence[Earlier] = ()) -> Draft:
+def draft_view(source: Source, brief: Brief) -> Draft:
+    """The view of a result that stands alone."""
     shape = recognise(source)
+    deadline.check()
     if fits(source.raw, SMALL_TOKENS, brief.encoding):
         return Draft(shape.kind)
-    folder = Folder(shape, brief, earlier, is_editable(shape, brief))
-    if repeat := folder.repeat():
-        return repeat
-    fresh = _document(shape, brief) if folder.editable else _data(shape, brief)
-    return folder.changes(fresh) or fresh
+    return _document(shape, brief) if is_editable(shape, brief) else _data(shape, brief)
+
+
+def attempt(
+    result: Result,
+    settings: Settings,
+    retrieve: str | None,
+    draft: Callable[[Source, Brief], Draft] = draft_view,
+) -> Draft:
+    """The one place that catches a fault. The result then passes whole, and the draft says why."""
+    try:
+        brief = brief_for(settings, result.ref, result.call, result.query, result.budget, retrieve)
+        if brief is None:
+            return Draft("text", reason="a rule says so, or it is a reply of retrieve")
+        with deadline.within(settings.timeout):
+            return draft(Source.of(result.given_bytes or result.text), brief)
+    except TuckawayError as error:
+        return left_whole(str(error))
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in a Rust extension is not an Exception
+        return left_whole(repr(error), trace=True)
+
+
+def left_whole(cause: str, *, stored: bool = True, trace: bool = False) -> Draft:
+    fault = f"The result was left whole: {cause}"
+    logger.warning("%s", fault, exc_info=trace)
+    return Draft("text", reason=cause, fault=fault, stored=stored)
 
 
 def _document(shape: Shape, brief: Brief) -> Draft:

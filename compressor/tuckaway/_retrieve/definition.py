@@ -2,14 +2,11 @@
 
 import copy
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .._model.errors import TuckawayError
-
-if TYPE_CHECKING:
-    from .._compressor import Compressor
 
 Provider = Literal["openai", "openai-responses", "anthropic", "gemini", "mcp"]
 
@@ -39,7 +36,9 @@ SCHEMA: dict[str, Any] = {
 _AT_HAND = {"_meta": {"anthropic/alwaysLoad": True}, "annotations": {"readOnlyHint": True}}
 
 
-class _Arguments(BaseModel):
+class Request(BaseModel):
+    """A model's arguments. Null stands for one that it left out."""
+
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
     ref: str
@@ -51,8 +50,8 @@ class _Arguments(BaseModel):
     offset: int | None = None
 
 
-def tool_definition(provider: Provider) -> dict[str, Any]:
-    named, schema = {"name": NAME, "description": DESCRIPTION}, copy.deepcopy(SCHEMA)
+def tool_definition(provider: Provider, name: str = NAME) -> dict[str, Any]:
+    named, schema = {"name": name, "description": DESCRIPTION}, copy.deepcopy(SCHEMA)
     definitions: dict[str, dict[str, Any]] = {
         "openai": {"type": "function", "function": {**named, "parameters": schema}},
         "openai-responses": {"type": "function", **named, "parameters": schema, "strict": False},
@@ -65,15 +64,12 @@ def tool_definition(provider: Provider) -> dict[str, Any]:
     return definitions[provider]
 
 
-def answer_call(compressor: "Compressor", arguments: Mapping[str, Any]) -> tuple[str, bool]:
-    """The reply to a model's raw arguments, and whether it is an error."""
+def request_from(arguments: Mapping[str, Any]) -> Request:
     try:
-        checked = _Arguments.model_validate(arguments)
-        return compressor.retrieve(**checked.model_dump(exclude_none=True), strict=True), False
+        return Request.model_validate(arguments)
     except ValidationError as error:
         problems = "; ".join(
             f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors()
         )
-        return f"Bad arguments ({problems}). retrieve takes {', '.join(_Arguments.model_fields)}.", True
-    except TuckawayError as error:
-        return str(error), True
+        takes = ", ".join(Request.model_fields)
+        raise TuckawayError(f"Bad arguments ({problems}). retrieve takes {takes}.") from None

@@ -1,7 +1,6 @@
 """Choosing how to answer a request, and keeping recent originals parsed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 
 from .._model.cached import cached_property
@@ -13,22 +12,13 @@ from .._result.shapes.page import TEXT_PATH, Page
 from .._result.shapes.records import Nested
 from .._text.source import Source
 from .._text.values import dump
+from .definition import Request
 from .paging import page_of
 from .path import select
 from .sql import Database
 from .text import grep, numbered_lines
 
 _OPEN_ORIGINALS = 4
-
-
-@dataclass(frozen=True)
-class Request:
-    lines: str | int | None
-    grep: str | None
-    context: int
-    path: str | None
-    sql: str | None
-    offset: int
 
 
 class _Opened:
@@ -68,7 +58,8 @@ class Retriever:
         self._original = original
 
     def answer(self, ref: str, request: Request) -> str:
-        if request.offset < 0 or request.context < 0:
+        offset, context = request.offset or 0, request.context or 0
+        if offset < 0 or context < 0:
             raise TuckawayError("offset and context cannot be negative. Start with 0.")
         if request.sql and (request.grep or request.lines):
             raise TuckawayError(
@@ -77,13 +68,13 @@ class Retriever:
         self._original(ref)  # marks it as used, and refuses one that has been cleared since it was opened
         opened = self._opened(ref, (request.path or "").strip())
         budget, heading = self._settings.budget, ""
-        wanted = "" if request.lines is None else str(request.lines).strip()
+        wanted = (request.lines or "").strip()
         if request.sql:
-            heading, pieces = opened.database.query(request.sql, request.offset + 16 * budget)
+            heading, pieces = opened.database.query(request.sql, offset + 16 * budget)
         elif request.grep:
-            heading, pieces = grep(opened.source.plain, request.grep, request.context, wanted)
+            heading, pieces = grep(opened.source.plain, request.grep, context, wanted)
         elif wanted:
             pieces = numbered_lines(opened.source, wanted)
         else:
             pieces = iter([opened.source.raw or "[tuckaway: the text is empty]"])
-        return page_of(heading, pieces, request.offset, budget, self._settings.tokenizer)
+        return page_of(heading, pieces, offset, budget, self._settings.tokenizer)

@@ -1,6 +1,6 @@
 """A tool result as text and as lines."""
 
-import json
+import codecs
 import re
 from itertools import pairwise
 
@@ -10,6 +10,8 @@ from .._model.cached import cached_property
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-~]|[=>78M])")
 _CARET_COLOURS = re.compile(r"\^\[\[[\d;]*m")
 _LINE_NUMBER = re.compile(r" *(\d{1,9})(?:\t|→|[:|] ?|$)")
+_NUL_SEPARATED = re.compile(r"(?=.*?[^\0]{2})(?:[^\0-\x08\n]++\0?+)++")
+"""Names that end in NUL where others end in a line break, as `find -print0` writes them."""
 _SAMPLE_LINES = 90
 _SAMPLE_PLACES = sorted(step * 0.618_034 % 1 for step in range(_SAMPLE_LINES))
 _SAMPLE_WIDTH = 240
@@ -22,15 +24,18 @@ class Source:
         self.raw = text
         # A lone carriage return redraws its line, unless it is the only kind of line end there is.
         self.text = text.replace("\r\n" if "\n" in text else "\r", "\n") if "\r" in text else text
+        if exact and "\0" in text and _NUL_SEPARATED.fullmatch(text):
+            self.text = text.replace("\0", "\n")
         self.exact = exact
         """False if some bytes were not text and are shown as U+FFFD."""
 
     @classmethod
     def of(cls, result: str | bytes) -> "Source":
-        if isinstance(result, str) and result.isascii() and "\0" not in result[:4]:
+        if isinstance(result, str) and result.isascii():
             return cls(result)  # as it would decode, without a copy
         data = to_bytes(result)
-        text = data.decode(json.detect_encoding(data), errors="replace")
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
         return cls(text, exact="\ufffd" not in text or text.count("\ufffd") == data.count("\ufffd".encode()))
 
     @cached_property

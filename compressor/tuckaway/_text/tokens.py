@@ -1,6 +1,5 @@
 """Exact token counts from the vocabularies that ship in the package."""
 
-import ctypes
 import gzip
 import hashlib
 import re
@@ -8,14 +7,14 @@ import threading
 from binascii import a2b_base64
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from .._model.errors import TuckawayError
+from .._model.settings import Encoding as Encoding
 
 if TYPE_CHECKING:
     import tiktoken
 
-Encoding = Literal["o200k_base", "cl100k_base"]
 
 # An encoding is defined by its vocabulary, whose hash tiktoken pins, and by the pattern that splits text.
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
@@ -116,6 +115,4 @@ def _load(encoding: Encoding) -> "tiktoken.Encoding":
                 mergeable_ranks=dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True)),
                 special_tokens={},
             )
-            # Never freed: doing that at exit would add a fifth to the time of a short command.
-            ctypes.pythonapi.Py_IncRef(ctypes.py_object(_loaded[encoding]))
         return _loaded[encoding]

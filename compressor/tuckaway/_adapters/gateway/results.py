@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from ..content import Rewrite, is_text, rewrite_content
+from ..._providers.content import Rewrite, is_text, rewrite_content
 
 _STRUCTURED = re.compile(r'"structuredContent"\s*:\s*')
 

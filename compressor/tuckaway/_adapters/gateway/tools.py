@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ..._compressor import Compressor
-from ..._model.call import describe_call
-from ..._retrieve.definition import NAME, answer_call
+from ..._model.call import Call
+from ..._retrieve.definition import NAME
 from . import lazy
 from .results import compress_result
 
@@ -47,7 +47,7 @@ class Tools:
         meta = {key: value for key, value in call.get("_meta", {}).items() if key != "progressToken"}
         tools = self._known or self._fetch({"_meta": meta} if meta else {})[1]
         if name == _retrieve_name(tools):
-            text, failed = answer_call(self._compressor, arguments)
+            text, failed = self._compressor._answer(arguments)
         elif name == lazy.SEARCH:
             text, failed = lazy.search(tools, str(arguments.get("query") or "")), False
         elif name == lazy.CALL and (problem := lazy.problem_with(tools, arguments)):
@@ -67,11 +67,11 @@ class Tools:
     def compressed(self, call: Json, result: Json, line: bytes) -> Json:
         if self._opts_out(call) or "content" not in result:
             return result
-        tool = describe_call(call["name"], call.get("arguments"))
-        return compress_result(result, line, lambda text: self._compressor.compress(text, tool=tool).text)
+        made = Call(call["name"], call.get("arguments"))
+        return compress_result(result, line, lambda text: self._compressor._view(text, made).text)
 
     def _opts_out(self, tool: Json) -> bool:
-        return self._compressor.settings._rule_for(tool["name"], tool["name"]).mode == "verbatim"
+        return self._compressor.settings._rule_for(Call(tool["name"])).mode == "verbatim"
 
     def _fetch(self, params: Json) -> tuple[Json, list[Json]]:
         tools: list[Json] = []

@@ -11,11 +11,10 @@ from mcp.server import Server
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..._compressor import Compressor
-from ..._model.call import describe_call
+from ..._model.call import Call
 from ..._model.errors import TuckawayError
 from ..._model.limits import MIN_BUDGET
 from ..._retrieve.definition import NAME as RETRIEVE
-from ..._retrieve.definition import answer_call
 from .files import AllowedFolders
 
 _CALLS_AT_ONCE = 32
@@ -101,7 +100,7 @@ class _Tools:
         # Models that must fill in every argument send "" for the one that they do not mean.
         if given.path and not given.text:
             content: str | bytes = self._folders.read(given.path)
-            call = describe_call("compress", {"path": given.path})
+            call = Call("compress", {"path": given.path}).text
         elif given.text is not None and not given.path:
             content, call = given.text, "compress"
         else:
@@ -112,7 +111,7 @@ class _Tools:
         return _reply(view.text)
 
     def _retrieve(self, arguments: dict[str, Any]) -> types.CallToolResult:
-        text, is_error = answer_call(self._compressor, arguments)
+        text, is_error = self._compressor._answer(arguments)
         return _reply(text, is_error=is_error)
 
     def _stats(self, arguments: dict[str, Any]) -> types.CallToolResult:

@@ -5,6 +5,7 @@ Only the content decides, never the call, so that `retrieve` finds the shape tha
 
 from collections.abc import Callable
 
+from ..._model import deadline
 from ..._text.source import Source
 from ..._text.values import from_python
 from ..shapes.base import Shape
@@ -58,6 +59,7 @@ def recognise(source: Source) -> Shape:
         return Shape("binary", source)
     if source.sample:
         for parse in _FORMATS:
+            deadline.check()
             if shape := parse(source):
                 return shape
     return Transcript("text", source)

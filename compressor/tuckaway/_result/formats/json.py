@@ -1,9 +1,7 @@
 """JSON: one document or a stream of them, perhaps between a few lines of other text."""
 
-import gc
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from json import JSONDecodeError
 
 from ..._model.limits import DEEPEST
@@ -16,7 +14,6 @@ _SPACE = re.compile(r"\s*")
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 _STRUCTURE = re.compile(rf'{STRING}|[\[\]{{}},"]')
 _MOST_STRAY_TEXT = 3_000
-_LARGE = 1 << 20
 
 
 def parse(source: Source) -> Nested | None:
@@ -24,26 +21,13 @@ def parse(source: Source) -> Nested | None:
     if not opening:
         return None
     # Text that is broken or nested too deep is left to the other formats.
-    with suppress(ValueError, TypeError, RecursionError), _building(len(source.text)):
+    with suppress(ValueError, TypeError, RecursionError):
         try:
             return _read(source, source.text, opening.start())
         except TypeError:  # half a surrogate pair, which only its escape can show
             escaped = _SURROGATES.sub(lambda found: "\\" * bool(found[1]) + found[0], source.text)
             return _read(source, escaped, opening.start())
     return None
-
-
-@contextmanager
-def _building(size: int) -> Iterator[None]:
-    """Parsed JSON has no cycles, yet the collector would walk a large value again and again as it grows."""
-    paused = size > _LARGE and gc.isenabled()
-    if paused:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if paused:
-            gc.enable()
 
 
 def _read(source: Source, text: str, start: int) -> Nested | None:

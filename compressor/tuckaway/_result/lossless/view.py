@@ -7,9 +7,9 @@ from itertools import chain
 
 from ..._text.tokens import fits
 from ..._text.values import Json, dump, minify
+from ..brief import Brief, Draft
 from ..shapes.records import Nested, Records, Rows
 from ..shapes.table import LINE
-from ..summaries.sheet import Brief, Draft
 from .decode import decode
 from .encode import encode
 from .notation import OPENING, STREAM

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from ..brief import Brief, Draft
 from ..shapes.base import Shape
 from ..shapes.log import Log
 from ..shapes.page import Page
 from ..shapes.records import Envelope, Hits, Nested, Paths, Rows
 from ..shapes.transcript import Transcript
 from . import document, hits, log, page, paths, records, transcript
-from .sheet import Brief, Draft
 
 Summariser = Callable[[Any, Brief], str]
 

@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
+from ..brief import Brief
 from ..shapes.base import Shape
-from .sheet import Brief, Sheet, clip, counted, longest_start
+from .sheet import Sheet, clip, counted, longest_start
 
 _LANDMARKS = {
     "diff": re.compile(r"diff |commit |\+\+\+ "),

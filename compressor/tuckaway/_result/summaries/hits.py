@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ..._text.values import as_text
+from ..brief import Brief
 from ..shapes.records import Hits
 from .records import show_stray_lines
-from .sheet import Brief, Sheet, clip_middle, counted, tally
+from .sheet import Sheet, clip_middle, counted, tally
 
 _DEFINITION = re.compile(r"\s*(?:\w+ )?(?:def|class|func|fn|function|interface|struct|type|const|enum) \w")
 _CHARACTERS_PER_TOKEN = 3.9

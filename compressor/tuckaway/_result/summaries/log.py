@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from heapq import nlargest
 
+from ..._text.query import MATCHES
 from ..._text.signals import FRAME, TIMESTAMP
+from ..brief import Brief
 from ..shapes.flatten import flatten
 from ..shapes.log import Log, fields_of
 from ..shapes.patterns import Pattern
 from .log_fields import Fields
-from .query import MATCHES
-from .sheet import Brief, Sheet, clip, clip_middle, counted, tally
+from .sheet import Sheet, clip, clip_middle, counted, tally
 
 _SOURCE = re.compile(r"(?<!\S)(\*|[A-Za-z][\w.$()-]{2,})(?:\[\*|:) ")
 _HEADER = re.compile(r"(?:[^\[]|\[[^\]]*\]){0,100}?(?:: |\] - )")

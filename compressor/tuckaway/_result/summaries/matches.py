@@ -1,10 +1,10 @@
 """The records that match the query, whole."""
 
+from ..._text.query import MATCHES
 from ..._text.values import Json, as_text, dump
 from ..shapes.table import LINE, Table
 from .cells import cell_text
 from .columns import BLANKS
-from .query import MATCHES
 from .sheet import Sheet, clip_middle
 
 _SHARE = 0.45

@@ -1,8 +1,9 @@
 """The view of a web page or an accessibility snapshot."""
 
+from ..brief import Brief
 from ..shapes.page import TEXT_PATH, Page, Rank
 from .excerpt import Excerpt
-from .sheet import Brief, Sheet, counted
+from .sheet import Sheet, counted
 
 _SHARES = {Rank.HEADING: 0.4, Rank.CONTROL: 0.6, Rank.LEAD: 0.9, Rank.BODY: 0.97, Rank.CHROME: 0.5}
 _WIDTHS = {Rank.CONTROL: 400, Rank.LEAD: 400, Rank.BODY: 2_000}

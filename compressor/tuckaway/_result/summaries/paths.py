@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 
 from ..._text.signals import shared_start
 from ..._text.values import as_text
+from ..brief import Brief
 from ..shapes.records import Paths
 from . import records
-from .sheet import Brief, Sheet, clip_middle, counted, first_of, tally
+from .sheet import Sheet, clip_middle, counted, first_of, tally
 
 _NAMES_PER_FOLDER = 8
 

@@ -5,6 +5,7 @@ tables, failing rows, the most telling column facts, and rare and extreme rows. 
 its rows all appear, with as many columns as fit.
 """
 
+from ..brief import Brief
 from ..shapes.records import Records
 from ..shapes.table import Table
 from .columns import Column, Role
@@ -12,7 +13,7 @@ from .fields import show_fields
 from .matches import show_matches
 from .rows import Profile
 from .section import Section
-from .sheet import Brief, Sheet, clip_middle, counted, first_of
+from .sheet import Sheet, clip_middle, counted, first_of
 
 _SUBJECTS = {"json": "JSON", "yaml": "YAML", "xml": "XML"}
 _FLAT_KINDS = ("table", "log", "listing", "history")

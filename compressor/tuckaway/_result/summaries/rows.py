@@ -6,11 +6,11 @@ from itertools import islice
 from math import log2
 
 from ..._model.cached import cached_property
+from ..._text.query import Query
 from ..._text.values import as_text
 from ..shapes.table import LINE, WITHIN, Cell, Table, name_words
 from .cells import cell_text
 from .columns import BLANKS, Column, Role
-from .query import Query
 from .sheet import clip
 
 _CELL_WIDTH = 64

@@ -2,57 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 
-from ..._model.cached import cached_property
-from ..._text.tokens import Encoding, count_by_line, count_tokens
-from ..view import Fidelity
-from .query import Query
+from ..._model import deadline
+from ..._text.query import Query
+from ..._text.tokens import Encoding, count_tokens
+from ..brief import Brief
 
 Place = tuple[float, ...]
 
 _TIGHT_BUDGET = 2_500
-
-
-@dataclass(frozen=True)
-class Brief:
-    """All that a view depends on besides the text."""
-
-    ref: str
-    call: str
-    query: str
-    budget: int
-    ceiling: int
-    lossless: bool
-    encoding: Encoding
-    within: str = ""
-    """The path of the text, if it is one string inside the original."""
-
-    _counted: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
-
-    @cached_property
-    def search(self) -> Query:
-        return Query(self.query)
-
-    def count(self, text: str) -> int:
-        """Exact. A view's lines are counted as they are chosen, so counting the whole costs little more."""
-        return count_by_line(text, self.encoding, self._counted)
-
-    def notice(self, subject: str, means: str) -> str:
-        path = f" path={self.within}" if self.within else ""
-        return (
-            f"[tuckaway: summary of {subject}. Only this view is shortened; "
-            f"for the rest, call retrieve with ref={self.ref}{path} and {means}]"
-        )
-
-
-@dataclass(frozen=True)
-class Draft:
-    kind: str
-    fidelity: Fidelity = "verbatim"
-    text: str | None = None
-    """None for the result as it came."""
-    tokens: int | None = None
 
 
 class Sheet:
@@ -87,6 +45,7 @@ class Sheet:
 
     def take(self, text: str, share: float = 1.0, extra: int = 0) -> bool:
         """Pay for `text`, if that leaves no more than `share` of the budget used."""
+        deadline.check()
         left = self.left(share) - extra
         if len(text) > 12 * left or (cost := self.brief.count(text + "\n")) > left:
             return False

@@ -10,12 +10,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile, zip_longest
 
 from ..._text.signals import FRAME, skeleton
+from ..brief import Brief
 from ..shapes.outcomes import Group, Outcomes
 from ..shapes.transcript import Transcript
 from ..shapes.verdicts import JOB_STEP, STEP
 from . import diagnostics
 from .excerpt import Excerpt
-from .sheet import Brief, Sheet, counted, tally
+from .sheet import Sheet, counted, tally
 
 _FILLER = re.compile(r"[\W_]*$|##\[endgroup\]")
 _LIBRARY = re.compile(

@@ -6,15 +6,12 @@ twice: once to collect the results, and once to put their views in the same plac
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .._conversation.history import ToolResult, replay
-from .._model.call import describe_call
+from .._model.call import Call
+from .._model.conversation import Conversation, Result
 from .._model.errors import TuckawayError
 from .content import Rewrite, field, rewrite_content, rewrite_object, unless_same, with_field
-
-if TYPE_CHECKING:
-    from .._compressor import Compressor
 
 # By an item's type, the field that holds a call's arguments or a result's content. The tools that a
 # provider runs have other types, and their results must go back as they came.
@@ -36,19 +33,22 @@ _CONTENT = {
 }
 
 
-def compress_messages(compressor: "Compressor", messages: Iterable[Any], lossless: bool) -> list[Any]:
+def rewrite_history(
+    messages: Iterable[Any], texts_for: Callable[[Conversation], list[str]], retrieve: str | None
+) -> list[Any]:
     """A new list in which only the text of tool results differs."""
     if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
         raise TuckawayError(f"Expected a list of messages, and got a {type(messages).__name__}.")
     history = list(messages)
-    results: list[ToolResult] = []
+    results: list[Result] = []
 
     def collect(call_id: str, call: Any, text: str) -> str:
-        results.append(ToolResult(call_id, _describe(call), text))
+        results.append(Result(text, _describe(call), call_id, walk.turns))
         return text
 
-    _Walk(collect).over(history)
-    views = iter(replay(compressor, results, lossless))
+    walk = _Walk(collect)
+    walk.over(history)
+    views = iter(texts_for(Conversation(results, walk.turns, retrieve)))
     return _Walk(lambda *_: next(views)).over(history)
 
 
@@ -61,6 +61,7 @@ class _Walk:
         self._unanswered: defaultdict[str, deque[Any]] = defaultdict(deque)
         self._calls: dict[str, Any] = {}
         self._role: str | None = None
+        self.turns = 0
 
     def over(self, history: list[Any]) -> list[Any]:
         return [self._message(message) for message in history]
@@ -69,6 +70,7 @@ class _Walk:
         role = field(message, "role")
         if role != self._role and role in ("assistant", "model"):
             self._unanswered.clear()
+            self.turns += 1
         self._role = role
         if role in ("tool", "function") and field(message, "parts") is None:
             return self._result(message, "content")
@@ -133,13 +135,13 @@ def _is_ours_to_rewrite(call: Any) -> bool:
     return direct and field(field(call, "environment"), "type") in (None, "local")
 
 
-def _describe(call: Any) -> str:
+def _describe(call: Any) -> Call:
     kind = field(call, "type")
     name = field(call, "name") or (kind or "").removesuffix("_call")
     if not name:
-        return ""
+        return Call()
     places = (field(call, place) for place in (_ARGUMENTS.get(kind, "arguments"), "args", "input"))
     arguments: Any = next(filter(None, places), {})
     if hasattr(arguments, "model_dump"):
         arguments = arguments.model_dump(exclude_none=True)
-    return describe_call(name, arguments)
+    return Call(name, arguments)

@@ -5,19 +5,16 @@ import functools
 import inspect
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic_core import to_json
 
-from .._model.call import describe_call
-
-if TYPE_CHECKING:
-    from .._compressor import Compressor
+from ._model.call import Call
 
 logger = logging.getLogger("tuckaway")
 
 
-def wrap(compressor: "Compressor", tool: Callable[..., Any]) -> Callable[..., Any]:
+def wrap(tool: Callable[..., Any], compress: Callable[[str | bytes, Call], str]) -> Callable[..., Any]:
     name = getattr(tool, "__name__", type(tool).__name__)
     signature = inspect.signature(tool)
 
@@ -25,7 +22,7 @@ def wrap(compressor: "Compressor", tool: Callable[..., Any]) -> Callable[..., An
         # Only plain values describe the call. The rest are clients, contexts and `self`.
         given = dict(zip(signature.parameters, args, strict=False)) | kwargs
         plain = {key: value for key, value in given.items() if isinstance(value, str | int | float | list)}
-        return compressor.compress(_serialise(result), describe_call(name, plain)).text
+        return compress(_serialise(result), Call(name, plain))
 
     def call(*args: Any, **kwargs: Any) -> str:
         return shrink(tool(*args, **kwargs), args, kwargs)

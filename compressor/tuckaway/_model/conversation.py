@@ -1,0 +1,59 @@
+"""A request with the provider taken out: what the planner needs to know about a history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tuckaway_cache import Store
+
+from .cached import cached_property
+from .call import Call
+
+
+@dataclass
+class Result:
+    """One text that a tool returned. A result of several text blocks is several of these, with one id."""
+
+    text: str
+    call: Call
+    id: str = ""
+    """The provider's id for the call. Some formats have none."""
+    turn: int = 0
+    """How many turns the model had taken when this came. Results of parallel calls share a turn."""
+    failed: bool = False
+    """Whether the client marked it as an error."""
+    visible: bool = True
+    """False before a compaction: it is still sent, but the model no longer reads it."""
+    pinned: bool = False
+    """Whether signed thinking follows it, which proves that the model has read it in some form."""
+    other_characters: int = 0
+    """The length of all else since the result before: prompts, replies and calls. It prices a rewrite."""
+    query: str = ""
+    budget: int | None = None
+    given_bytes: bytes | None = None
+    """What `text` was decoded from, if the result came as bytes."""
+
+    @property
+    def data(self) -> bytes:
+        """What the store keeps."""
+        return self.text.encode(errors="surrogatepass") if self.given_bytes is None else self.given_bytes
+
+    @cached_property
+    def ref(self) -> str:
+        return Store.address(self.data)
+
+
+@dataclass(frozen=True)
+class Conversation:
+    results: Sequence[Result]
+    turns: int = 0
+    """How many turns the model has taken. A result of an earlier turn than this has been answered."""
+    retrieve: str | None = "retrieve"
+    """The name under which the model can call `retrieve`. None if it cannot, and then nothing is omitted."""
+    sealed: bool = False
+    """Whether the provider refuses a request in which a pinned result has changed."""
+    forgetful: bool = False
+    """Whether the provider may clear or cut old results without telling us. Nothing is pointed to then."""
+    append_only: bool = False
+    """Whether the caller keeps the views itself, so that only the newest result can be given one."""
+    cache_seconds: float = 3_600
+    """How long after a request the provider's prompt cache has surely expired."""

@@ -1,0 +1,111 @@
+"""Which files a call reads or writes, by the conventions that shells and agents' tools share."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from .shell import Command, Pipeline
+
+_PRINTERS = {"cat", "bat", "head", "tail", "sed", "nl", "less", "more", "type", "get-content", "gc"}
+_REMOTE = {"ssh", "docker", "podman", "kubectl", "oc"}
+_COUNT_OPTIONS = {"-n", "-c", "-w", "-v", "-totalcount", "-tail", "-first", "-last", "-encoding"}
+_LINE_RANGE = re.compile(r"(\d+)(?:,(?:\+?\d+|\$))?p")
+_READING_TOOL = re.compile(
+    r"(?:^|[_.:-])(?:read|view|open|cat)|file_?contents?|get_?file|^compress$", re.IGNORECASE
+)
+_WRITING_TOOL = re.compile(r"edit|write|patch|replace|create_?file|insert", re.IGNORECASE)
+_PATH_KEY = re.compile(r"path|file", re.IGNORECASE)
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
+_FIRST_LINE_KEYS = ("offset", "start_line", "startLine", "line_start", "view_range")
+
+
+class Read(NamedTuple):
+    path: str
+    first_line: int | None = None
+    """The number of the first line printed, where the call says so and prints one unbroken range."""
+
+
+def read_by(pipeline: Pipeline) -> list[Read]:
+    """The files whose lines a pipeline prints."""
+    source, *filters = pipeline
+    if any(command.writes for command in pipeline):
+        return []
+    if source.program in _REMOTE:
+        words = " ".join(source.arguments).split()
+        start = next((at for at, word in enumerate(words) if word in _PRINTERS), None)
+        source = source if start is None else Command(tuple(words[start:]))
+    if source.words[:2] == ("git", "show"):
+        paths = [word.partition(":")[2] for word in source.arguments if ":" in word and word[0] != "-"]
+        first: int | None = 1
+    elif source.program.lower() in _PRINTERS and not _edits_in_place(source):
+        paths, first = _operands(source), _first_line(source)
+    else:
+        return []
+    for command in filters:
+        start = _first_line(command)
+        first = first + start - 1 if first and start else None
+    return [Read(path, first) for path in paths]
+
+
+def written_by(command: Command) -> list[str]:
+    changed = _operands(command) if _edits_in_place(command) or command.program == "tee" else []
+    return [path for path in (*command.writes, *changed) if path != "/dev/null"]
+
+
+def read_by_tool(tool: str, arguments: Mapping[str, object]) -> list[Read]:
+    # One tool may both view and edit, and say which in an argument.
+    if not (_READING_TOOL.search(tool) or arguments.get("command") == "view"):
+        return []
+    start = next((arguments[key] for key in _FIRST_LINE_KEYS if arguments.get(key)), 1)
+    start = start[0] if isinstance(start, list) else start
+    return [Read(path, start if isinstance(start, int) and start > 0 else None) for path in _paths(arguments)]
+
+
+def written_by_tool(tool: str, arguments: Mapping[str, object]) -> list[str]:
+    return _paths(arguments) if _WRITING_TOOL.search(tool) and arguments.get("command") != "view" else []
+
+
+def patched_in(text: str) -> list[str]:
+    """The files that a patch in the `apply_patch` format names."""
+    return [path.strip() for path in _PATCHED_FILE.findall(text)]
+
+
+def same_file(one: str, other: str) -> bool:
+    """Whether two paths may name one file. Either may be relative to a folder that the call does not give."""
+    shorter, longer = sorted((path.replace("\\", "/").removeprefix("./") for path in (one, other)), key=len)
+    return longer == shorter or longer.endswith(f"/{shorter}")
+
+
+def _paths(arguments: Mapping[str, object]) -> list[str]:
+    named = [value for key, value in arguments.items() if _PATH_KEY.search(key)] or list(arguments.values())
+    values = [item for value in named for item in (value if isinstance(value, list) else [value])]
+    return [path for path in values if isinstance(path, str) and "\n" not in path and "://" not in path]
+
+
+def _edits_in_place(command: Command) -> bool:
+    in_place = any(word.startswith(("-i", "--in-place", "-pi")) for word in command.arguments)
+    return in_place and command.program in ("sed", "perl")
+
+
+def _operands(command: Command) -> list[str]:
+    """The arguments that name files: not options, their counts, or the script of `sed`."""
+    words: Sequence[str] = command.words
+    takes_counts = command.program.lower() in ("head", "tail", "nl", "get-content", "gc")
+    operands = [
+        word
+        for before, word in pairwise(words)
+        if word and word[0] != "-" and before != "-e"
+        if not (takes_counts and before.lower() in _COUNT_OPTIONS)
+    ]
+    return operands[1:] if command.program in ("sed", "perl") and "-e" not in words else operands
+
+
+def _first_line(command: Command) -> int | None:
+    """The first line of its input that a command prints, if it goes on from there without a gap."""
+    if command.program in ("cat", "nl", "head"):
+        return 1
+    if command.program == "tail":
+        return next((int(word) for word in command.arguments if word[:1] == "+" and word[1:].isdigit()), None)
+    ranges = [found for word in command.arguments if (found := _LINE_RANGE.fullmatch(word))]
+    return int(ranges[0][1]) if command.program == "sed" and len(ranges) == 1 else None

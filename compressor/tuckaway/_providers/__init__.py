@@ -1,0 +1,1 @@
+"""The providers' formats, each read into a `Conversation` and written back."""

@@ -1,0 +1,151 @@
+"""Carrying out a plan: the originals are stored and the views recorded before anything is sent."""
+
+import logging
+import re
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from tuckaway_cache import Store, StoreError
+
+from . import _stats
+from ._conversation.ledger import Ledger, keys_of
+from ._conversation.plan import Step, plan
+from ._model.call import Call
+from ._model.conversation import Conversation, Result
+from ._model.errors import TuckawayError
+from ._model.limits import MAX_BYTES, MIN_BUDGET
+from ._model.settings import Settings
+from ._result.brief import Draft
+from ._result.pipeline import attempt, left_whole
+from ._result.view import Event, View
+from ._text.source import Source
+from ._text.tokens import fits
+
+logger = logging.getLogger("tuckaway")
+
+_NOTICE = re.compile(r"\[tuckaway: [^\n]{0,600}?\bref=([0-9a-f]{16})")
+
+
+def given_result(text: str | bytes, tool: str | Call, query: str | None, budget: int | None) -> Result:
+    """A result from the arguments of `compress`."""
+    if not isinstance(text, str | bytes | bytearray):
+        raise TypeError(f"compress takes str or bytes, not {type(text).__name__}. Serialise it first.")
+    if budget is not None and budget < MIN_BUDGET:
+        raise TuckawayError(f"A budget of {budget} tokens is too small. Give at least {MIN_BUDGET}.")
+    call = tool if isinstance(tool, Call) else Call.parse(tool or "")
+    if isinstance(text, str):
+        return Result(text, call, query=query or "", budget=budget)
+    return Result(Source.of(text).raw, call, query=query or "", budget=budget, given_bytes=bytes(text))
+
+
+class Sender:
+    def __init__(self, store: Store, settings: Settings, on_event: Callable[[Event], object] | None) -> None:
+        self._store, self._settings, self._on_event = store, settings, on_event
+        self.ledger = Ledger(store)
+
+    def one(
+        self, result: Result, retrieve: str | None, delivered: Callable[[View], bool] | None = None
+    ) -> View:
+        """The view of a result that stands alone. It counts as sent unless `delivered` says otherwise."""
+        started = time.perf_counter()
+        draft = self._keep([result])[0] or self._already_a_view(result)
+        draft = draft or attempt(result, self._settings, retrieve)
+        view = self.view_of(result, draft)
+        if delivered and not delivered(view):
+            draft = Draft(draft.kind, reason="the client could not take its view")
+            view = self.view_of(result, draft)
+        self._announce([(result, draft)], time.perf_counter() - started)
+        return view
+
+    def all(self, conversation: Conversation, ledger: Ledger | None = None) -> list[Step]:
+        """What to send for each result of a request."""
+        started, ledger = time.perf_counter(), ledger or self.ledger
+        results, keys = conversation.results, keys_of(conversation.results)
+        entries, older = ledger.recall(keys), ledger.chained(results, keys)
+        unsent = (pair for pair in zip(keys, results, strict=True) if not entries[pair[0]])
+        settled = {key: draft for key, result in unsent if (draft := self._ours(result))}
+        made: dict[str, Step] = {}
+        while True:
+            known = entries | {key: sent + entries[key] for key, sent in older.items()}
+            steps = plan(conversation, keys, known, self._settings, settled)
+            new = [step for step in steps if step.draft]
+            refusals = zip(new, self._keep([step.result for step in new]), strict=True)
+            refused = {
+                step.key: draft for step, draft in refusals if draft and settled.get(step.key) != draft
+            }
+            if refused.keys() - {key for key, draft in settled.items() if draft.fault}:
+                settled |= refused
+                continue
+            made |= {step.key: step for step in new}
+            if ledger.append(entries, {step.key: step.sent for step in new}):
+                break
+        self._revive([step for step in steps if not step.draft and step.sent.text is not None])
+        ours = {
+            step.key: made[step.key]
+            for step in steps
+            if step.key in made and made[step.key].text == step.text
+        }
+        self._announce(
+            [(step.result, step.draft) for step in ours.values() if step.draft], time.perf_counter() - started
+        )
+        return [step._replace(draft=made[step.key].draft) if step.key in ours else step for step in steps]
+
+    def view_of(self, result: Result, draft: Draft) -> View:
+        text = result.text if draft.text is None else draft.text
+        ref, encoding = result.ref if draft.stored else None, self._settings.tokenizer
+        return View(text, ref, draft.kind, draft.fidelity, draft.fault, result.text, encoding, draft.tokens)
+
+    def tell(self, event: Event) -> None:
+        try:
+            if self._on_event:
+                self._on_event(event)
+        except Exception:
+            logger.exception("The on_event callback raised")
+
+    def _keep(self, results: Sequence[Result]) -> list[Draft | None]:
+        """Store the originals. For each that cannot be stored, the draft that leaves it whole."""
+        originals = [(result.data, result.call.text) for result in results]
+        cause = next((_too_large(data) for data, _ in originals if len(data) > MAX_BYTES), None)
+        try:
+            if originals and not cause:
+                self._store.put_all(originals)
+        except StoreError as error:
+            cause = str(error)
+        if cause and len(results) > 1:  # the others may yet be stored
+            return [self._keep([result])[0] for result in results]
+        return [left_whole(cause, stored=False) if cause else None for _ in results]
+
+    def _revive(self, steps: Sequence[Step]) -> None:
+        """Store again the originals that were evicted or cleared while their views are still being sent."""
+        with suppress(StoreError):
+            gone = self._store.absent([step.sent.ref for step in steps if step.sent.ref])
+            self._keep([step.result for step in steps if step.sent.ref in gone])
+
+    def _ours(self, result: Result) -> Draft | None:
+        if not result.call and self.ledger.is_reply(result.text):
+            return Draft("text", reason="it is a reply of retrieve")
+        return self._already_a_view(result)
+
+    def _already_a_view(self, result: Result) -> Draft | None:
+        """As when a hook sees the output of `tuckaway run`."""
+        with suppress(StoreError):
+            if (notice := _NOTICE.match(result.text)) and self._store.source(notice[1]) is not None:
+                budget = (
+                    result.budget or self._settings._rule_for(result.call).budget or self._settings.budget
+                )
+                if fits(result.text, budget, self._settings.tokenizer):
+                    return Draft("text", reason="it is already a view")
+        return None
+
+    def _announce(self, made: Sequence[tuple[Result, Draft]], seconds: float) -> None:
+        for result, draft in made:
+            view = self.view_of(result, draft)
+            if view.ref and not result.call.is_retrieve:
+                _stats.record_compress(self._store, result.call, view, len(result.data))
+            share = seconds / len(made)
+            self.tell(Event("compress", result.call.text, view.ref, view.text, share, view, view.fault))
+
+
+def _too_large(data: bytes) -> str:
+    return f"it has {len(data):,} bytes, and the limit is {MAX_BYTES >> 20} MB"
