@@ -136,3 +136,8 @@ def fields_of(line: str) -> dict[str, Json]:
 
 def _opens_entry(opening: str) -> bool:
     return opening[:1].isdigit() or (opening[:1] == "[" and opening[1:].isdigit()) or opening == '{"'
+
+
+def sql_tables(shape: Shape) -> list[Table]:
+    """What SQL offers besides `lines`."""
+    return shape.tables
