@@ -14,7 +14,9 @@ def private_store(tmp_path, monkeypatch):
     """Keep every test, and every process that it starts, away from the user's store and settings."""
     store = tmp_path / "store"
     monkeypatch.setenv("TUCKAWAY_STORE", str(store))
-    monkeypatch.delenv("TUCKAWAY_CONFIG", raising=False)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    for name in ("TUCKAWAY_CONFIG", "TUCKAWAY_OFF"):
+        monkeypatch.delenv(name, raising=False)
     return store
 
 
