@@ -59,21 +59,46 @@ def test_a_ref_that_does_not_resolve_is_a_problem(corpus):
     assert [problem.split(":")[0] for problem in report["problems"]] == ["depot.log", "vans.json"]
 
 
-def test_values_torn_from_their_lines_pass_only_the_lenient_figure(corpus):
+def test_values_torn_from_their_lines_are_no_evidence(corpus):
     report = score(corpus, lambda original, view: {"text": "\n".join(sorted(original.split()))})
-    assert report["evidence"]["all"]["share"] == 1
-    assert report["evidence"]["together"]["share"] == 0
+    assert report["evidence"]["all"]["share"] == 0
 
 
 def test_evidence_is_found_behind_json_escapes_and_signals_behind_colour():
-    assert Shown(json.dumps('C:\\new "漢" 😀')).has_evidence(['C:\\new "漢" 😀'])
-    assert Shown("C:\\new").has_evidence(["C:\\new"])
+    value = 'C:\\new "漢"\n😀'
+    assert Shown(json.dumps(value)).has_evidence([value], Shown(json.dumps(value)))
+    assert Shown("C:\\new").has_evidence(["C:\\new"], Shown("C:\\new"))
     assert Shown("\x1b[31merror\x1b[0m: gone").has_signal(["error: gone"])
 
 
-def test_a_number_inside_a_longer_one_does_not_stand_together():
-    assert Shown("pod-a\n\nrestarts 5").has_together(["pod-a", "5"])
-    assert not Shown("pod-a restarts 15").has_together(["pod-a", "5"])
+@pytest.mark.parametrize(
+    ("output", "counts"),
+    [
+        ("pod-a|5", True),
+        ("pod-a restarted 5.", True),
+        ("pod-a\n  ready: no\n  restarts: 5", True),
+        ("pod-a (2)\n3: up\n5: down", True),
+        ("pod-a|15", False),
+        ("pod-a|5.2", False),
+        ("pod-a|10.0.0.5", False),
+        ("pod-a|node-5", False),
+        ("pod-ab|5", False),
+        ("pod-a|0\npod-b|5", False),
+        ("pod-a\n  restarts: 0\npod-b\n  restarts: 5", False),
+    ],
+)
+def test_evidence_is_whole_values_on_one_row_or_under_its_headings(output, counts):
+    assert Shown(output).has_evidence(["pod-a", "5"], Shown("pod-a 5\npod-b 0")) is counts
+
+
+def test_an_entry_of_several_lines_counts_when_kept_as_it_was():
+    record = "name: pod-a\nzone: b\nnode: c\nready: no\nrestarts: 5\n"
+    assert Shown(record).has_evidence(["pod-a", "5"], Shown(record))
+    assert not Shown(record.replace("zone: b", "name: pod-b")).has_evidence(["pod-a", "5"], Shown(record))
+
+
+def test_evidence_that_was_cut_inside_a_word_is_still_found():
+    assert Shown("/index.html|404").has_evidence(["dex.html", "404"], Shown("GET /index.html 404"))
 
 
 def test_baselines_do_what_their_names_say():

@@ -28,7 +28,7 @@ def generate_questions(case: Case) -> list[Question]:
     return [
         Question(f"{case.name}#{number}", "lookup" if evidence else "count", question, answer, evidence)
         for number, (question, answer, evidence) in enumerate(drafts, 1)
-        if original.has_evidence(evidence)
+        if original.has_substrings(evidence)
     ]
 
 

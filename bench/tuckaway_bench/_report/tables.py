@@ -62,7 +62,6 @@ _QUALITY: Columns = {
     "Lookups": lambda row: percent(row["evidence"]["lookup"]["share"]),
     "Overviews": lambda row: percent(row["evidence"]["overview"]["share"]),
     "All evidence": lambda row: percent(row["evidence"]["all"]["share"]),
-    "Together": lambda row: percent(row["evidence"]["together"]["share"]),
     "With query": lambda row: percent(row["evidence"]["with_query"]["share"]),
     "Signal recall": lambda row: number(row["signal_recall"]["share"], 3),
 }
@@ -91,7 +90,7 @@ def headline(report: Figures) -> str:
 
 def run_tables(report: Figures) -> Iterator[Table]:
     if report["cases"]:
-        note = "Evidence is the share of questions whose evidence is shown: an upper bound on answering."
+        note = "Evidence counts only as whole values on one line or row. It is an upper bound on answering."
         yield tabulate("Methods", "Method", by_method(report), _QUALITY, note)
         yield tabulate(
             "Tuckaway by kind", "Kind", {**report["kinds"], "total": report}, _BY_KIND, _json_note(report)

@@ -25,7 +25,6 @@ class Score:
     text: str
     tokens: int
     evidence: dict[Question, bool]
-    together: dict[Question, bool]
     with_query: dict[Question, bool]
     signals: list[bool]
 
@@ -39,12 +38,6 @@ def score_case(method: Method, case: Case, text: str, queries: bool) -> Score:
     shown, original = Shown(text), Shown(case.text)
     questions = [question for question in case.questions if question.evidence]
 
-    def is_kept_together(evidence: tuple[str, ...]) -> bool:
-        # What stood apart in the original cannot be asked to stand together in the output.
-        return (
-            shown.has_together(evidence) if original.has_together(evidence) else shown.has_evidence(evidence)
-        )
-
     def shown_for(question: Question) -> Shown:
         return Shown(method.shrink(case, question.question)) if method.takes_query else shown
 
@@ -52,9 +45,8 @@ def score_case(method: Method, case: Case, text: str, queries: bool) -> Score:
         case,
         text,
         tokens=case.tokens if text == case.text else count_tokens(text),
-        evidence={q: shown.has_evidence(q.evidence) for q in questions},
-        together={q: is_kept_together(q.evidence) for q in questions},
-        with_query={q: shown_for(q).has_evidence(q.evidence) for q in questions if queries},
+        evidence={q: shown.has_evidence(q.evidence, original) for q in questions},
+        with_query={q: shown_for(q).has_evidence(q.evidence, original) for q in questions if queries},
         signals=[shown.has_signal(spellings) for spellings in case.signals],
     )
 
@@ -93,7 +85,6 @@ def _totals(scores: Sequence[Score]) -> Figures:
         "evidence": {
             **{name: share(kept for q, kept in evidence if q.type == name) for name in QUESTION_TYPES},
             "all": share(kept for _, kept in evidence),
-            "together": share(kept for score in scores for kept in score.together.values()),
             "with_query": share(kept for score in scores for kept in score.with_query.values()),
         },
         "signal_recall": share(kept for score in scores for kept in score.signals),
@@ -110,7 +101,6 @@ def _details(score: Score) -> Figures:
         "savings": score.savings,
         "missing": _missing(score.evidence),
         "missing_needles": _missing({q: kept for q, kept in score.evidence.items() if q.type == "needle"}),
-        "missing_together": _missing(score.together),
         "missing_with_query": _missing(score.with_query),
         "missing_signals": [spellings[0] for spellings, kept in signals if not kept],
     }
