@@ -203,17 +203,17 @@ def test_sdk_objects_may_stand_among_the_dicts():
     use, result = anthropic_turn("c", service_log(seed=3), "from_anthropic")
     thinking = ThinkingBlock(type="thinking", thinking="hm", signature="sig")
     messages = [
-        ChatCompletionMessage(**chat[0]),
-        chat[1],
-        ResponseFunctionToolCall(**call),
-        ResponseFunctionToolCallOutputItem(id="o", status="completed", **output),
         {"role": "assistant", "content": [thinking, ToolUseBlock(**use["content"][0])]},
         result,
+        ResponseFunctionToolCall(**call),
+        ResponseFunctionToolCallOutputItem(id="o", status="completed", **output),
+        ChatCompletionMessage(**chat[0]),
+        chat[1],
     ]
     assert [call.split()[0] for call in calls_seen(messages)] == [
-        "from_chat",
-        "from_responses",
         "from_anthropic",
+        "from_responses",
+        "from_chat",
     ]
     compressed = Compressor().compress_messages(messages)
     assert compressed[::2] == messages[::2]

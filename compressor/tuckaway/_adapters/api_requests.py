@@ -1,52 +1,75 @@
 """Rewrite the body of a request to a model API."""
 
 import json
-import re
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
 from .._compressor import Compressor
-from .._model.call import Call
-from .._providers.content import unless_same
-from .._retrieve.definition import SCHEMA
+from .._model.conversation import Result
+from .._providers.requests import is_counting, is_model_route, model_of, read_request
 
-# Routes that count tokens or compact a history must see what the model sees.
-_HISTORY_BY_ROUTE = {
-    r"/chat/completions$": "messages",
-    r"/messages(/count_tokens)?$": "messages",
-    r"/responses(/compact|/input_tokens)?$": "input",
-    r":(generateContent|streamGenerateContent|countTokens)$": "contents",
-    r"/interactions$": "input",
-}
+__all__ = ["Rewritten", "is_model_route", "rewrite_request"]
+
+
+class Rewritten(NamedTuple):
+    body: bytes
+    """The very object that was given, if no result changed."""
+    model: str = ""
+    retrieve: str | None = None
+    """The name under which the request offers our tool."""
+    texts: Sequence[tuple[Result, str]] = ()
+    """Each result of the request, with the text that is sent for it."""
+    hindrance: Literal["no retrieve", "unknown route"] | None = None
+    """Why a request that has tool results was shrunk less than it could be."""
+    counting: bool = False
+    """Whether the request only counts tokens, and so costs nothing."""
+
+
+def rewrite_request(compressor: Compressor, path: str, body: bytes, retrieve: str | None = None) -> Rewritten:
+    """`body` with views for its tool results. Raises ValueError if a model's route gets no JSON object.
+
+    `retrieve` is a name that the caller knows the model can call, for a client whose requests do not show it.
+    """
+    if not is_model_route(path):
+        return Rewritten(body, hindrance="unknown route" if _has_results(path, body) else None)
+    parsed = _json_object(body)
+    unchanged = Rewritten(body, model_of(path, parsed), counting=is_counting(path))
+    request = read_request(path, parsed)
+    if request is None:
+        return unchanged
+    tools, lossless = request.reading.tools, compressor.settings.lossless
+    # A request with no tools at all is a side task of the client's, such as a summary.
+    offered = tools.retrieve or (retrieve if tools.any_declared else None)
+    conversation = request.reading.conversation(None if lossless else offered)
+    if not conversation.results:
+        return unchanged._replace(retrieve=offered)
+    texts = compressor._texts_for(conversation)
+    pairs = list(zip(conversation.results, texts, strict=True))
+    if any(result.text != text for result, text in pairs):
+        body = json.dumps(request.with_texts(texts), separators=(",", ":"), allow_nan=False).encode()
+    return unchanged._replace(
+        body=body, retrieve=offered, texts=pairs, hindrance=None if offered or lossless else "no retrieve"
+    )
+
+
+def _json_object(body: bytes) -> dict[str, object]:
+    parsed = json.loads(body)
+    if not isinstance(parsed, dict):
+        raise ValueError(f"Expected a JSON object, and got a {type(parsed).__name__}.")
+    return parsed
+
+
+def _has_results(path: str, body: bytes) -> bool:
+    with suppress(ValueError, TypeError, RecursionError):  # any body may come to a route that we do not know
+        request = read_request(path, _json_object(body))
+        return bool(request and request.reading.conversation(None).results)
+    return False
 
 
 def history_field(path: str) -> str | None:
-    """The field that holds the conversation in a request to `path`, if it has one."""
-    return next((name for route, name in _HISTORY_BY_ROUTE.items() if re.search(route, path)), None)
+    return path if is_model_route(path) else None
 
 
-def compress_request(compressor: Compressor, body: bytes, name: str) -> bytes:
-    """`body` with views for the tool results under `name`; the same bytes if none changes."""
-    request = json.loads(body)
-    history = request.get(name)
-    if not isinstance(history, list):
-        return body
-    # Codex declares its tools in an item of the history.
-    late = [item for item in history if isinstance(item, dict) and item.get("type") == "additional_tools"]
-    offered = _holds_retrieve([request.get("tools"), request.get("functions"), late])
-    compressed = compressor.compress_messages(history, lossless=compressor.settings.lossless or not offered)
-    if unless_same(history, compressed) is history:
-        return body
-    return json.dumps(request | {name: compressed}, separators=(",", ":"), allow_nan=False).encode()
-
-
-def _holds_retrieve(tools: Any) -> bool:
-    """Whether our tool is declared, at any depth. Many agents have a `retrieve` of their own."""
-    if isinstance(tools, list):
-        return any(map(_holds_retrieve, tools))
-    if not isinstance(tools, dict):
-        return False
-    name = tools.get("name")
-    if isinstance(name, str) and Call(name).is_retrieve:
-        schemas = (value for value in tools.values() if isinstance(value, dict))
-        return any(SCHEMA["properties"].keys() <= set(schema.get("properties", ())) for schema in schemas)
-    return _holds_retrieve(list(tools.values()))
+def compress_request(compressor: Compressor, body: bytes, path: str) -> bytes:
+    return rewrite_request(compressor, path, body).body

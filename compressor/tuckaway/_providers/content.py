@@ -11,14 +11,24 @@ from itertools import groupby
 from typing import Any
 
 Rewrite = Callable[[str], str]
+Path = tuple[str | int, ...]
+"""The fields and indexes that lead to a value."""
 
-_FEW = 8
+FEW = 8
 """Up to this many pieces are the parts of one answer. More are the items of a list."""
 
 
 def field(node: Any, name: str) -> Any:
     """Read a field of a dict or of an SDK's object; None if it is absent."""
+    if type(node) is dict:  # nearly always, and several times as fast as the test for a Mapping
+        return node.get(name)
     return node.get(name) if isinstance(node, Mapping) else getattr(node, name, None)
+
+
+def listed(node: Any, name: str) -> Sequence[Any]:
+    """A field that should hold a list; empty if it holds anything else."""
+    value = field(node, name)
+    return value if isinstance(value, (list, tuple)) else ()
 
 
 def with_field(node: Any, name: str, value: Any) -> Any:
@@ -30,11 +40,25 @@ def with_field(node: Any, name: str, value: Any) -> Any:
     return node.model_copy(update={name: value})
 
 
+def with_value_at(node: Any, path: Path, value: Any) -> Any:
+    """`node` with one value changed. Only what lies on the path to it is copied."""
+    if not path:
+        return value
+    step = path[0]
+    if isinstance(step, int):
+        return [*node[:step], with_value_at(node[step], path[1:], value), *node[step + 1 :]]
+    return with_field(node, step, with_value_at(field(node, step), path[1:], value))
+
+
+def is_text(block: Any) -> bool:
+    return field(block, "type") in ("text", "input_text") and isinstance(field(block, "text"), str)
+
+
 def unless_same(old: Sequence[Any], new: list[Any]) -> Sequence[Any]:
     return old if len(old) == len(new) and all(map(operator.is_, old, new)) else new
 
 
-def rewrite_content(content: Any, rewrite: Rewrite) -> Any:
+def rewrite_content(content: Any, rewrite: Rewrite, is_text: Callable[[Any], bool] = is_text) -> Any:
     """Rewrite a string, or the text blocks in a list. Other blocks keep their place."""
     if isinstance(content, str):
         text = rewrite(content)
@@ -48,24 +72,7 @@ def rewrite_content(content: Any, rewrite: Rewrite) -> Any:
     return unless_same(content, blocks)
 
 
-def rewrite_object(response: Mapping[str, Any], rewrite: Rewrite) -> Mapping[str, Any]:
-    """Rewrite a result that has to stay an object."""
-    flat = not any(isinstance(value, Mapping | list) for value in response.values())
-    if len(response) == 1 or (flat and len(response) <= _FEW):
-        # An envelope, such as {"stdout": ..., "exit_code": 1}: its fields stay.
-        for name, value in response.items():
-            if isinstance(value, str | Mapping | list):
-                response = with_field(response, name, _rewrite_data(value, rewrite))
-        return response
-    view = _rewrite_data(response, rewrite)
-    return response if view is response else {"error" if response.get("error") else "output": view}
-
-
-def is_text(block: Any) -> bool:
-    return field(block, "type") in ("text", "input_text") and isinstance(field(block, "text"), str)
-
-
-def _rewrite_data(value: Any, rewrite: Rewrite) -> Any:
+def rewrite_data(value: Any, rewrite: Rewrite) -> Any:
     """Rewrite a value that the model reads as JSON. If it changes, it becomes a string."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     view = rewrite(text)
@@ -73,7 +80,7 @@ def _rewrite_data(value: Any, rewrite: Rewrite) -> Any:
 
 
 def _rewrite_run(run: list[Any], rewrite: Rewrite) -> list[Any]:
-    if len(run) <= _FEW:
+    if len(run) <= FEW:
         return [with_field(block, "text", rewrite_content(field(block, "text"), rewrite)) for block in run]
     # MCP servers send a list as one block an item, and each item alone is too small to shrink.
     whole = _joined([field(block, "text") for block in run])

@@ -1,0 +1,178 @@
+"""What a walk over a history has found so far, in no provider's terms."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .._model.call import Call
+from .._model.conversation import Conversation, Result
+from .content import Path, Rewrite, field, rewrite_content, with_value_at
+from .tools import Tools
+
+HOUR = 3_600
+DAY = 24 * HOUR
+_SHORT_CACHE = 300
+"""The life of a cache breakpoint that gives no `ttl`."""
+
+_MEDIA_FIELDS = {"source", "image_url", "file_data", "input_audio", "inlineData", "inline_data", "data"}
+_MEDIA_CHARACTERS = 6_000
+"""An image costs about as much as this much text, however long its base64 is."""
+_UNREAD_FIELDS = {"type", "role", "id", "signature", "thoughtSignature", "thought_signature", "cache_control"}
+
+Shape = Callable[[Any, Rewrite], Any]
+"""Applies a rewrite to each text in a result's content, always in the same order."""
+
+
+class _Asked(NamedTuple):
+    call: Call
+    for_model: bool = True
+    compactions: int = 0
+    """How many compactions came before it."""
+
+
+class _Place(NamedTuple):
+    """Where one result's content stands, and which of the conversation's texts it holds."""
+
+    path: Path
+    content: Any
+    shape: Shape
+    texts: slice
+
+
+class Reading:
+    """Told of a history's pieces in order, it gives the `Conversation`, and puts the views in place."""
+
+    def __init__(self, retrieve: str | None = None) -> None:
+        self.tools = Tools(retrieve)
+        self.forgetful = False
+        """Whether the request lets the provider clear or cut old results."""
+        self.drops_thinking = False
+        """Whether the request has thinking discarded, in place of an error, when what precedes it changes."""
+        self.longest_cache = DAY
+        """The longest that the provider keeps a prompt. A breakpoint's own lifetime goes before this."""
+        self._breakpoint_seconds = 0
+        self._results: list[Result] = []
+        self._places: list[_Place] = []
+        self._by_id: dict[str, _Asked] = {}
+        # Gemini and the legacy function role have no ids: calls of one name are answered in order.
+        self._by_name: defaultdict[str, deque[_Asked]] = defaultdict(deque)
+        self._model_speaks = self._sealed = False
+        self._turns = self._pinned = self._hidden = self._compactions = self._other_characters = 0
+
+    def speaker(self, *, is_model: bool) -> None:
+        """Who the next piece is from. All that the model says in a row is one turn."""
+        if is_model and not self._model_speaks:
+            self._turns += 1
+            self._by_name.clear()
+        self._model_speaks = is_model
+
+    def other(self, piece: Any) -> None:
+        """Anything that the model reads, other than a result."""
+        self._other_characters += _length(piece)
+
+    def call(self, call_id: str | None, name: str | None, arguments: Any, *, for_model: bool = True) -> None:
+        """`for_model` is false if a program will parse the result, or the provider made it."""
+        if hasattr(arguments, "model_dump"):
+            arguments = arguments.model_dump(exclude_none=True)
+        asked = _Asked(Call(name, arguments or {}) if name else Call(), for_model, self._compactions)
+        if call_id:
+            self._by_id[call_id] = asked
+        if name:
+            self._by_name[name].append(asked)
+        self._other_characters += _length(arguments)
+
+    def result(
+        self,
+        path: Path,
+        content: Any,
+        call_id: str | None,
+        name: str | None = None,
+        *,
+        failed: bool = False,
+        shape: Shape = rewrite_content,
+    ) -> None:
+        self._model_speaks = False
+        call_id = call_id or ""
+        asked = self._by_id.get(call_id) or self._asked_by_name(name)
+        if not asked.for_model or self.tools.must_stay_exact(asked.call, content):
+            self.other(content)
+            return
+        # A fold may name the call or point into its arguments, so the call has to be in sight too.
+        visible = asked.compactions == self._compactions
+
+        def collect(text: str) -> str:
+            others, self._other_characters = self._other_characters, 0
+            self._results.append(
+                Result(text, asked.call, call_id, self._turns, failed, visible, other_characters=others)
+            )
+            return text
+
+        start = len(self._results)
+        shape(content, collect)
+        self._places.append(_Place(path, content, shape, slice(start, len(self._results))))
+
+    def signed_thinking(self, *, binding: bool) -> None:
+        """`binding` is for Claude, whose signatures cover all that comes before them."""
+        self._pinned = len(self._results)
+        self._sealed |= binding
+
+    def compaction(self) -> None:
+        """From here on, the model reads a summary in place of all that came before."""
+        self._hidden = len(self._results)
+        self._compactions += 1
+
+    def cache_breakpoint(self, marker: Any) -> None:
+        if marker:
+            seconds = _SHORT_CACHE if field(marker, "ttl") in (None, "5m") else HOUR
+            self._breakpoint_seconds = max(self._breakpoint_seconds, seconds)
+
+    def conversation(self, retrieve: str | None) -> Conversation:
+        for result in self._results[: self._pinned]:
+            result.pinned = True
+        for result in self._results[: self._hidden]:
+            result.visible = False
+        return Conversation(
+            self._results,
+            self._turns,
+            retrieve,
+            sealed=self._sealed and not self.drops_thinking,
+            forgetful=self.forgetful,
+            cache_seconds=self._breakpoint_seconds or self.longest_cache,
+        )
+
+    def written(self, history: Sequence[Any], texts: Sequence[str]) -> list[Any]:
+        """A new history with `texts` for the results. A message that does not change is the same object."""
+        messages, originals = list(history), [result.text for result in self._results]
+        for place in self._places:
+            if texts[place.texts] != originals[place.texts]:
+                index, *inside = place.path
+                assert isinstance(index, int)
+                content = place.shape(place.content, _in_turn(texts[place.texts]))
+                messages[index] = with_value_at(messages[index], tuple(inside), content)
+        return messages
+
+    def _asked_by_name(self, name: str | None) -> _Asked:
+        if name and self._by_name[name]:
+            return self._by_name[name].popleft()
+        # With the history kept on the server the call is absent, and the result may still name its tool.
+        return _Asked(Call(name, {}) if name else Call(), compactions=self._compactions)
+
+
+def _in_turn(texts: Sequence[str]) -> Rewrite:
+    remaining = iter(texts)
+    return lambda _original: next(remaining)
+
+
+def _length(piece: Any) -> int:
+    """About how many characters the model reads in a piece of a request."""
+    if isinstance(piece, str):
+        return len(piece)
+    if isinstance(piece, (list, tuple)):
+        return sum(map(_length, piece))
+    fields = piece if isinstance(piece, (dict, Mapping)) else getattr(piece, "__dict__", {})
+    total = 0
+    for name, value in fields.items():
+        if value and name not in _UNREAD_FIELDS:
+            length = _length(value)
+            total += min(length, _MEDIA_CHARACTERS) if name in _MEDIA_FIELDS else length
+    return total
