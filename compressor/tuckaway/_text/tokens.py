@@ -1,38 +1,13 @@
-"""Exact token counts from the vocabularies that ship in the package."""
+"""Exact token counts, and quick ways to tell whether a text fits."""
 
-import gzip
-import hashlib
 import re
-import threading
-from binascii import a2b_base64
+from binascii import b2a_base64
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING
+from functools import cache
 
-from .._model.errors import TuckawayError
 from .._model.settings import Encoding as Encoding
-
-if TYPE_CHECKING:
-    import tiktoken
-
-
-# An encoding is defined by its vocabulary, whose hash tiktoken pins, and by the pattern that splits text.
-_LEAD = r"[^\r\n\p{L}\p{N}]?"
-_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
-_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-_CLITIC = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
-_DEFINITIONS = {
-    "o200k_base": (
-        "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
-        rf"{_LEAD}{_UPPER}*{_LOWER}+{_CLITIC}|{_LEAD}{_UPPER}+{_LOWER}*{_CLITIC}"
-        r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
-    ),
-    "cl100k_base": (
-        "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
-        rf"'(?i:[sdmt]|ll|ve|re)|{_LEAD}+\p{{L}}++"
-        r"|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s",
-    ),
-}
+from .bpe import Counter
+from .vocabulary import Vocabulary
 
 _SLICE = 65_536
 _TOKEN_BOUNDARY = re.compile(r"[A-Za-z0-9][ ,\n]")
@@ -41,16 +16,13 @@ _LINES = re.compile(r"(?:[^\n]++|\n(?=/|[^\S\r\n]*+[\r\n]|\s++\Z))*+\n|(?s:.+)")
 _LONGEST_TOKEN = 128
 _RUNS = bytes(b" a"[chr(code).isalnum()] for code in range(256))
 
-_loaded: dict[str, "tiktoken.Encoding"] = {}
-_loading = threading.Lock()
+_counter = cache(Counter)
 
 
 def count_tokens(text: str, encoding: Encoding = "o200k_base") -> int:
     """The number of tokens in `text`. Text that spells a special token counts as ordinary text."""
-    encode = (_loaded.get(encoding) or _load(encoding)).encode_ordinary
-    if len(text) <= _SLICE:
-        return len(encode(text))
-    return sum(len(encode(part)) for part in _slices(text))
+    count = _counter(encoding).count
+    return count(text) if len(text) <= _SLICE else sum(map(count, _slices(text)))
 
 
 def fits(text: str, limit: int, encoding: Encoding = "o200k_base") -> bool:
@@ -76,14 +48,6 @@ def count_by_line(text: str, encoding: Encoding, known: dict[str, int]) -> int:
     return total
 
 
-def vocabulary(encoding: Encoding) -> bytes:
-    """The vocabulary file as tiktoken publishes it."""
-    data = gzip.decompress((Path(__file__).with_name("vocab") / f"{encoding}.tiktoken.gz").read_bytes())
-    if hashlib.sha256(data).hexdigest() != _DEFINITIONS[encoding][0]:
-        raise TuckawayError(f"The {encoding} vocabulary in the package is damaged. Reinstall tuckaway.")
-    return data
-
-
 def _fewest_tokens(text: str) -> int:
     """No token spans two runs of ASCII letters and digits, and counting those is far quicker."""
     return text.encode("ascii", errors="ignore").translate(_RUNS, b"'").count(b" a")
@@ -92,7 +56,7 @@ def _fewest_tokens(text: str) -> int:
 def _slices(text: str, size: int = _SLICE) -> Iterator[str]:
     """Cut where no token can span, so that counts add up exactly.
 
-    tiktoken panics on about a million spaces, so a long stretch with no such place is cut anyway.
+    A stretch of `_SLICE` characters with no such place is cut anyway, which may add one token to its count.
     """
     start = 0
     while start < len(text):
@@ -102,17 +66,9 @@ def _slices(text: str, size: int = _SLICE) -> Iterator[str]:
         start = end
 
 
-def _load(encoding: Encoding) -> "tiktoken.Encoding":
-    import tiktoken
-
-    with _loading:
-        if encoding not in _loaded:
-            # Each line holds a token and its rank, and the ranks count up from zero.
-            tokens = vocabulary(encoding).split()[::2]
-            _loaded[encoding] = tiktoken.Encoding(
-                encoding,
-                pat_str=_DEFINITIONS[encoding][1],
-                mergeable_ranks=dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True)),
-                special_tokens={},
-            )
-        return _loaded[encoding]
+def vocabulary(encoding: Encoding) -> bytes:
+    """The vocabulary file as tiktoken publishes it, for running tiktoken itself offline."""
+    tokens = Vocabulary(encoding).tokens()
+    return b"".join(
+        b"%s %d\n" % (b2a_base64(token, newline=False), rank) for rank, token in enumerate(tokens)
+    )
