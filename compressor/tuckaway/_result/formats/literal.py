@@ -1,0 +1,88 @@
+"""Python's `repr` of rows, which is what a framework makes of a tool's return value by default.
+
+It is read token by token and never evaluated. `ast` would need a hundred times the text's size in memory,
+and would lose the spelling of numbers.
+"""
+
+import re
+from collections.abc import Iterator
+
+from ..._model import deadline
+from ..._text.source import Source
+from ..._text.values import NUMBER, Json, as_text, dump
+from ..shapes.records import Nested
+
+_OPENING = re.compile(r"\s*(?:[\[({]+\s*(?:['\d-]|[\w.]+\()|[A-Z]\w*\(\w+=)")
+_TOKEN = re.compile(
+    r"""\s*(?:b?(?P<text>'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")"""
+    rf"|(?P<number>{NUMBER})|(?P<word>None|True|False|nan|-?inf)\b(?!=)|(?P<keyword>\w+)="
+    r"|(?P<open>[\w.]*\(|[\[{])|(?P<close>[\])}])|(?P<mark>[,:])|(?P<object><[^<>\n]*>|[\w.]+)|(?P<bad>\S))"
+)
+_WORDS = {"None": None, "True": True, "False": False, "nan": None, "inf": "inf", "-inf": "-inf"}
+_NUMBER = re.compile(NUMBER)
+_MOMENTS = {"date": "{}-{:0>2}-{:0>2}", "datetime": "{}-{:0>2}-{:0>2} {:0>2}:{:0>2}:{:0>2}"}
+
+
+def parse(source: Source) -> Nested | None:
+    if not _OPENING.match(source.text, 0, 200) or not source.text[-200:].rstrip().endswith(tuple(")]}")):
+        return None
+    tokens = _TOKEN.finditer(source.text.rstrip())
+    try:
+        values = [_container(token["open"], tokens) for token in tokens]
+        dump(values)
+    except (ValueError, TypeError, SyntaxError, RecursionError):
+        return None
+    value = values if len(values) > 1 else values[0]
+    return Nested(
+        "json", source, value, stream=len(values) > 1, remarks=["The text is Python's repr of this."]
+    )
+
+
+def _container(opening: str | None, tokens: Iterator[re.Match[str]]) -> Json:
+    """The list, tuple, set, dict or constructor call that `opening` starts."""
+    if opening is None:
+        raise ValueError("text outside brackets")
+    deadline.check()
+    members: list[Json] = []
+    keys: list[str] = []
+    separated = True
+    for token in tokens:
+        kind = token.lastgroup or ""
+        text = token[kind]
+        if kind == "close":
+            return _built(opening, keys, members)
+        if kind == "bad" or (kind != "mark" and not separated):
+            break
+        separated = kind in ("mark", "keyword")
+        if text == ":" and members:
+            keys.append(as_text(members.pop()))
+        elif kind == "keyword":
+            keys.append(text)
+        elif kind != "mark":
+            members.append(_container(text, tokens) if kind == "open" else _scalar(kind, text))
+    raise ValueError("not a repr")
+
+
+def _scalar(kind: str, text: str) -> Json:
+    if kind != "text":
+        return text.encode() if kind == "number" else _WORDS.get(text, text)
+    if "\\" not in text:
+        return text[1:-1]
+    return text[1:-1].encode("latin-1", "backslashreplace").decode("unicode_escape")
+
+
+def _built(opening: str, keys: list[str], members: list[Json]) -> Json:
+    name = opening[:-1].rpartition(".")[2]
+    if len(keys) == len(members) and (keys or opening == "{"):
+        if len(set(keys)) < len(keys):
+            raise ValueError("repeated key")
+        return dict(zip(keys, members, strict=True))
+    if not name:
+        return members
+    if name in _MOMENTS and not keys and 3 <= len(members) <= 6:
+        return _MOMENTS[name].format(*map(as_text, members), "0", "0", "0")
+    if len(members) == 1:  # a wrapper, such as Decimal('1.10') or UUID('…')
+        is_number = name == "Decimal" and _NUMBER.fullmatch(as_text(members[0]))
+        return as_text(members[0]).encode() if is_number else members[0]
+    names = [""] * (len(members) - len(keys)) + [f"{key}=" for key in keys]
+    return f"{opening}{', '.join(key + as_text(member) for key, member in zip(names, members, strict=True))})"
