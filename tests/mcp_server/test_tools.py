@@ -35,6 +35,12 @@ async def test_the_tools_are_read_only_plain_text_and_retrieve_is_always_loaded(
     assert str(project) in tools["compress"].description
 
 
+async def test_retrieve_only_neither_lists_nor_answers_the_others(compressor, project):
+    async with Client(create_server(compressor, AllowedFolders([project]), retrieve_only=True)) as client:
+        assert [tool.name for tool in (await client.list_tools()).tools] == ["retrieve"]
+        assert (await client.call_tool("compress", {"text": "a"})).is_error
+
+
 async def test_text_gets_the_same_view_as_from_python(client, compressor):
     arguments = {"text": log(), "tool": "docker logs api", "query": "request 777", "budget": 500}
     result = await client.call_tool("compress", arguments)

@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from .._adapters.mcp_server.files import AllowedFolders
-from .._compressor import Compressor
 from .options import budget_option, store_option
 
 
@@ -18,6 +17,7 @@ from .options import budget_option, store_option
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder whose files compress may read. Repeat for more. [default: the working folder]",
 )
+@click.option("--retrieve-only", is_flag=True, help="Offer no tool but retrieve: each one costs tokens.")
 @click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp instead of stdio.")
 @click.option("--host", help="With --http. Beyond loopback, set TUCKAWAY_TOKEN. [default: 127.0.0.1]")
 @click.option("--port", type=click.IntRange(0, 65535), help="With --http. 0 picks one. [default: 8000]")
@@ -25,6 +25,7 @@ from .options import budget_option, store_option
 @store_option
 def mcp(
     allow: tuple[Path, ...],
+    retrieve_only: bool,
     http: bool,
     host: str | None,
     port: int | None,
@@ -45,9 +46,10 @@ def mcp(
     # The SDK takes a second to import, which `tuckaway --help` should not pay.
     from .._adapters.mcp_server.tools import create_server
     from .._adapters.mcp_server.transports import listen, serve_http, serve_stdio, url_of
+    from .._compressor import Compressor
 
     folders = AllowedFolders(allow)
-    server = create_server(Compressor(budget, store), folders)
+    server = create_server(Compressor(budget, store), folders, retrieve_only=retrieve_only)
     if not http:
         serve_stdio(server)
         return

@@ -1,9 +1,12 @@
-"""The three tools, whatever the transport."""
+"""The three tools, whatever the transport.
+
+Messages are built from the protocol's own field names, which both major versions of the SDK accept.
+"""
 
 import json
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any
+from typing import Any, cast
 
 import anyio
 from mcp import types
@@ -18,7 +21,7 @@ from ..._retrieve.definition import NAME as RETRIEVE
 from .files import AllowedFolders
 
 _CALLS_AT_ONCE = 32
-_READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_READ_ONLY = {"readOnlyHint": True, "openWorldHint": False}
 
 # Written out, since pydantic's schema would cost the model twice the tokens on every request.
 _COMPRESS_SCHEMA = {
@@ -44,24 +47,37 @@ class _CompressArguments(BaseModel):
     budget: int | None = Field(default=None, ge=MIN_BUDGET)
 
 
-def create_server(compressor: Compressor, folders: AllowedFolders) -> Server[Any]:
-    tools = _Tools(compressor, folders)
+def create_server(
+    compressor: Compressor, folders: AllowedFolders, *, retrieve_only: bool = False
+) -> Server[Any]:
+    tools = _Tools(compressor, folders, retrieve_only)
     # A limiter of our own leaves anyio's shared threads free for stdio.
     threads = anyio.CapacityLimiter(_CALLS_AT_ONCE)
 
-    async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools.definitions())
+    async def list_tools() -> types.ListToolsResult:
+        return types.ListToolsResult.model_validate({"tools": tools.definitions()})
 
-    async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         return await anyio.to_thread.run_sync(
-            tools.call, params.name, params.arguments or {}, limiter=threads, abandon_on_cancel=True
+            tools.call, name, arguments, limiter=threads, abandon_on_cancel=True
         )
 
-    return Server("tuckaway", version=version("tuckaway"), on_list_tools=list_tools, on_call_tool=call_tool)
+    if version("mcp").startswith("1."):
+        # Some agent frameworks hold the SDK at version 1, which takes its handlers through decorators.
+        older: Any = Server("tuckaway", version=version("tuckaway"))
+        older.list_tools()(list_tools)
+        older.call_tool(validate_input=False)(call_tool)
+        return cast("Server[Any]", older)
+    return Server(
+        "tuckaway",
+        version=version("tuckaway"),
+        on_list_tools=lambda context, params: list_tools(),
+        on_call_tool=lambda context, params: call_tool(params.name, params.arguments or {}),
+    )
 
 
 class _Tools:
-    def __init__(self, compressor: Compressor, folders: AllowedFolders) -> None:
+    def __init__(self, compressor: Compressor, folders: AllowedFolders, retrieve_only: bool) -> None:
         self._compressor = compressor
         self._folders = folders
         self._handlers: dict[str, Callable[[dict[str, Any]], types.CallToolResult]] = {
@@ -69,23 +85,25 @@ class _Tools:
             RETRIEVE: self._retrieve,
             "stats": self._stats,
         }
+        if retrieve_only:
+            self._handlers = {RETRIEVE: self._retrieve}
 
-    def definitions(self) -> list[types.Tool]:
-        compress = types.Tool(
-            name="compress",
-            description="Read a large log, JSON, table or other output as a short view. The original is "
+    def definitions(self) -> list[dict[str, Any]]:
+        compress = {
+            "name": "compress",
+            "description": "Read a large log, JSON, table or other output as a short view. The original is "
             f"kept for {RETRIEVE}. Prefer path to text. Files may be under: {self._folders}",
-            input_schema=_COMPRESS_SCHEMA,
-            annotations=_READ_ONLY,
-        )
-        retrieve = types.Tool.model_validate(self._compressor.retrieve_tool("mcp"))
-        stats = types.Tool(
-            name="stats",
-            description="Tokens saved so far, net of retrieves, in total and by tool.",
-            input_schema={"type": "object", "properties": {}},
-            annotations=_READ_ONLY,
-        )
-        return [compress, retrieve, stats]
+            "inputSchema": _COMPRESS_SCHEMA,
+            "annotations": _READ_ONLY,
+        }
+        stats = {
+            "name": "stats",
+            "description": "Tokens saved so far, net of retrieves, in total and by tool.",
+            "inputSchema": {"type": "object", "properties": {}},
+            "annotations": _READ_ONLY,
+        }
+        tools = (compress, self._compressor.retrieve_tool("mcp"), stats)
+        return [tool for tool in tools if tool["name"] in self._handlers]
 
     def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         if name not in self._handlers:
@@ -130,6 +148,5 @@ def _checked(arguments: dict[str, Any]) -> _CompressArguments:
 def _reply(*texts: str, is_error: bool = False) -> types.CallToolResult:
     # A lone surrogate, which a JSON original can hold, would stop the SDK from sending the reply.
     sendable = (text.encode(errors="backslashreplace").decode() for text in texts)
-    return types.CallToolResult(
-        content=[types.TextContent(text=text) for text in sendable], is_error=is_error
-    )
+    content = [{"type": "text", "text": text} for text in sendable]
+    return types.CallToolResult.model_validate({"content": content, "isError": is_error})

@@ -10,9 +10,12 @@ import anyio
 import uvicorn
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
+from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
+from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..._model.errors import TuckawayError
@@ -59,12 +62,14 @@ def serve_http(server: Server[Any], listener: socket.socket, token: str) -> None
         allowed_origins=[f"http://{host}" for host in hosts],
     )
     # No sessions, so that any replica can take any request. No event stream, whose size clients limit.
-    app: ASGIApp = server.streamable_http_app(
-        stateless_http=True,
+    manager = StreamableHTTPSessionManager(
+        server,
+        stateless=True,
         json_response=True,
         max_request_body_size=_MAX_REQUEST_BYTES,
-        transport_security=security,
+        security_settings=security,
     )
+    app: ASGIApp = Starlette(routes=[Route("/mcp", manager.asgi_app)], lifespan=lambda _: manager.run())
     if token:
         app = _guarded(app, token)
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=10)
