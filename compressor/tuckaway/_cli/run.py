@@ -6,8 +6,12 @@ from contextlib import suppress
 
 import click
 
-from .._adapters.child import exit_as, start
-from .._compressor import Compressor
+from tuckaway_cache import StoreError
+
+from .._adapters.child import exit_as, output_of, start, wait_for
+from .._adapters.spool import collect
+from .._model.errors import TuckawayError
+from .._model.switch import is_off
 from .options import budget_option, lossless_option, store_option
 
 
@@ -22,20 +26,33 @@ def run(
 ) -> None:
     """Run COMMAND, print the view of its output, and exit as it did.
 
-    Standard error is merged into the output, in the order written.
+    Standard error is merged into the output, in the order written. With TUCKAWAY_OFF=1, the command runs
+    as if it had been typed alone.
 
     \b
     Examples:
       tuckaway run -- pytest -v
       tuckaway run --query timeout -- sh -c 'kubectl logs api | tail -5000'
     """
-    compressor = Compressor(budget, store, lossless)
-    child = start(command, stdin=None, stderr=subprocess.STDOUT)
-    output, _ = child.communicate()
-    view = compressor.compress(output, tool=shlex.join(command), query=query)
-    if view.fidelity != "verbatim":
-        output = view.text.removesuffix("\n").encode(errors="backslashreplace") + b"\n"
+    if is_off():
+        exit_as(start(command, stdout=None))
+    child = start(command, stderr=subprocess.STDOUT)
+    from .._compressor import Compressor  # loads while the command runs
+
+    output, notice = collect(output_of(child))
+    wait_for(child)
+    try:
+        view = Compressor(budget, store, lossless).compress(output, tool=shlex.join(command), query=query)
+        if view.fidelity != "verbatim":
+            output = _as_lines(view.text)
+    except (TuckawayError, StoreError, MemoryError) as error:
+        click.echo(f"tuckaway: the output was left whole: {str(error) or 'out of memory'}", err=True)
     # A reader that has left, such as `head`, must not cost the command its status.
     with suppress(BrokenPipeError), open(1, "wb", closefd=False) as stdout:
+        stdout.write(_as_lines(notice) if notice else b"")
         stdout.write(output)
     exit_as(child)
+
+
+def _as_lines(text: str) -> bytes:
+    return text.removesuffix("\n").encode(errors="backslashreplace") + b"\n"
