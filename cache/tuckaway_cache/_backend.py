@@ -3,7 +3,7 @@
 Each method is atomic between threads and processes, and fails only with `StoreError`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Protocol
 
 ENTRY_OVERHEAD = 200
@@ -11,14 +11,20 @@ ENTRY_OVERHEAD = 200
 
 
 class Shelf(Protocol):
-    """Bytes by key, under a cap. A write evicts the least recently used of the other entries."""
+    """Bytes by key, under a cap. A write evicts the least recently used of the other entries.
+
+    It never evicts its own, since their keys are about to be handed out. So one large batch may pass the cap.
+    """
 
     def get(self, keys: Sequence[str]) -> list[bytes | None]: ...
 
-    def add(self, key: str, value: bytes) -> bytes:
-        """Write unless the key is taken, and return the value that it now has."""
+    def held(self, keys: Sequence[str]) -> Set[str]:
+        """The keys that have a value. That counts as using them, but reads no value."""
 
-    def set(self, key: str, value: bytes) -> None: ...
+    def add(self, entries: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Write the entries whose keys are free, and return the values of the keys that were taken."""
+
+    def set(self, entries: Mapping[str, bytes]) -> None: ...
 
     def delete(self, key: str) -> bool: ...
 

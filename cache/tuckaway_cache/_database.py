@@ -1,158 +1,186 @@
-"""One diskcache database, made safe to hold the only copy of something.
+"""One SQLite database, made safe to hold the only copy of something.
 
-Left to itself, diskcache unpickles what it reads (CVE-2025-69872), keeps large values in files that it never
-syncs, and lets everyone on the machine read them. Here values are plain bytes or integers, inside SQLite's
-transactions, in a folder that only its owner can enter.
+Values are plain bytes or integers, inside SQLite's transactions, in a folder that only its owner can enter.
 """
 
 import errno
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
+from weakref import WeakSet
 
-import diskcache
-from diskcache.core import DBNAME, MODE_RAW
-
-from ._backend import ENTRY_OVERHEAD
 from ._errors import StoreError
 
+# Format 1 has the tables of the diskcache library, so some columns are there only for other readers of it.
+# `Used` is ours: changing a row of `Cache` makes SQLite go through its whole value, however large.
+_SCHEMA = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS Settings (key TEXT NOT NULL UNIQUE, value);
+INSERT OR IGNORE INTO Settings VALUES ('size', 0);
+CREATE TABLE IF NOT EXISTS Cache (
+    rowid INTEGER PRIMARY KEY, key BLOB, raw INTEGER, store_time REAL, expire_time REAL, access_time REAL,
+    access_count INTEGER DEFAULT 0, tag BLOB, size INTEGER DEFAULT 0, mode INTEGER DEFAULT 0, filename TEXT,
+    value BLOB
+);
+CREATE UNIQUE INDEX IF NOT EXISTS Cache_key_raw ON Cache (key, raw);
+CREATE INDEX IF NOT EXISTS Cache_access_time ON Cache (access_time);
+CREATE TRIGGER IF NOT EXISTS Settings_size_insert AFTER INSERT ON Cache BEGIN
+    UPDATE Settings SET value = value + NEW.size WHERE key = 'size'; END;
+CREATE TRIGGER IF NOT EXISTS Settings_size_update AFTER UPDATE ON Cache BEGIN
+    UPDATE Settings SET value = value + NEW.size - OLD.size WHERE key = 'size'; END;
+CREATE TRIGGER IF NOT EXISTS Settings_size_delete AFTER DELETE ON Cache BEGIN
+    UPDATE Settings SET value = value - OLD.size WHERE key = 'size'; END;
+CREATE TABLE IF NOT EXISTS Used (key BLOB PRIMARY KEY, time REAL) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS Used_delete AFTER DELETE ON Cache BEGIN
+    DELETE FROM Used WHERE key = OLD.key; END;
+PRAGMA user_version = 1;
+COMMIT;
+"""
+# Without mmap, a failing disk is an error that can be reported instead of a fatal signal.
+_PRAGMAS = """
+PRAGMA mmap_size = 0; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL;
+PRAGMA journal_size_limit = 16777216;
+"""
 _LOCK_SECONDS = 30
-_SETTINGS = {
-    "eviction_policy": "least-recently-used",
-    "cull_limit": 0,
-    "sqlite_journal_size_limit": 16 << 20,
-    "sqlite_secure_delete": 1,
-    # Without mmap, a failing disk is an error that can be reported instead of a fatal signal.
-    "sqlite_mmap_size": 0,
-}
+_RETRY_SECONDS = 0.002
+_KEPT_OPEN = 15
+"""Databases that stay open after their store is dropped, so that the next store there starts at no cost."""
 
-# Threads queue here instead of polling SQLite's lock, and a fork waits its turn: a child that inherited
-# half a transaction could corrupt the file.
+# Threads queue here instead of polling SQLite's lock.
 _turn = threading.RLock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_turn.acquire, after_in_parent=_turn.release, after_in_child=_turn.release)
-
-
-class _PlainDisk(diskcache.Disk):  # type: ignore[misc]
-    """Passes keys and values to SQLite as they are, whatever a row claims about its encoding."""
-
-    def put(self, key: str) -> tuple[str, bool]:
-        return key, True
-
-    def get(self, key: object, raw: bool) -> str:
-        return str(key)
-
-    def store(self, value: bytes | int, read: bool, key: object = None) -> tuple[int, int, None, bytes | int]:
-        size = len(value) if isinstance(value, bytes) else 0
-        return size + ENTRY_OVERHEAD, MODE_RAW, None, value
-
-    def fetch(self, mode: int, filename: str | None, value: object, read: bool) -> object:
-        return value
-
-    def remove(self, file_path: str) -> None:
-        """No value has a file, so a row that names one is not to be believed."""
-
-
-class Cache(diskcache.Cache):  # type: ignore[misc]
-    def evict_down_to(self, cap: int, keep: str) -> None:
-        """diskcache's own culling takes ten entries at a time, and may take the one just written."""
-        oldest = "SELECT rowid FROM Cache WHERE key != ? ORDER BY access_time LIMIT 1"
-        while self.reset("size") > cap:
-            if not self._sql(f"DELETE FROM Cache WHERE rowid = ({oldest})", (keep,)).rowcount:
-                break
-
-    def purge(self) -> int:
-        """Clear, and empty the write-ahead log too, where deleted values would linger."""
-        removed = int(self.clear())
-        self._sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-        return removed
+_databases: "WeakSet[Database]" = WeakSet()
 
 
 class Database:
-    """Opens on first use, and again after a failure or after its folder was deleted.
+    """Opens on first use, and again after a failure, a fork, or the deletion of its folder."""
 
-    If `synced`, a commit waits for the disk. Otherwise a power cut may undo the last few.
-    """
-
-    def __init__(self, folder: Path, *, synced: bool) -> None:
-        self._folder = folder
-        self._file = folder / DBNAME
-        self._settings = _SETTINGS | {"sqlite_synchronous": 2 if synced else 1}
-        self._cache: Cache | None = None
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._space, self._file = folder, folder.parent, folder / "cache.db"
+        self._connection: sqlite3.Connection | None = None
         self._inode = 0
+        with _turn:
+            _databases.add(self)
 
     @contextmanager
-    def transaction(self) -> Iterator[Cache]:
-        with self._opened() as cache, cache.transact():
-            yield cache
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One moment's contents. It waits for no writer."""
+        with self._opened() as db:
+            db.execute("BEGIN")
+            yield db
+            db.execute("COMMIT")
+
+    @contextmanager
+    def writing(self, *, synced: bool = False) -> Iterator[sqlite3.Connection]:
+        """If `synced`, the commit waits for the disk. Otherwise a power cut may undo it."""
+        with self._opened() as db:
+            db.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+            db.execute("COMMIT")
 
     def clear(self) -> int:
-        with self._opened() as cache:
-            return cache.purge()
+        """Remove every row, and empty the write-ahead log too, where deleted values would linger."""
+        with self._opened() as db:
+            removed = db.execute("DELETE FROM Cache").rowcount
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            return removed
 
-    def salvage(self, keys: list[str]) -> dict[str, object]:
-        """Read what can be read when the disk is full or read-only, where diskcache cannot even open."""
+    def salvage(self, keys: Sequence[str]) -> dict[str, object]:
+        """Read what can be read when the disk is full or read-only, where the usual opening fails."""
         found: dict[str, object] = {}
-        if not os.path.exists(self._file) or not _is_ours(self._folder.parent):
+        if not os.path.exists(self._file) or not _is_ours(self._space.stat()):
             return found
         # The first mode sees the latest commits but may have to create a file. The second writes nothing.
         for mode in ("mode=ro", "immutable=1"):
             uri = f"{self._file.as_uri()}?{mode}"
             with _turn, suppress(sqlite3.Error, ValueError), closing(sqlite3.connect(uri, uri=True)) as db:
-                for key in keys:
-                    found.update(db.execute("SELECT key, value FROM Cache WHERE key = ?", (key,)))
+                found = values_of(db, keys)
                 break
         return found
 
     def close(self) -> None:
         with _turn:
-            if self._cache is not None:
-                self._cache.close()
-                self._cache = None
+            if self._connection is not None:
+                self._connection.close()
+                self._connection = None
 
     @contextmanager
-    def _opened(self) -> Iterator[Cache]:
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        """Closing after any failure also rolls its transaction back."""
         with _turn:
             try:
                 yield self._open()
-            except Exception as error:  # diskcache trusts its tables, so damage can raise anything.
+            except Exception as error:  # a damaged table can hold anything, so it can raise anything
                 self.close()
                 raise StoreError(_explain(error, self._folder)) from error
+            except BaseException:
+                self.close()
+                raise
 
-    def _open(self) -> Cache:
+    def _open(self) -> sqlite3.Connection:
+        _make_private(self._space)
         with suppress(FileNotFoundError):
-            if self._cache is not None and self._file.stat().st_ino == self._inode:
-                return self._cache
+            if self._connection is not None and self._file.stat().st_ino == self._inode:
+                return self._connection
         self.close()
-        _make_private(self._folder.parent)
-        self._cache = Cache(self._folder, timeout=_LOCK_SECONDS, disk=_PlainDisk, **self._settings)
+        self._folder.mkdir(exist_ok=True)
+        db = self._connection = sqlite3.connect(
+            self._file, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+        )
         self._inode = self._file.stat().st_ino
-        return self._cache
+        _prepare(db)
+        return db
 
 
-def _is_ours(folder: Path) -> bool:
-    return not hasattr(os, "geteuid") or folder.stat().st_uid == os.geteuid()
+@lru_cache(_KEPT_OPEN)
+def database_in(folder: Path) -> Database:
+    return Database(folder)
+
+
+def values_of(db: sqlite3.Connection, keys: Sequence[str]) -> dict[str, object]:
+    query = "SELECT key, value FROM Cache WHERE key = ?"
+    return dict(row for key in keys for row in db.execute(query, (key,)))
+
+
+def _prepare(db: sqlite3.Connection) -> None:
+    give_up = time.monotonic() + _LOCK_SECONDS
+    while True:
+        try:
+            db.executescript(_PRAGMAS)
+            if db.execute("PRAGMA user_version").fetchall() == [(0,)]:
+                db.executescript(f"PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; {_SCHEMA}")
+            return
+        except sqlite3.OperationalError as error:
+            # When two processes turn on the write-ahead log at once, SQLite refuses one without waiting.
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > give_up:
+                raise
+            time.sleep(_RETRY_SECONDS)
+
+
+def _is_ours(status: os.stat_result) -> bool:
+    return not hasattr(os, "geteuid") or status.st_uid == os.geteuid()
 
 
 def _make_private(folder: Path) -> None:
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
-    if not _is_ours(folder):
+    if not folder.is_dir():
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.stat()
+    if not _is_ours(status):
         raise PermissionError(errno.EPERM, "it belongs to another user")
-    if folder.stat().st_mode & 0o077:
+    if status.st_mode & 0o077:
         folder.chmod(0o700)
 
 
-def _explain(error: BaseException, folder: Path) -> str:
-    # diskcache hides SQLite's error behind its own Timeout, or behind a rollback that then fails.
-    while isinstance(error.__context__, sqlite3.Error):
-        error = error.__context__
+def _explain(error: Exception, folder: Path) -> str:
     cause = getattr(error, "strerror", None) or str(error)
     code = getattr(error, "sqlite_errorname", "")
-    if code.startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL")) or isinstance(error, diskcache.Timeout):
+    if code.startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL")):
         remedy = "Another process is holding it: try again"
     elif code.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or getattr(error, "errno", 0) == errno.ENOSPC:
         remedy = "The disk may be full: free some space, or set TUCKAWAY_STORE to a folder on another"
@@ -161,3 +189,14 @@ def _explain(error: BaseException, folder: Path) -> str:
     else:
         remedy = f"It seems to be damaged: delete {folder} to start afresh"
     return f"Cannot use the store at {folder.parent.parent}: {cause}. {remedy}."
+
+
+def _before_fork() -> None:
+    """A child that inherited an open database, or half a transaction, could corrupt the file."""
+    _turn.acquire()
+    for database in list(_databases):
+        database.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_parent=_turn.release, after_in_child=_turn.release)

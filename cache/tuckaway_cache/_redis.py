@@ -4,7 +4,8 @@ A shelf is three keys: a hash of values, a sorted set that orders them by last u
 totals. Scripts change the three together, so that replicas need no locks and no common clock.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
+from itertools import compress
 from typing import Any
 
 from ._backend import ENTRY_OVERHEAD
@@ -27,7 +28,7 @@ local function remove(key)
   if removed == 1 then charge(size, -1) end
   return removed
 end
-local function write(key, value, cap)
+local function write(key, value)
   -- Redis checks its memory limit only at a script's first write, so that must be one that it can refuse.
   redis.call('HSETNX', totals, 'bytes', 0)
   remove(key)
@@ -35,12 +36,14 @@ local function write(key, value, cap)
   if redis.call('EXISTS', values) == 0 then redis.call('HDEL', totals, 'bytes') end
   redis.call('HSET', values, key, value)
   charge(#value, 1)
-  while tonumber(redis.call('HGET', totals, 'bytes')) > tonumber(cap) do
-    local oldest = redis.call('ZRANGE', used, 0, 0)[1]
-    if not oldest then break end
-    remove(oldest)
-  end
   touch(key)
+end
+-- The entries of this batch were used last, so they are the last that eviction would reach.
+local function evict(cap, spared)
+  while tonumber(redis.call('HGET', totals, 'bytes') or 0) > tonumber(cap)
+      and redis.call('ZCARD', used) > spared do
+    remove(redis.call('ZRANGE', used, 0, 0)[1])
+  end
 end
 """
 _GET = """
@@ -51,12 +54,31 @@ for i, key in ipairs(ARGV) do
 end
 return found
 """
-_ADD = """
-local held = redis.call('HGET', values, ARGV[1])
-if held then touch(ARGV[1]) else write(unpack(ARGV)) end
-return held
+_HELD = """
+local found = {}
+for i, key in ipairs(ARGV) do
+  found[i] = redis.call('HEXISTS', values, key)
+  if found[i] == 1 then touch(key) end
+end
+return found
 """
-_SET = "write(unpack(ARGV))"
+# These two take the cap, then a key and a value for each entry.
+_ADD = """
+local taken = {}
+for i = 1, #ARGV / 2 do
+  taken[i] = redis.call('HGET', values, ARGV[2 * i])
+  if not taken[i] then write(ARGV[2 * i], ARGV[2 * i + 1]) end
+end
+for i = 1, #taken do
+  if taken[i] then touch(ARGV[2 * i]) end
+end
+evict(ARGV[1], #taken)
+return taken
+"""
+_SET = """
+for i = 2, #ARGV, 2 do write(ARGV[i], ARGV[i + 1]) end
+evict(ARGV[1], (#ARGV - 1) / 2)
+"""
 _DELETE = "return remove(ARGV[1])"
 _CLEAR = """
 local count = redis.call('HLEN', values)
@@ -90,12 +112,15 @@ class RedisShelf:
     def get(self, keys: Sequence[str]) -> list[bytes | None]:
         return list(self._run(_GET, *keys))
 
-    def add(self, key: str, value: bytes) -> bytes:
-        held = self._run(_ADD, key, value, self._cap)
-        return value if held is None else bytes(held)
+    def held(self, keys: Sequence[str]) -> Set[str]:
+        return set(compress(keys, self._run(_HELD, *keys)))
 
-    def set(self, key: str, value: bytes) -> None:
-        self._run(_SET, key, value, self._cap)
+    def add(self, entries: Mapping[str, bytes]) -> dict[str, bytes]:
+        found = self._run(_ADD, self._cap, *_flatten(entries))
+        return {key: value for key, value in zip(entries, found, strict=True) if value is not None}
+
+    def set(self, entries: Mapping[str, bytes]) -> None:
+        self._run(_SET, self._cap, *_flatten(entries))
 
     def delete(self, key: str) -> bool:
         return bool(self._run(_DELETE, key))
@@ -135,3 +160,7 @@ class RedisCounters:
     def clear(self) -> None:
         with self._connection.client() as client:
             client.unlink(self._key)
+
+
+def _flatten(entries: Mapping[str, bytes]) -> list[str | bytes]:
+    return [part for key, value in entries.items() for part in (key, value)]

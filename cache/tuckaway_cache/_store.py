@@ -65,6 +65,7 @@ class Store:
         self._originals = self._backend.shelf("originals", size_limit)
         self._sources = self._backend.shelf("sources", self._notes_limit)
         self._notes = self._backend.shelf("notes", self._notes_limit)
+        self._descriptions = self._backend.shelf("descriptions", self._notes_limit)
         self._counters = self._backend.counters()
 
     @property
@@ -79,22 +80,28 @@ class Store:
 
     def put(self, data: bytes, source: str = "") -> str:
         """Store `data`, which the call `source` produced, and return its ref."""
-        ref = _ref_of(data)
-        held = _claim(self._originals, self._size_limit, ref, data, lambda found: _ref_of(found) == ref)
-        if held != data:
-            raise StoreError(f"Other content already has the ref {ref}. Delete that original to store this.")
-        record = [len(data), _encodable(source[:_SOURCE_CHARS]), time.time()]
-        self._sources.set(ref, json.dumps(record).encode())
-        return ref
+        return self.put_all([(data, source)])[0]
 
     def put_all(self, originals: Sequence[tuple[bytes, str]]) -> list[str]:
-        """As `put`, for several pairs of data and source."""
-        return [self.put(data, source) for data, source in originals]
+        """As `put`, for several pairs of data and source, in one write. None of them evicts another."""
+        if not originals:
+            return []
+        refs = [_ref_of(data) for data, _ in originals]
+        by_ref = {ref: data for ref, (data, _) in zip(refs, originals, strict=True)}
+        held = _claim(self._originals, self._size_limit, by_ref, lambda ref, found: _ref_of(found) == ref)
+        records = {}
+        for ref, (data, source) in zip(refs, originals, strict=True):
+            if held[ref] != data:
+                raise StoreError(
+                    f"Other content already has the ref {ref}. Delete that original to store this."
+                )
+            records[ref] = json.dumps([len(data), _encodable(source[:_SOURCE_CHARS]), time.time()]).encode()
+        self._sources.set(records)
+        return refs
 
     def absent(self, refs: Sequence[str]) -> set[str]:
-        """The refs whose originals are not held now. The others count as used."""
-        held = self._originals.get(refs) if refs else []
-        return {ref for ref, blob in zip(refs, held, strict=True) if blob is None}
+        """The refs whose originals are not held now. The others count as used, though none is read."""
+        return set(refs).difference(self._originals.held(refs)) if refs else set()
 
     def get(self, ref: str) -> bytes:
         """The exact bytes that were stored under `ref`."""
@@ -126,15 +133,30 @@ class Store:
 
     def remember(self, key: str, value: bytes) -> bytes:
         """Keep a note, unless there is one under `key` already. Return the note that stands."""
-        return _claim(self._notes, self._notes_limit, _encodable(key), value, lambda _: True)
+        return self.remember_all({key: value})[0]
 
     def remember_all(self, notes: Mapping[str, bytes]) -> list[bytes]:
-        """As `remember`, for several notes."""
-        return [self.remember(key, value) for key, value in notes.items()]
+        """As `remember`, for several notes, in one write."""
+        if not notes:
+            return []
+        by_key = {_encodable(key): value for key, value in notes.items()}
+        standing = _claim(self._notes, self._notes_limit, by_key, lambda key, found: True)
+        return [standing[_encodable(key)] for key in notes]
 
     def recall(self, keys: Sequence[str]) -> list[bytes | None]:
         """The note under each key, or None."""
-        return [_unpack(blob) for blob in self._notes.get([_encodable(key) for key in keys])]
+        blobs = self._notes.get([_encodable(key) for key in keys]) if keys else []
+        return [_unpack(blob) for blob in blobs]
+
+    def describe_all(self, descriptions: Mapping[str, bytes]) -> None:
+        """Keep a description for each of these refs, in place of any earlier one."""
+        if descriptions:
+            self._descriptions.set({ref: _pack(text) for ref, text in descriptions.items()})
+
+    def description(self, ref: str) -> bytes | None:
+        """The latest description of an original. Deleting or clearing the original removes it."""
+        key = _parse_ref(ref)
+        return _unpack(self._descriptions.get([key])[0]) if key else None
 
     def tally(self, amounts: Mapping[str, int]) -> None:
         """Add to several counters at once."""
@@ -157,11 +179,15 @@ class Store:
     def delete(self, ref: str) -> bool:
         """Remove one original. False if it was not there."""
         key = _parse_ref(ref)
-        return key is not None and self._originals.delete(key)
+        if key is None:
+            return False
+        self._descriptions.delete(key)
+        return self._originals.delete(key)
 
     def clear(self, everything: bool = False) -> int:
         """Remove the originals and return their number. `everything` removes all else as well."""
         removed = self._originals.clear()
+        self._descriptions.clear()
         if everything:
             for part in (self._sources, self._notes, self._counters):
                 part.clear()
@@ -187,22 +213,32 @@ def _backend_at(location: str | os.PathLike[str] | None, space: str) -> Backend:
     return DiskBackend(place, space)
 
 
-def _claim(shelf: Shelf, cap: int, key: str, data: bytes, is_intact: Callable[[bytes], bool]) -> bytes:
-    """Write `data` unless an intact value is there first, and return whichever stands."""
-    blob = zstd.compress(data, options=_ZSTD)
-    if len(blob) + ENTRY_OVERHEAD > cap:
+def _claim(
+    shelf: Shelf, cap: int, entries: Mapping[str, bytes], is_intact: Callable[[str, bytes], bool]
+) -> dict[str, bytes]:
+    """Write each value unless an intact one is under its key first, and return whichever stands."""
+    blobs = {key: _pack(data) for key, data in entries.items()}
+    if (largest := max(map(len, blobs.values()))) + ENTRY_OVERHEAD > cap:
         raise StoreError(
-            f"This takes {len(blob):,} bytes compressed, too large for a cap of {cap:,}. "
+            f"This takes {largest:,} bytes compressed, too large for a cap of {cap:,}. "
             "Raise the store's size limit (store_megabytes)."
         )
-    held = shelf.add(key, blob)
-    if held == blob:
-        return data
-    earlier = _unpack(held)
-    if earlier is not None and is_intact(earlier):
-        return earlier
-    shelf.set(key, blob)
-    return data
+    standing, damaged = dict(entries), {}
+    for key, held in shelf.add(blobs).items():
+        if held == blobs[key]:
+            continue
+        earlier = _unpack(held)
+        if earlier is not None and is_intact(key, earlier):
+            standing[key] = earlier
+        else:
+            damaged[key] = blobs[key]
+    if damaged:
+        shelf.set(damaged)
+    return standing
+
+
+def _pack(data: bytes) -> bytes:
+    return zstd.compress(data, options=_ZSTD)
 
 
 def _unpack(blob: bytes | None) -> bytes | None:

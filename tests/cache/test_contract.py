@@ -58,11 +58,11 @@ def test_an_evicted_ref_names_the_call_to_rerun(location):
     assert store.source(ref) == "kubectl get pods"
 
 
-@pytest.mark.parametrize("use", ["get", "put"])
+@pytest.mark.parametrize("use", ["get", "put", "absent"])
 def test_the_least_recently_used_original_goes_first(location, use):
     store = Store(location, size_limit=4_000)
     first, _, third = (store.put(noise(seed)) for seed in range(3))
-    store.get(first) if use == "get" else store.put(noise(0))
+    getattr(store, use)({"get": first, "put": noise(0), "absent": [first]}[use])
     store.entries()
     fourth = store.put(noise(3))
     assert held(store) == {first, third, fourth}
@@ -112,7 +112,7 @@ def test_a_colliding_original_gets_no_ref(store, monkeypatch):
 )
 def test_a_damaged_original_is_refused_then_repaired_by_a_rerun(store, damage):
     ref = store.put(noise(1), "make test")
-    store._originals.set(ref, damage(store._originals.get([ref])[0]))
+    store._originals.set({ref: damage(store._originals.get([ref])[0])})
     with pytest.raises(MissingOriginal, match=r"damaged.*rerun.*make test"):
         store.get(ref)
     assert store.get(store.put(noise(1))) == noise(1)
@@ -206,3 +206,39 @@ def test_a_closed_store_opens_again(store):
     ref = store.put(b"hello")
     store.close()
     assert store.get(ref) == b"hello"
+
+
+def test_a_batch_stores_new_repeated_and_already_held_originals(store):
+    store.put(b"old", "earlier")
+    batch = [(b"new", "one"), (b"old", "two"), (b"new", "three"), *((b"%d" % n, "") for n in range(9_000))]
+    refs = store.put_all(batch)
+    assert refs == [Store.address(data) for data, _ in batch]
+    assert [(store.get(ref), store.source(ref)) for ref in refs[:2]] == [(b"new", "three"), (b"old", "two")]
+    assert store.absent([*refs, "0" * 16]) == {"0" * 16}
+    assert (store.put_all([]), store.remember_all({}), store.absent([])) == ([], [], set())
+
+
+def test_a_batch_over_the_cap_keeps_all_its_own_until_the_next_write(location):
+    store = Store(location, size_limit=3_000)
+    store.put_all([(noise(0), ""), (noise("other"), "")])
+    refs = store.put_all([(noise(seed), "") for seed in range(5)])
+    assert held(store) == set(refs)
+    store.put(noise("next"))
+    assert len(held(store)) == 2
+
+
+def test_in_a_batch_of_notes_each_earlier_one_stands(store):
+    store.remember("b", b"first")
+    assert store.remember_all({"a": b"1", "b": b"2", "c": b""}) == [b"1", b"first", b""]
+    assert store.recall(list("abc")) == [b"1", b"first", b""]
+
+
+def test_the_latest_description_stands_and_goes_with_its_original(store):
+    first, second = store.put(b"one"), store.put(b"two")
+    store.describe_all({first: b"earlier", second: b"other"})
+    store.describe_all({first: b"later"})
+    assert (store.description(first.upper()), store.description("nonsense")) == (b"later", None)
+    store.delete(first)
+    assert (store.description(first), store.description(second)) == (None, b"other")
+    store.clear()
+    assert store.description(second) is None

@@ -13,11 +13,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from diskcache.core import MODE_PICKLE
 
 from tuckaway_cache import MissingOriginal, Store, StoreError
 
 FIXTURES = Path(__file__).parent / "fixtures"
+MODE_PICKLE = 4
 
 
 def test_nothing_is_created_until_the_store_is_used(private_store):
@@ -153,3 +153,23 @@ def test_a_store_of_format_1_is_still_readable(private_store):
     assert (entry.size, entry.source) == (28, "kubectl get pods")
     assert store.recall(["view"]) == [b"a view already sent"]
     assert store.tallies() == {"calls": 3}
+
+
+def test_a_store_of_format_1_takes_new_entries_and_evicts_its_old_ones(private_store):
+    shutil.copytree(FIXTURES / "format-1", private_store)
+    store = Store(size_limit=400)
+    store.tally({"calls": 1})
+    ref = store.put(b"hello")
+    assert ([entry.ref for entry in store.entries()], store.tallies()) == ([ref], {"calls": 4})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_asking_what_is_absent_reads_no_original(store):
+    def bytes_read():
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    refs = store.put_all([(os.urandom(1_000_000), "") for _ in range(5)])
+    store.close()
+    before = bytes_read()
+    assert store.absent(refs) == set()
+    assert bytes_read() - before < 200_000
