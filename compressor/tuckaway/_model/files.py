@@ -8,6 +8,8 @@ from typing import NamedTuple
 from .shell import Command, Pipeline
 
 _PRINTERS = {"cat", "bat", "head", "tail", "sed", "nl", "less", "more", "type", "get-content", "gc"}
+_LINE_FILTERS = _PRINTERS | {"grep", "egrep", "rg", "awk", "cut", "tr", "tee", "sort", "expand", "tac", "xargs"}
+_LINE_FILTERS |= {"select-object", "select", "select-string", "out-string", "foreach-object", "%", "pr", "fold"}
 _REMOTE = {"ssh", "docker", "podman", "kubectl", "oc"}
 _COUNT_OPTIONS = {"-n", "-c", "-w", "-v", "-totalcount", "-tail", "-first", "-last", "-encoding"}
 _LINE_RANGE = re.compile(r"(\d+)(?:,(?:\+?\d+|\$))?p")
@@ -29,13 +31,13 @@ class Read(NamedTuple):
 def read_by(pipeline: Pipeline) -> list[Read]:
     """The files whose lines a pipeline prints."""
     source, *filters = pipeline
-    if any(command.writes for command in pipeline):
+    if any(command.writes for command in pipeline) or not keeps_lines(filters):
         return []
     if source.program in _REMOTE:
         words = " ".join(source.arguments).split()
         start = next((at for at, word in enumerate(words) if word in _PRINTERS), None)
         source = source if start is None else Command(tuple(words[start:]))
-    if source.words[:2] == ("git", "show"):
+    if source.action in ("git show", "git cat-file"):
         paths = [word.partition(":")[2] for word in source.arguments if ":" in word and word[0] != "-"]
         first: int | None = 1
     elif source.program.lower() in _PRINTERS and not _edits_in_place(source):
@@ -46,6 +48,11 @@ def read_by(pipeline: Pipeline) -> list[Read]:
         start = _first_line(command)
         first = first + start - 1 if first and start else None
     return [Read(path, first) for path in paths]
+
+
+def keeps_lines(filters: Sequence[Command]) -> bool:
+    """Whether what comes out of these commands is still lines of what went in, unlike with `wc` or `jq`."""
+    return all(command.program.lower() in _LINE_FILTERS for command in filters)
 
 
 def written_by(command: Command) -> list[str]:

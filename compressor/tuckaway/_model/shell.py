@@ -49,6 +49,16 @@ class Command(NamedTuple):
     def arguments(self) -> tuple[str, ...]:
         return self.words[1:]
 
+    @property
+    def action(self) -> str:
+        """The program, with its subcommand if it is one for version control: `git diff`."""
+        if self.program not in ("git", "svn", "hg"):
+            return self.program.lower()
+        at = 1
+        while at < len(self.words) and self.words[at].startswith("-"):
+            at += 2 if self.words[at] in ("-C", "-c", "-R") else 1
+        return " ".join((self.program, *self.words[at : at + 1]))
+
 
 Pipeline = tuple[Command, ...]
 

@@ -25,6 +25,8 @@ class Brief:
     """What the model's `retrieve` tool is called."""
     keep: str = ""
     """A rule's pattern for the lines that a summary must show first."""
+    eager: bool = False
+    """Whether a rule asks for a summary even of what fits the budget, or is editable."""
     within: str = ""
     """The path of the text, if it is one string inside the original."""
 
@@ -61,6 +63,8 @@ class Draft:
     """For a fold, the stamps of what it points to."""
     partial: bool = False
     """Whether a fold leaves something out, or points to a view that does."""
+    editable: bool = False
+    """Whether it holds text that an agent may edit or quote."""
 
 
 def brief_for(
@@ -80,4 +84,5 @@ def brief_for(
         encoding=settings.tokenizer,
         retrieve=retrieve or "retrieve",
         keep=rule.keep or "",
+        eager=rule.mode == "summary",
     )

@@ -1,49 +1,73 @@
-"""Whether an agent may go on to edit or quote a result. Both the content and the call have a say."""
+"""Whether an agent may go on to edit or quote a result. The call decides, and content only where it is silent."""
 
 import re
 
+from .._model.call import Call
+from .._model.output import Output, output_of
+from .._text.source import Source
 from .._text.tokens import fits
-from .._text.values import dump
 from .brief import Brief
+from .formats import document, recognise
 from .shapes.base import Document, Shape
-from .shapes.records import Envelope, Nested
+from .shapes.records import Nested
 
-_FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,11}$|(?:Make|Docker|Jenkins)file$")
-_OUTPUT_FILE = re.compile(
-    r"\.(?:log|out|err|csv|tsv|jsonl|ndjson|har|sarif|tap)(?:\.[^/]*$|$)"
-    r"|(?:report|result|output|response|dump|junit)s?[\w-]*\.(?:json|xml|html|txt)$",
+_LOG_FILE = re.compile(r"\.(?:log|out|output|err|tap)(?:[.-][\d.-]+)?$|^/(?:var/log|proc)/", re.IGNORECASE)
+_DATA_FILE = re.compile(
+    r"\.(?:csv|tsv|psv|jsonl|ndjson|har|sarif)$"
+    r"|(?:report|result|output|response|dump|junit)s?[\w-]*\.(?:json|xml)$",
     re.IGNORECASE,
 )
-_ASKS_FOR_YAML = re.compile(r"(?:\s-o|--output|--format)[\s=]*ya?ml\b")
-_SOURCE_FILE = re.compile(
-    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|[ch](?:pp)?|cc|cs|java|kt|rb|php|swift|sh|sql"
-    r"|md|rst|toml|ini|cfg|conf|ya?ml|tf)$"
-)
+_UNTELLING_FILE = re.compile(r"(?:^|[/\\])[^.]*$|\.(?:txt|dat|tmp|\d+)$", re.IGNORECASE)
+_PROSE_FILE = re.compile(r"\.(?:md|mdx|rst|adoc|txt)$", re.IGNORECASE)
+_MARKUP_FILE = re.compile(r"\.(?:\w*json|ya?ml|xml|html?)$", re.IGNORECASE)
+
+
+def document_in(source: Source, brief: Brief) -> tuple[Document, str] | None:
+    """The result as a document, and why it is one. None for a program's output."""
+    if source.is_binary:
+        return None
+    if diff := document.parse_diff(source):
+        return diff, "it is a diff"
+    output = output_of(brief.call)
+    if output is Output.FILE:
+        paths = [read.path for read in brief.call.reads]
+        if paths and all(_holds_data(path, source, brief) for path in paths):
+            return None
+        kind = "prose" if paths and all(map(_PROSE_FILE.search, paths)) else "code"
+        return Document(kind, source), "the call prints a file"
+    if output is Output.DIFF:
+        return Document("diff", source), "the call prints a diff"
+    if output is Output.SEARCH and not _searches_data(brief.call):
+        if recognise(source).kind in ("search", "listing", "log", "json"):
+            return None
+        return Document("code", source), "the call prints lines of a file"
+    if output is Output.UNKNOWN and (written := document.parse(recognise(source))):
+        return written, f"it reads as {'prose' if written.kind == 'prose' else 'source or configuration'}"
+    return None
 
 
 def is_editable(shape: Shape, brief: Brief) -> bool:
-    if isinstance(shape, Document):
+    return document_in(shape.source, brief) is not None
+
+
+def _holds_data(path: str, source: Source, brief: Brief) -> bool:
+    """Whether a file is a log or bulk data. Data that fits the budget may be a fixture, which gets edited."""
+    if _LOG_FILE.search(path):
         return True
-    files = [
-        read.path
-        for read in brief.call.reads
-        if _FILE_NAME.search(read.path) and not _OUTPUT_FILE.search(read.path)
-    ]
-    if isinstance(shape, Nested) and shape.kind == "json":
+    if _MARKUP_FILE.search(path) and isinstance(shape := recognise(source), Nested):
         # One long line, or a stream, is a program's output wherever it was saved.
-        written = len(shape.source.lines) > 1 and not shape.stream if files else False
-        return written and (not isinstance(shape, Envelope) or files[0].endswith(".json"))
-    if shape.kind in ("yaml", "xml") and not files:
-        written = not _ASKS_FOR_YAML.search(brief.call.text) and not _is_report(shape)
-        return written and fits(shape.source.raw, brief.ceiling, brief.encoding)
-    if shape.kind in ("yaml", "xml", "html", "text"):
-        return bool(files)
-    return shape.kind not in ("search", "binary") and any(map(_SOURCE_FILE.search, files))
+        if shape.kind == "json" and (shape.stream or "\n" not in source.text.strip()):
+            return True
+    if fits(source.raw, brief.budget, brief.encoding):
+        return False
+    if _DATA_FILE.search(path):
+        return True
+    if _UNTELLING_FILE.search(path):
+        shape = recognise(source)
+        return shape.kind != "text" and not document.parse(shape)
+    return bool(_MARKUP_FILE.search(path)) and not fits(source.raw, brief.ceiling, brief.encoding)
 
 
-def _is_report(shape: Shape) -> bool:
-    """Whether YAML or XML is a program's long list of records, and not a configuration."""
-    if shape.kind == "xml":
-        return "<!--" not in shape.source.text and any(table.size >= 20 for table in shape.tables)
-    lists = [table for table in shape.tables if table.path.endswith("[]") and table.path.count(".") <= 1]
-    return any(t.size >= 8 and 2 * len(dump(t.records)) > len(dump(shape.tables[0].records)) for t in lists)
+def _searches_data(call: Call) -> bool:
+    words = [word for step in call.steps for word in step[0].arguments[1:]]
+    return any(_LOG_FILE.search(word) or _DATA_FILE.search(word) for word in words)

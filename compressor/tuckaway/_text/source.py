@@ -2,7 +2,10 @@
 
 import codecs
 import re
+from collections.abc import Callable
+from functools import wraps
 from itertools import pairwise
+from typing import Any, TypeVar
 
 from .._model.cached import cached_property
 
@@ -28,6 +31,7 @@ class Source:
             self.text = text.replace("\0", "\n")
         self.exact = exact
         """False if some bytes were not text and are shown as U+FFFD."""
+        self._derived: dict[object, Any] = {}
 
     @classmethod
     def of(cls, result: str | bytes) -> "Source":
@@ -37,6 +41,10 @@ class Source:
         wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
         return cls(text, exact="\ufffd" not in text or text.count("\ufffd") == data.count("\ufffd".encode()))
+
+    @property
+    def is_binary(self) -> bool:
+        return self.text.count("\0", 0, 8_000) > 2
 
     @cached_property
     def lines(self) -> list[str]:
@@ -78,6 +86,22 @@ class Source:
     def share(self, pattern: re.Pattern[str]) -> float:
         """The share of lines that start with `pattern`, estimated from the sample."""
         return sum(map(bool, map(pattern.match, self.sample))) / (len(self.sample) or 1)
+
+
+_Value = TypeVar("_Value")
+
+
+def once_per_source(derive: Callable[[Source], _Value]) -> Callable[[Source], _Value]:
+    """Keep a function's answer on the source, which is drafted more than once in a conversation."""
+
+    @wraps(derive)
+    def remembering(source: Source) -> _Value:
+        if derive not in source._derived:
+            source._derived[derive] = derive(source)
+        value: _Value = source._derived[derive]
+        return value
+
+    return remembering
 
 
 def _last_redraw(line: str) -> str:

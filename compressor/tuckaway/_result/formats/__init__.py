@@ -6,7 +6,7 @@ Only the content decides, never the call, so that `retrieve` finds the shape tha
 from collections.abc import Callable
 
 from ..._model import deadline
-from ..._text.source import Source
+from ..._text.source import Source, once_per_source
 from ..._text.values import from_python
 from ..shapes.base import Shape
 from ..shapes.records import Nested
@@ -36,7 +36,6 @@ _FORMATS: list[Callable[[Source], Shape | None]] = [
     html.parse_page,
     build.parse_job,
     xml.parse,
-    document.parse_marked,
     html.parse_fragment,
     snapshot.parse,
     files.parse_long_listing,
@@ -48,14 +47,14 @@ _FORMATS: list[Callable[[Source], Shape | None]] = [
     files.parse_paths,
     build.parse,
     yaml.parse,
-    document.parse,
     aligned.parse_headless,
     log.parse_repetitive,
 ]
 
 
+@once_per_source
 def recognise(source: Source) -> Shape:
-    if source.text.count("\0", 0, 8_000) > 2:
+    if source.is_binary:
         return Shape("binary", source)
     if source.sample:
         for parse in _FORMATS:

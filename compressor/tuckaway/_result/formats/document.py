@@ -4,7 +4,7 @@ import re
 
 from ..._text.signals import any_of, skeleton
 from ..._text.source import Source
-from ..shapes.base import Document
+from ..shapes.base import Document, Shape
 from ..shapes.verdicts import SUMMARY
 
 _HUNK = re.compile(r"^(?:\+\+\+ .*\n@@ -\d|diff --git |\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>] )", re.MULTILINE)
@@ -31,9 +31,9 @@ def parse_diff(source: Source) -> Document | None:
     return None
 
 
-def parse_marked(source: Source) -> Document | None:
+def _marked(source: Source) -> Document | None:
     """A script or a manual, by marks that no program's output has. Its examples may look like anything."""
-    if source.text.startswith("#!/"):
+    if source.text.lstrip("\n").startswith("#!/"):
         return Document("code", source)
     concluded = any(SUMMARY.search(line, 0, 240) for line in source.plain.lines[-5:])
     if len(_MARKUP.findall(source.text, 0, 30_000)) >= 4 and not concluded:
@@ -41,7 +41,16 @@ def parse_marked(source: Source) -> Document | None:
     return None
 
 
-def parse(source: Source) -> Document | None:
+def parse(shape: Shape) -> Document | None:
+    source = shape.source
+    if shape.kind in ("json", "history", "html"):
+        return None
+    if marked := _marked(source):
+        return marked
+    if shape.kind in ("yaml", "xml"):
+        return None if any(table.size >= 20 for table in shape.tables) else Document(shape.kind, source)
+    if shape.kind != "text":
+        return None
     lines = [text for line in source.sample if (text := source.without_number(line).strip())]
     if not lines:
         return None

@@ -1,0 +1,57 @@
+"""What a call prints, as far as the call alone tells."""
+
+import re
+from enum import IntEnum
+
+from . import files
+from .call import Call
+from .shell import Pipeline
+
+_SEARCHERS = {"grep", "egrep", "fgrep", "rg", "ag", "ack", "git grep", "findstr", "select-string"}
+_DIFFERS = {"diff", "git diff", "git show", "git format-patch", "git range-diff", "svn diff", "hg diff"}
+_NO_DIFF = {"--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "--no-patch", "-s", "-q"}
+_SEARCH_TOOL = re.compile(r"grep|search_?file_?content|search_files", re.IGNORECASE)
+_OPENS_A_FILE = re.compile(r"\bopen\(|read_text\(|readFile|getsource|File\.read")
+
+
+class Output(IntEnum):
+    """In rising order of the care that it needs. Several commands together need the most of any."""
+
+    PROGRAM = 0
+    UNKNOWN = 1
+    SEARCH = 2
+    DIFF = 3
+    FILE = 4
+
+
+def output_of(call: Call) -> Output:
+    if call.reads:
+        return Output.FILE
+    if not call.command:
+        if call.writes:  # an editor shows the lines that it changed, or failed to find
+            return Output.FILE
+        return Output.SEARCH if _SEARCH_TOOL.search(call.tool) else Output.UNKNOWN
+    if _may_be_a_tool(call) or _OPENS_A_FILE.search(call.command):
+        return max([Output.UNKNOWN, *map(printed_by, call.steps)])
+    return max(map(printed_by, call.steps), default=Output.UNKNOWN)
+
+
+def printed_by(pipeline: Pipeline) -> Output:
+    if files.read_by(pipeline):
+        return Output.FILE
+    first = pipeline[0]
+    if any(command.writes for command in pipeline) or not files.keeps_lines(pipeline[1:]):
+        return Output.PROGRAM
+    if first.action in _DIFFERS and _NO_DIFF.isdisjoint(first.arguments):
+        return Output.DIFF
+    launched = (word for command in pipeline if command.program in ("find", "xargs") for word in command.words)
+    if first.action in _SEARCHERS or not _SEARCHERS.isdisjoint(launched):
+        return Output.SEARCH
+    return Output.PROGRAM
+
+
+def _may_be_a_tool(call: Call) -> bool:
+    """Whether a call given as bare text may be a tool's name, and not a command."""
+    if call.tool or not call.steps:
+        return False
+    return len(call.text.split()) == 1 or "_" in call.program and "." not in call.program

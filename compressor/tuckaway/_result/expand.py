@@ -1,0 +1,45 @@
+"""From any lossless view back to its data."""
+
+import re
+
+from .._model.errors import TuckawayError
+from .._text.values import dump
+from .lossless import decode
+from .lossless.notation import OPENING
+from .tidy import untidy
+from .unwrap import frame_in
+
+EXACT, TIDIED = "TEXT", "OUTPUT"
+"""The markers of a here-document: one for a string as it was, and one for a string that was tidied."""
+END_OF_TABLES = "\n[tuckaway: end of the JSON]"
+"""Follows tables where other text, which is no client's frame, comes after them."""
+
+_HERE_DOCUMENT = re.compile(
+    rf"([\[{{].*?)<<(({EXACT}|{TIDIED})\d*)([,}}\]].*)\n((?s:.*))\n\2(?![^\r\n])",
+)
+_NOTICE = re.compile(r"^\[tuckaway\b(?!: end of)|(?<=: )\[tuckaway: ", re.MULTILINE)
+_STARTS_AS_JSON = re.compile(r'\ufeff?(?:\{"|\[[{\["])')
+
+
+def expand(view: str) -> str:
+    """The text that a lossless view stands for.
+
+    JSON comes back minified, and JSON Lines one to a line. Other output comes back with each line in full,
+    without colour, redraws or padding. A preamble or tags stay around it.
+    """
+    start, end = frame_in(view)
+    return view[:start] + _expanded(view[start:end]) + view[end:]
+
+
+def _expanded(body: str) -> str:
+    notice = _NOTICE.search(body)
+    here = _HERE_DOCUMENT.search(body) if f"<<{EXACT}" in body or f"<<{TIDIED}" in body else None
+    if here and not (notice and notice.start() < here.start()):
+        string = expand(here[5]) if here[3] == TIDIED else here[5]
+        return body[: here.start()] + here[1] + dump(string) + here[4] + body[here.end() :]
+    if not notice:
+        return decode.expand(body) if _STARTS_AS_JSON.match(body) and "\n" not in body else untidy(body)
+    if notice.start() and not body.startswith(OPENING, notice.start()):
+        raise TuckawayError("This view is not lossless, so it cannot be expanded. Retrieve its ref instead.")
+    tables, _, remark = body[notice.start() :].partition(END_OF_TABLES)
+    return body[: notice.start()] + decode.expand(tables) + remark
