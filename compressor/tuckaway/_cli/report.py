@@ -1,0 +1,50 @@
+"""`tuckaway report`."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from .._model.errors import TuckawayError
+from .._model.settings import Settings
+from .._recordings.files import find_transcripts
+from .._replay.page import page
+from .._replay.survey import survey
+from .._replay.words import as_text
+from .options import json_option
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@json_option
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Also write a page with plots and the dearest runs.",
+)
+def report(paths: tuple[Path, ...], as_json: bool, html: Path | None) -> None:
+    """Show what your past runs cost, and what Tuckaway would have saved.
+
+    It replays Claude Code's and Codex's transcripts: those in PATHS, or else all that it finds in their
+    folders. It needs no set-up or network, and changes neither the transcripts nor the store.
+
+    \b
+    Examples:
+      tuckaway report
+      tuckaway report ~/.codex/sessions --html report.html
+    """
+    files, settings = find_transcripts(paths), Settings.load()
+    if html and not html.parent.is_dir():
+        raise TuckawayError(f"Cannot write {html}: there is no folder {html.parent}.")
+    if html and html.resolve() in map(Path.resolve, files):
+        raise TuckawayError(f"{html} is a transcript. Give --html the name of a new file.")
+    size, hidden = sum(file.stat().st_size for file in files), not sys.stderr.isatty()
+    with click.progressbar(length=size, label="Replaying", file=sys.stderr, hidden=hidden) as bar:
+        found = survey(files, settings, bar.update)
+    click.echo(json.dumps(found.as_json(), indent=2) if as_json else as_text(found))
+    if html:
+        try:
+            html.write_text(page(found), "utf-8", errors="replace")
+        except OSError as error:
+            raise TuckawayError(f"Cannot write {html}: {error.strerror}.") from None

@@ -1,0 +1,140 @@
+import json
+from html.parser import HTMLParser
+
+import pytest
+from click.testing import CliRunner
+
+from support.transcripts import FIXED, FRAMING, REPLY, claude_code, codex, noisy_log, source_file, write
+from tuckaway import Compressor, Settings
+from tuckaway._cli import cli
+from tuckaway._recordings.files import Transcripts
+from tuckaway._replay import survey
+from tuckaway._retrieve.definition import tool_definition
+from tuckaway._text.tokens import count_tokens
+
+READ, WRITE, OUTPUT = 0.3e-6, 3.75e-6, 15e-6
+"""The list prices of the transcripts' model."""
+LOG = noisy_log()
+STEPS = [("docker logs api", LOG), ("pwd", "/app"), ("whoami", "dev")]
+DEFINITION = count_tokens(json.dumps(tool_definition("anthropic")))
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def report(*arguments, status=0):
+    result = CliRunner().invoke(cli, ["report", *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def figures(tmp_path, *groups):
+    return json.loads(report(write(tmp_path / "run.jsonl", *groups), "--json"))
+
+
+def cost_of(outputs, fixed=FIXED):
+    """The bill of a session with these results, request by request."""
+    cost, size = fixed * WRITE + REPLY * OUTPUT, fixed
+    for output in outputs:
+        added = REPLY + FRAMING + count_tokens(output)
+        cost, size = cost + size * READ + added * WRITE + REPLY * OUTPUT, size + added
+    return cost
+
+
+def test_the_costs_are_those_of_the_session_and_of_the_same_session_with_views(tmp_path):
+    found = figures(tmp_path, claude_code(STEPS))
+    outputs = [output for _, output in STEPS]
+    views = [Compressor().compress(output, tool=command).text for command, output in STEPS]
+    assert (found["runs"], found["requests"]) == (1, 4)
+    assert found["tokens_before"] == sum(map(count_tokens, outputs))
+    assert found["tokens_after"] == sum(map(count_tokens, views)) < found["tokens_before"] / 5
+    assert found["cost_before"] == pytest.approx(cost_of(outputs), abs=1e-6)
+    assert found["cost_after"] == pytest.approx(cost_of(views, FIXED + DEFINITION), rel=0.005)
+
+
+def test_the_parts_add_up_and_show_an_expired_cache(tmp_path):
+    found = figures(tmp_path, claude_code(STEPS, pauses=[2]))
+    costs = {name: part["cost"] for name, part in found["parts"].items()}
+    assert sum(costs.values()) == pytest.approx(found["cost_before"], abs=1e-5)
+    rewritten = FIXED + REPLY + FRAMING + count_tokens(LOG)
+    assert costs["Expired or missed caches"] == pytest.approx(rewritten * (WRITE - READ), abs=1e-6)
+    assert costs["System prompt and tools"] == pytest.approx(FIXED * (WRITE + 3 * READ), abs=1e-6)
+    assert costs["The model's output"] == pytest.approx(4 * REPLY * OUTPUT)
+    assert min(costs.values()) >= 0
+
+
+def test_a_call_that_uses_what_a_view_left_out_pays_for_a_retrieve(tmp_path):
+    seeing = figures(tmp_path, claude_code([STEPS[0], ("jobs show job_number_unheard_of", "ok")]))
+    blind = figures(tmp_path, claude_code([STEPS[0], ("jobs show job_number_777", "ok")]))
+    assert (seeing["retrieves"], blind["retrieves"]) == (0, 1)
+    assert blind["cost_after"] > seeing["cost_after"] + FIXED * READ
+
+
+def test_sub_agents_and_copies_belong_to_their_run(tmp_path):
+    alone = figures(tmp_path, claude_code(STEPS))
+    write(tmp_path / "run/subagents/agent-1.jsonl", claude_code(STEPS, "h", isSidechain=True, sessionId="s"))
+    write(tmp_path / "copy.jsonl", claude_code(STEPS))
+    found = json.loads(report(tmp_path, "--json"))
+    assert found["runs"] == 1
+    assert found["cost_before"] == pytest.approx(2 * alone["cost_before"], abs=1e-5)
+
+
+def test_an_unknown_model_is_reported_in_tokens(tmp_path):
+    found = figures(tmp_path, codex(STEPS, model="our-own-model"))
+    assert (found["cost_before"], found["cost_after"]) == (None, None)
+    assert found["unpriced_tokens"] == {"our-own-model": found["billed_tokens_before"]}
+    assert found["billed_tokens_after"] < found["billed_tokens_before"] / 2
+    text = report(tmp_path / "run.jsonl", "--html", "page.html")
+    assert "$" not in text and "No price is known for our-own-model" in text
+
+
+def test_transcripts_without_usage_still_give_tool_tokens(tmp_path):
+    found = figures(tmp_path, [record for record in codex(STEPS) if record["type"] != "event_msg"])
+    assert (found["requests_without_usage"], found["cost_before"]) == (4, None)
+    assert found["tokens_after"] < found["tokens_before"]
+    assert "record no usage" in report(tmp_path / "run.jsonl", "--html", "page.html")
+
+
+def test_it_says_when_there_is_nothing_to_gain(tmp_path):
+    text = report(write(tmp_path / "a.jsonl", claude_code(STEPS[1:])))
+    assert "would have saved nothing" in text and "This is a replay" in text
+    assert "tuckaway wrap codex" in report(write(tmp_path / "b.jsonl", codex(STEPS)))
+
+
+def test_the_users_settings_apply(tmp_path):
+    (tmp_path / "tuckaway.toml").write_text('[[rules]]\ntool = "docker*"\nmode = "verbatim"\n')
+    found = figures(tmp_path, claude_code(STEPS))
+    assert found["tokens_after"] == found["tokens_before"]
+
+
+def test_nothing_is_written(tmp_path, private_store):
+    file = write(tmp_path / "run.jsonl", claude_code(STEPS))
+    before = file.read_bytes()
+    report(file)
+    assert "is a transcript" in report(file, "--html", file, status=1)
+    assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == before
+
+
+def test_a_transcripts_text_stays_text(tmp_path):
+    hostile = '</td><script>alert(1)</script><img src=x onerror="alert(2)">\ud83d'
+    priced = claude_code(STEPS, prompt=f"See {hostile}", cwd=hostile)
+    write(tmp_path / "a.jsonl", priced, claude_code(STEPS, "t", model=f"\x1b[2J{hostile}"))
+    assert "\x1b" not in report(tmp_path, "--html", "page.html")
+    tags, texts, parser = [], [], HTMLParser()
+    parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
+    parser.feed((tmp_path / "page.html").read_text("utf-8"))
+    assert "svg" in tags and not {"script", "img"} & set(tags)
+    assert f"See {hostile[:-1]}?" in texts
+
+
+def test_another_kind_of_file_is_named(tmp_path):
+    assert "notes.jsonl: it has no record of" in report(write(tmp_path / "notes.jsonl", [{"a": 1}]), status=1)
+
+
+def test_several_processes_give_the_same_bills(tmp_path):
+    steps = [(f"cat {n}.py", source_file(n, 20)) for n in range(3)]
+    files = [write(tmp_path / f"{name}.jsonl", claude_code(steps, name)) for name in "ab"]
+    alone, shared = (list(survey._bills(Transcripts(files), Settings(), workers)) for workers in (1, 2))
+    assert [bill.arms for bill in shared] == [bill.arms for bill in alone] != []
