@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +15,12 @@ from tuckaway._text.tokens import Encoding, vocabulary
 
 from .methods import Method, scratch_folder
 
-_PEERS = ("Headroom", "tooltrim")
+RESULT_PEERS = ("Headroom", "tooltrim")
+HISTORY_PEERS = ("Headroom", "distil-llm")
 _ENCODINGS: tuple[Encoding, ...] = ("o200k_base", "cl100k_base")
 _OFFLINE = {
+    "DISTIL_NO_TELEMETRY": "1",
+    "DISTIL_NO_UPDATE_CHECK": "1",
     "HEADROOM_OFFLINE": "1",
     "HEADROOM_TELEMETRY": "off",
     "HEADROOM_BEACON": "off",
@@ -40,11 +43,11 @@ class Worker(Protocol):
     def __call__(self, content: str | Path, tool: str = "", query: str | None = None) -> Reply: ...
 
 
-def find_peers(folder: Path | None) -> dict[str, Path]:
+def find_peers(folder: Path | None, names: Sequence[str] = RESULT_PEERS) -> dict[str, Path]:
     """The interpreter of each peer that `scripts/setup-peers` has installed in `folder`."""
     if folder is None:
         return {}
-    pythons = {name: folder.absolute() / name.lower() / "bin" / "python" for name in _PEERS}
+    pythons = {name: folder.absolute() / name.lower() / "bin" / "python" for name in names}
     found = {name: python for name, python in pythons.items() if python.exists()}
     if not found:
         raise TuckawayError(f"No peer is installed in {folder}. Run: scripts/setup-peers {folder}")
@@ -79,11 +82,26 @@ def sandbox() -> Iterator[dict[str, str]]:
 
 @contextmanager
 def start_worker(name: str, python: Path, budget: int, environment: dict[str, str]) -> Iterator[Worker]:
+    with start_script(python, "worker.py", [name, str(budget)], environment) as ask:
+
+        def worker(content: str | Path, tool: str = "", query: str | None = None) -> Reply:
+            request: dict[str, Any] = (
+                {"file": str(content)} if isinstance(content, Path) else {"text": content}
+            )
+            return Reply(**ask(request | {"tool": tool, "query": query}))
+
+        yield worker
+
+
+@contextmanager
+def start_script(
+    python: Path, script: str, arguments: Sequence[str], environment: dict[str, str]
+) -> Iterator[Callable[[Any], Any]]:
+    """Run a script of this folder that answers each line of JSON with one. Its first argument names it."""
     log = Path(environment["HOME"], "worker.log")
-    script = Path(__file__).with_name("worker.py")
     with log.open("w") as errors:
         process = subprocess.Popen(
-            [*_UNDER_A_SHELL, str(python), "-I", str(script), name, str(budget)],
+            [*_UNDER_A_SHELL, str(python), "-I", str(Path(__file__).with_name(script)), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
@@ -92,19 +110,18 @@ def start_worker(name: str, python: Path, budget: int, environment: dict[str, st
             text=True,
         )
 
-    def worker(content: str | Path, tool: str = "", query: str | None = None) -> Reply:
+    def ask(request: Any) -> Any:
         assert process.stdin and process.stdout
-        request: dict[str, Any] = {"file": str(content)} if isinstance(content, Path) else {"text": content}
         with suppress(BrokenPipeError):
-            print(json.dumps(request | {"tool": tool, "query": query}), file=process.stdin, flush=True)
+            print(json.dumps(request), file=process.stdin, flush=True)
         if not (line := process.stdout.readline()):
             cause = log.read_text(errors="replace").strip().rpartition("\n")[2]
             raise TuckawayError(
-                f"{name} stopped: {cause or 'no reason given'}. Check its install at {python}."
+                f"{arguments[0]} stopped: {cause or 'no reason given'}. Check its install at {python}."
             )
-        return Reply(**json.loads(line))
+        return json.loads(line)
 
     try:
-        yield worker
+        yield ask
     finally:
         process.communicate()

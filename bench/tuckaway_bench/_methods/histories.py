@@ -1,0 +1,83 @@
+"""The ways to shrink a whole history that are compared on recorded runs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tuckaway import Compressor, Settings
+from tuckaway._recordings.recording import text_of
+
+from .._data.cases import Message
+from .methods import OURS, last_lines, scratch_folder
+from .peers import HISTORY_PEERS, find_peers, sandbox, start_script
+
+Shrink = Callable[[list[Message]], list[Message]]
+"""From the history of one request to what is sent. It is given a run's requests in order."""
+HistoryMethod = Callable[[str], AbstractContextManager[Shrink]]
+"""Starts a run, given the format of its messages."""
+
+PLAIN, AGEING = "No compression", f"{OURS} with ageing"
+
+_LINES_KEPT = 200
+_TURNS_UNMASKED = 10
+_MASK = "[Old output omitted.]"
+
+
+def our_methods(settings: Settings) -> dict[str, HistoryMethod]:
+    @contextmanager
+    def start(ageing: bool, _: str) -> Iterator[Shrink]:
+        with scratch_folder() as store:
+            yield Compressor(store=store, settings=settings._with(ageing=ageing)).compress_messages
+
+    return {OURS: partial(start, False), AGEING: partial(start, True)}
+
+
+def baseline_methods() -> dict[str, HistoryMethod]:
+    return {
+        f"Last {_LINES_KEPT} lines": lambda _: nullcontext(_tails),
+        f"Masking after {_TURNS_UNMASKED} turns": lambda _: nullcontext(_masked),
+    }
+
+
+@contextmanager
+def peer_history_methods(folder: Path | None) -> Iterator[dict[str, HistoryMethod]]:
+    with ExitStack() as stack:
+        methods: dict[str, HistoryMethod] = {}
+        for name, python in find_peers(folder, HISTORY_PEERS).items():
+            script = start_script(python, "history_worker.py", [name], stack.enter_context(sandbox()))
+            methods[name] = partial(_peer_run, stack.enter_context(script))
+        yield methods
+
+
+@contextmanager
+def _peer_run(ask: Callable[[Any], Any], format_name: str) -> Iterator[Shrink]:
+    sent: list[Message] = []
+
+    def shrink(history: list[Message]) -> list[Message]:
+        nonlocal sent
+        sent = list(ask({"history": history, "sent": sent, "format": format_name}))
+        return sent
+
+    yield shrink
+
+
+def _tails(history: list[Message]) -> list[Message]:
+    return _with_results(history, lambda text: last_lines(text, _LINES_KEPT))
+
+
+def _masked(history: list[Message]) -> list[Message]:
+    replies = [at for at, message in enumerate(history) if message["role"] == "assistant"]
+    recent = replies[-_TURNS_UNMASKED] if len(replies) > _TURNS_UNMASKED else 0
+    return _with_results(history[:recent], lambda text: min(text, _MASK, key=len)) + history[recent:]
+
+
+def _with_results(history: Sequence[Message], change: Callable[[str], str]) -> list[Message]:
+    def changed(node: Message) -> Message:
+        content = node.get("content")
+        if node.get("role") == "tool" or node.get("type") == "tool_result":
+            return node | {"content": change(text_of(content))}
+        return node | {"content": list(map(changed, content))} if isinstance(content, list) else node
+
+    return list(map(changed, history))
