@@ -24,9 +24,11 @@ class Method:
     takes_query: bool = False
 
 
-def default_compressor(store: Path, budget: int | None = None, lossless: bool | None = None) -> Compressor:
-    """A compressor that ignores the user's store and `tuckaway.toml`, so that figures compare."""
-    return Compressor(budget=budget, store=str(store), lossless=lossless, settings=Settings())
+def default_compressor(
+    store: Path, budget: int | None = None, lossless: bool | None = None, settings: Settings | None = None
+) -> Compressor:
+    """A compressor that ignores the user's store, and has the default settings unless it is given others."""
+    return Compressor(budget=budget, store=str(store), lossless=lossless, settings=settings or Settings())
 
 
 @contextmanager
