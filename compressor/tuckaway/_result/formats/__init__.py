@@ -1,55 +1,43 @@
-"""Recognising a result. Each module parses one format into a shape, or returns None.
+"""Recognising a program's output. Each module parses one format into a shape, or returns None.
 
 Only the content decides, never the call, so that `retrieve` finds the shape that the view was made from.
 """
 
 from collections.abc import Callable
+from importlib import import_module
 
 from ..._model import deadline
 from ..._text.source import Source, once_per_source
 from ..._text.values import from_python
 from ..shapes.base import Shape
 from ..shapes.records import Nested
-from ..shapes.transcript import Transcript
-from . import (
-    access_log,
-    aligned,
-    build,
-    commits,
-    delimited,
-    document,
-    files,
-    hits,
-    html,
-    json,
-    log,
-    snapshot,
-    xml,
-    yaml,
-)
+from .plugins import Parse, installed
 
-# Strict formats come before those that are recognised by statistics.
-_FORMATS: list[Callable[[Source], Shape | None]] = [
-    json.parse,
-    document.parse_diff,
-    commits.parse,
-    html.parse_page,
-    build.parse_job,
-    xml.parse,
-    html.parse_fragment,
-    snapshot.parse,
-    files.parse_long_listing,
-    access_log.parse,
-    hits.parse,
-    delimited.parse,
-    aligned.parse,
-    log.parse,
-    files.parse_paths,
-    build.parse,
-    yaml.parse,
-    aligned.parse_headless,
-    log.parse_repetitive,
-]
+# Strict formats come before those that are recognised by statistics. A module is imported when its turn
+# comes, which spares a cold start the rest.
+_BUILT_IN = (
+    "json.parse",
+    "literal.parse",
+    "document.parse_diff",
+    "commits.parse",
+    "html.parse_page",
+    "build.parse_job",
+    "xml.parse",
+    "html.parse_fragment",
+    "snapshot.parse",
+    "files.parse_long_listing",
+    "access_log.parse",
+    "hits.parse",
+    "tabular.parse",
+    "log.parse",
+    "files.parse_paths",
+    "build.parse",
+    "yaml.parse",
+    "tabular.parse_loose",
+    "log.parse_repetitive",
+)
+_FORMATS: list[tuple[str, Parse]] = []
+"""Those that the program registered, latest first."""
 
 
 @once_per_source
@@ -57,11 +45,26 @@ def recognise(source: Source) -> Shape:
     if source.is_binary:
         return Shape("binary", source)
     if source.sample:
-        for parse in _FORMATS:
+        if added := in_added_format(source):
+            return added
+        for name in _BUILT_IN:
             deadline.check()
-            if shape := parse(source):
+            if shape := _built_in(name)(source):
                 return shape
+    from ..shapes.transcript import Transcript
+
     return Transcript("text", source)
+
+
+@once_per_source
+def in_added_format(source: Source) -> Nested | None:
+    """The records that a registered format, or an installed plug-in, finds in the text."""
+    for kind, parse in (*_FORMATS, *installed()):
+        deadline.check()
+        # Blank lines stand for a frame that was taken off.
+        if (data := parse(source.text.lstrip("\n"))) is not None:
+            return Nested(kind, source, from_python(data))
+    return None
 
 
 def register_format(kind: str, parse: Callable[[str], object]) -> None:
@@ -69,11 +72,12 @@ def register_format(kind: str, parse: Callable[[str], object]) -> None:
 
     `parse` takes a result's text, and returns its records as lists and dicts, or None if the text is not in
     this format. They get the summary and the SQL tables that JSON gets. Register it in every process that
-    compresses or retrieves.
+    compresses or retrieves, or name it in the entry-point group `tuckaway.formats`, which they all load.
     """
+    _FORMATS.insert(0, (kind, parse))
 
-    def parse_records(source: Source) -> Shape | None:
-        data = parse(source.text)
-        return None if data is None else Nested(kind, source, from_python(data))
 
-    _FORMATS.insert(0, parse_records)
+def _built_in(name: str) -> Callable[[Source], Shape | None]:
+    module, _, function = name.partition(".")
+    parse: Callable[[Source], Shape | None] = getattr(import_module(f".{module}", __name__), function)
+    return parse
