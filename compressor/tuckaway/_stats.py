@@ -9,6 +9,7 @@ without a period is older than any. Two habits keep recording cheap and the coun
 """
 
 import logging
+import operator
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -51,6 +52,9 @@ class Spending(NamedTuple):
     cost: float = 0
     """Dollars. Zero for a model with no known price."""
     cost_saved: float = 0
+
+    def plus(self, other: "Spending") -> "Spending":
+        return Spending._make(map(operator.add, self, other))
 
 
 class _Key(NamedTuple):

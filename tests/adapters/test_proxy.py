@@ -3,14 +3,15 @@
 import gzip
 import json
 import os
+import signal
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import anthropic
 import httpx2
 import openai
 import pytest
-from starlette.requests import Request
 
 from support.model_api import ModelApi, anthropic_events, as_events, as_json, running_proxy
 from support.tool_results import (
@@ -24,8 +25,10 @@ from support.tool_results import (
     service_log,
 )
 from tuckaway import Compressor, TuckawayError, expand
-from tuckaway._adapters.proxy import vendor_for
+from tuckaway._adapters.proxy.bodies import CODECS, usage_in
+from tuckaway._adapters.proxy.upstreams import vendor_for
 from tuckaway._cli.proxy import proxy as proxy_command
+from tuckaway._model.prices import Usage
 
 KEY = "sk-not-a-real-key"
 LOG = service_log()
@@ -225,17 +228,156 @@ def test_a_dead_upstream_is_a_502_and_no_key_is_logged_or_stored(private_store, 
 
 
 @pytest.mark.parametrize(
-    ("header", "query", "vendor"),
+    ("path", "query", "header", "address"),
     [
-        (b"authorization", b"", "openai"),
-        (b"anthropic-version", b"", "anthropic"),
-        (b"x-goog-api-key", b"", "googleapis"),
-        (b"accept", b"key=k", "googleapis"),
+        ("/v1/models", "", "authorization", "api.openai.com/v1/models"),
+        ("/v1/models", "", "anthropic-version", "api.anthropic.com/v1/models"),
+        ("/v1/models", "", "x-goog-api-key", "generativelanguage.googleapis.com/v1/models"),
+        ("/v1/models", "key=k", "accept", "generativelanguage.googleapis.com/v1/models"),
+        ("/v1/responses", "", "chatgpt-account-id", "chatgpt.com/backend-api/codex/responses"),
+        (
+            "/v1internal:countTokens",
+            "",
+            "authorization",
+            "cloudcode-pa.googleapis.com/v1internal:countTokens",
+        ),
+        (
+            "/v1/projects/p/locations/us-east5/m:rawPredict",
+            "",
+            "anthropic-version",
+            "us-east5-aiplatform.googleapis.com/v1/projects/p/locations/us-east5/m:rawPredict",
+        ),
     ],
 )
-def test_a_key_is_bound_for_its_own_vendor_even_on_a_shared_route(header, query, vendor):
-    scope = {"type": "http", "path": "/v1/models", "query_string": query, "headers": [(header, b"x")]}
-    assert vendor in vendor_for(Request(scope))
+def test_a_key_is_bound_for_its_own_vendor_even_on_a_shared_route(path, query, header, address):
+    assert vendor_for(path, query, {header: "x"}) == f"https://{address}"
+
+
+def test_bedrocks_credentials_go_to_no_other_vendor():
+    assert vendor_for("/model/m/converse", "", {"authorization": "Bearer x"}) is None
+
+
+def test_a_websocket_is_told_to_use_http(api, url):
+    before = len(api.received)
+    reply = httpx2.get(f"{url}/v1/responses", headers={"connection": "Upgrade", "upgrade": "websocket"})
+    assert (reply.status_code, len(api.received)) == (426, before)
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "zstd", "deflate"])
+def test_an_encoded_body_is_shrunk_and_stays_encoded(api, url, compressor, encoding):
+    codec, headers = CODECS[encoding], {"content-encoding": encoding}
+    body = {"input": responses_turn(encoding, LOG), "tools": [compressor.retrieve_tool("openai-responses")]}
+    httpx2.post(f"{url}/v1/responses", content=codec.encode(json.dumps(body).encode()), headers=headers)
+    assert api.received[-1].headers["content-encoding"] == encoding
+    assert_summarised(compressor, api.received[-1].json["input"][-1])
+    for untouched in (codec.encode(b'{"input": "hello"}'), b"not encoded at all"):
+        httpx2.post(f"{url}/v1/responses", content=untouched, headers=headers)
+        assert api.received[-1].body == untouched
+
+
+def test_gemini_with_a_google_login(api, url, compressor):
+    tools = [{"functionDeclarations": [compressor.retrieve_tool("gemini")]}]
+    body = {"model": "m", "request": {"contents": gemini_turn("login", LOG), "tools": tools}}
+    httpx2.post(f"{url}/v1internal:streamGenerateContent?alt=sse", json=body)
+    assert_summarised(compressor, api.received[-1].json["request"]["contents"][-1])
+
+
+def test_it_says_once_why_it_does_not_shrink(api, private_store, compressor):
+    body = {"messages": anthropic_turn("why", LOG)}
+    signed = json.dumps(body | {"tools": [compressor.retrieve_tool("anthropic")]}).encode()
+    with running_proxy(api.url, private_store) as proxy:
+        for _ in range(2):
+            httpx2.post(f"{proxy.url}/v1/messages", json=body, timeout=30)
+            httpx2.post(f"{proxy.url}/v2/talk", json=body)
+            httpx2.post(f"{proxy.url}/v1/embeddings", json={"input": ["no results here"]})
+            httpx2.post(
+                f"{proxy.url}/model/m/invoke", content=signed, headers={"authorization": "AWS4-HMAC x"}
+            )
+    no_retrieve, unknown_route, is_signed = proxy.log.splitlines()
+    assert "retrieve" in no_retrieve and "/v2/talk" in unknown_route and "Signed" in is_signed
+    assert api.received[-1].body == signed and api.received[-1].headers["host"] in proxy.url
+
+
+@pytest.fixture
+def silent_api():
+    """An upstream that takes a connection and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(30)
+        yield listener, f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+def test_the_upstream_request_is_closed_when_the_client_leaves_before_the_first_byte(
+    silent_api, private_store
+):
+    listener, upstream = silent_api
+    with running_proxy(upstream, private_store) as proxy:
+        with socket.create_connection(("127.0.0.1", httpx2.URL(proxy.url).port)) as client:
+            client.sendall(b"POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ncontent-length: 2\r\n\r\n{}")
+            connection, _ = listener.accept()
+            connection.settimeout(30)
+            assert connection.recv(4) == b"POST"
+        with connection, connection.makefile("rb") as rest:
+            assert b"/v1/messages" in rest.read()  # which returns only once the proxy has closed
+    assert proxy.log == ""
+
+
+def test_sigterm_ends_it_while_a_request_waits(silent_api, private_store):
+    listener, upstream = silent_api
+    with running_proxy(upstream, private_store) as proxy, ThreadPoolExecutor() as threads:
+        threads.submit(httpx2.post, f"{proxy.url}/v1/messages", json={}, timeout=60)
+        with listener.accept()[0]:
+            proxy.terminate()
+            assert proxy.wait(30) == -signal.SIGTERM
+    assert "Traceback" not in proxy.log
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [
+            {"message": {"usage": {"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 1}}},
+            {"usage": {"input_tokens": None, "output_tokens": 7}},
+        ],
+        [
+            {"usage": None},
+            {
+                "usage": {
+                    "prompt_tokens": 100,
+                    "prompt_tokens_details": {"cached_tokens": 90},
+                    "completion_tokens": 7,
+                }
+            },
+        ],
+        [
+            {
+                "response": {
+                    "usage": {
+                        "input_tokens": 100,
+                        "input_tokens_details": {"cached_tokens": 90},
+                        "output_tokens": 7,
+                    }
+                }
+            }
+        ],
+        [
+            {
+                "response": {
+                    "usageMetadata": {
+                        "promptTokenCount": 100,
+                        "cachedContentTokenCount": 90,
+                        "candidatesTokenCount": 7,
+                    }
+                }
+            }
+        ],
+    ],
+    ids=["Messages", "Chat", "Responses", "Gemini"],
+)
+def test_usage_is_read_from_a_stream_or_from_json(events):
+    stream = "".join(f"data: {json.dumps(event)}\r\n\r\n" for event in events) + 'data: {"usage": bro'
+    expected = Usage(uncached=10, cache_read=90, output=7)
+    assert usage_in(gzip.compress(stream.encode()), "gzip") == expected
+    assert usage_in(json.dumps(events).encode(), "identity") == expected
 
 
 @pytest.mark.parametrize("upstream", ["", "localhost:1", "http://127.0.0.1:99999", "http://key@127.0.0.1:1"])

@@ -1,14 +1,16 @@
 """A model API on loopback that records what it is sent."""
 
 import json
+import ssl
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from support.tool_results import TUCKAWAY
+from tuckaway._adapters.proxy.bodies import CODECS
 
 
 @dataclass
@@ -20,7 +22,7 @@ class Received:
 
     @property
     def json(self):
-        return json.loads(self.body)
+        return json.loads(CODECS[self.headers.get("content-encoding", "identity")].decode(self.body))
 
 
 class ModelApi(ThreadingHTTPServer):
@@ -41,9 +43,41 @@ class ModelApi(ThreadingHTTPServer):
         self.server_close()
 
 
+class Vendors(ModelApi):
+    """Plays the vendors' own hosts, for programs that are given `environment`. It dials no one."""
+
+    HOSTS = ("api.anthropic.com", "api.openai.com", "chatgpt.com", "*.googleapis.com")
+
+    def __init__(self, folder):
+        super().__init__()
+        authority, certificate, key = (str(folder / name) for name in ("ca.pem", "site.pem", "key.pem"))
+        request = ["openssl", "req", "-x509", "-days", "2"]
+        names = "subjectAltName=" + ",".join(f"DNS:{host}" for host in self.HOSTS)
+        new_key = ["-newkey", "rsa:2048", "-nodes", "-keyout", key]
+        signed = ["-key", key, "-CA", authority, "-CAkey", key, "-addext", "basicConstraints=CA:FALSE"]
+        for options in (
+            [*new_key, "-subj", "/CN=authority", "-out", authority],
+            [*signed, "-subj", "/CN=site", "-addext", names, "-out", certificate],
+        ):
+            subprocess.run([*request, *options], check=True, capture_output=True)
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.load_cert_chain(certificate, key)
+        self.environment = dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY"), self.url)
+        self.environment |= dict.fromkeys(("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"), authority)
+
+
 class _Handler(BaseHTTPRequestHandler):
+    def do_CONNECT(self):
+        self.send_response(200)
+        self.end_headers()
+        with suppress(OSError), self.server.tls.wrap_socket(self.connection, server_side=True) as tunnel:
+            _Handler(tunnel, self.client_address, self.server)
+            tunnel.unwrap()
+
     def answer(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        while self.headers["transfer-encoding"] == "chunked" and (size := int(self.rfile.readline(), 16)):
+            body += self.rfile.read(size + 2)[:size]
         request = Received(self.command, self.path, self.headers, body)
         self.server.received.append(request)
         status, headers, chunks = self.server.reply(request)

@@ -1,0 +1,178 @@
+"""One request, from the client to the upstream and back. A bare ASGI app, since an agent waits on it."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+import httpx2
+from starlette.types import Receive, Scope, Send
+
+from ..._compressor import Compressor
+from ..api_requests import Rewritten, is_model_route, rewrite_request
+from .bodies import CODECS
+from .meter import Meter
+from .upstreams import is_signed, vendor_for
+
+logger = logging.getLogger("tuckaway")
+
+# These describe one connection, not the message.
+_HOP_BY_HOP = {
+    *(b"connection", b"keep-alive", b"te", b"trailer", b"transfer-encoding", b"upgrade"),
+    *(b"proxy-authenticate", b"proxy-authorization", b"proxy-connection"),
+}
+_LOCAL_HOSTS = ("127.0.0.1", "localhost")
+_CONNECT_SECONDS = 30
+_LONGEST_METERED_REPLY = 64 << 20
+_MOST_NOTICES = 100
+_NOTICES = {
+    "no retrieve": "A request does not offer Tuckaway's retrieve tool, so nothing in it is summarised, only "
+    "folded or rewritten without loss. To save more, give the agent the MCP server `tuckaway mcp`.",
+    "unknown route": "Requests to {path} hold tool results, but pass unchanged: it is an unknown route.",
+}
+
+
+class Relay:
+    """`upstreams` has a base URL for each port that is served, or None to go by the request's vendor.
+
+    `retrieve` is the name of our tool in a client that has it but does not declare it.
+    """
+
+    def __init__(
+        self, compressor: Compressor, upstreams: Mapping[int, str | None], meter: Meter, retrieve: str | None
+    ) -> None:
+        self._compressor, self._upstreams, self._meter, self._retrieve = (
+            compressor,
+            upstreams,
+            meter,
+            retrieve,
+        )
+        self._said: set[str] = set()
+        # A model may think for many minutes: how long to wait, and how many at once, is the client's call.
+        self._client = httpx2.AsyncClient(
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS), limits=httpx2.Limits(max_connections=None)
+        )
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        chunks = []
+        while (message := await receive())["type"] == "http.request":
+            chunks.append(message["body"])
+            if not message.get("more_body"):
+                await self._while_connected(scope, b"".join(chunks), receive, send)
+                return
+
+    async def _while_connected(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        """A model goes on writing, at the user's cost, until its request is closed."""
+        # With the body read, the only message left is that the client has gone or has its whole reply.
+        leaving = asyncio.ensure_future(receive())
+        answering = asyncio.ensure_future(self._answer(scope, body, send))
+        with suppress(asyncio.CancelledError):  # the server is stopping, and would log that as a crash
+            await asyncio.wait([leaving, answering], return_when=asyncio.FIRST_COMPLETED)
+        leaving.cancel()
+        answering.cancel()
+        await asyncio.wait([answering])
+        if not answering.cancelled():
+            answering.result()
+
+    async def _answer(self, scope: Scope, body: bytes, send: Send) -> None:
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+        path, query = scope["raw_path"].decode("latin-1"), scope["query_string"].decode("latin-1")
+        # A web page can point a name of its own at loopback, but it cannot forge the Host header.
+        if headers.get("host", "").partition(":")[0] not in _LOCAL_HOSTS or not path.startswith("/"):
+            return await _refuse(send, 400, "answers only as a base URL on 127.0.0.1 or localhost.")
+        if headers.get("upgrade", "").lower() == "websocket":
+            # On this status alone, Codex turns to HTTP at once.
+            return await _refuse(send, 426, "does not carry WebSockets. Use HTTP.")
+        upstream = self._upstreams[scope["server"][1]]
+        address = upstream + path if upstream else vendor_for(path, query, headers)
+        if address is None:
+            return await _refuse(send, 400, "cannot tell where this request belongs. Give --upstream.")
+        url = httpx2.URL(f"{address}?{query}" if query else address)
+        dropped, request = {*_HOP_BY_HOP, b"host", b"content-length", b"expect"}, None
+        if is_signed(query, headers):
+            self._say_once("Signed requests pass unchanged, since a change would break the signature.")
+            dropped.remove(b"host")  # the signature covers it too
+        elif scope["method"] == "POST" and body:
+            body, request = await asyncio.to_thread(self._rewritten, url.path, headers, body)
+        passed = _without(dropped, scope["headers"])
+        if request:
+            passed = [(name, _readable(v) if name == b"accept-encoding" else v) for name, v in passed]
+        # Built apart from the client, which would add headers and cookies of its own.
+        outgoing = httpx2.Request(scope["method"], url, headers=passed, content=body)
+        return await self._forward(outgoing, request, send)
+
+    def _rewritten(
+        self, path: str, headers: Mapping[str, str], body: bytes
+    ) -> tuple[bytes, Rewritten | None]:
+        """The body to send, and what was done to it if the request is one that a model bills."""
+        encoding = _encoding_in(headers)
+        try:
+            if encoding not in CODECS:
+                self._say_once(f"Requests that are encoded as {encoding} pass unchanged.")
+                return body, None
+            plain = CODECS[encoding].decode(body)
+            request = rewrite_request(self._compressor, path, plain, self._retrieve)
+        except Exception as error:
+            if is_model_route(path):
+                self._say_once(f"A request to {path} went on unchanged: {type(error).__name__}")
+            return body, None
+        if request.hindrance:
+            self._say_once(_NOTICES[request.hindrance].format(path=path))
+        if request.body is not plain:
+            body = CODECS[encoding].encode(request.body)
+        return body, request if is_model_route(path) and not request.counting else None
+
+    async def _forward(self, outgoing: httpx2.Request, request: Rewritten | None, send: Send) -> None:
+        host = outgoing.url.netloc.decode()
+        try:
+            reply = await self._client.send(outgoing, stream=True)
+        except httpx2.TransportError as error:
+            advice = "Check the network and --upstream."
+            return await _refuse(send, 502, f"got no reply from {host} ({type(error).__name__}). {advice}")
+        copy = bytearray()
+        try:
+            headers = _without(_HOP_BY_HOP, reply.headers.raw)
+            await send({"type": "http.response.start", "status": reply.status_code, "headers": headers})
+            async for chunk in reply.aiter_raw():
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                if request and len(copy) < _LONGEST_METERED_REPLY:
+                    copy += chunk
+            await send({"type": "http.response.body"})
+        except httpx2.TransportError as error:
+            # Returning with the response unfinished drops the connection, so the client sees the break too.
+            logger.warning("The reply from %s broke off: %s", host, type(error).__name__)
+        finally:
+            if request and reply.is_success:
+                self._meter.add(request, bytes(copy), _encoding_in(reply.headers))
+            await reply.aclose()
+
+    def _say_once(self, notice: str) -> None:
+        if notice not in self._said and len(self._said) < _MOST_NOTICES:
+            self._said.add(notice)
+            logger.warning("%s", notice)
+
+
+def _encoding_in(headers: Mapping[str, str]) -> str:
+    return headers.get("content-encoding", "").strip().lower() or "identity"
+
+
+def _readable(accepted: bytes) -> bytes:
+    """The encodings that the client accepts, less Brotli, in which we could not read the usage."""
+    others = [name for name in accepted.split(b",") if name.partition(b";")[0].strip() != b"br"]
+    return b",".join(others).strip() or b"identity"
+
+
+def _without(names: set[bytes], headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+    return [(name.lower(), value) for name, value in headers if name.lower() not in names]
+
+
+async def _refuse(send: Send, status: int, reason: str) -> None:
+    """Send an error in the shape that all three vendors' SDKs show to the user."""
+    error = {"type": "error", "error": {"type": "api_error", "message": f"tuckaway proxy {reason}"}}
+    headers = [(b"content-type", b"application/json")]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": json.dumps(error).encode()})

@@ -1,0 +1,58 @@
+"""Where a request belongs, when the user has named no upstream."""
+
+import re
+from collections.abc import Mapping
+
+from ..._model.errors import TuckawayError
+
+ANTHROPIC = "https://api.anthropic.com"
+OPENAI = "https://api.openai.com"
+CHATGPT = "https://chatgpt.com"
+GEMINI = "https://generativelanguage.googleapis.com"
+CODE_ASSIST = "https://cloudcode-pa.googleapis.com"
+
+_URL = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::(?P<port>\d+))?(?:/[^?#\s]*)?")
+_HIGHEST_PORT = 65_535
+_VERTEX = re.compile(r"/v1\w*/(?:projects/[^/]+/locations/(?P<location>[a-z0-9-]+)/|publishers/)")
+
+
+def checked(upstream: str) -> str:
+    """The value of --upstream, with no slash at its end."""
+    url = _URL.fullmatch(upstream.strip())
+    if not url or int(url["port"] or 0) > _HIGHEST_PORT:
+        raise TuckawayError(f"--upstream must be a URL with no user or query, like {OPENAI}")
+    return url[0].rstrip("/")
+
+
+def vendor_for(path: str, query: str, headers: Mapping[str, str]) -> str | None:
+    """The URL, less its query, that a request was written for. Each vendor's clients mark their requests.
+
+    None for Bedrock's, which do not say their region, and whose credentials must not go to another.
+    """
+    if is_signed(query, headers) or path.startswith("/model/"):
+        return None
+    if "chatgpt-account-id" in headers or path.startswith("/backend-api/"):
+        return CHATGPT + re.sub("^/v1/", "/backend-api/codex/", path)
+    if path.startswith("/v1internal"):  # Gemini CLI with a Google login
+        return CODE_ASSIST + path
+    if vertex := _VERTEX.match(path):
+        return _vertex(vertex["location"]) + path
+    if any(name in headers for name in ("anthropic-version", "x-api-key", "anthropic-beta")):
+        return ANTHROPIC + path
+    if "x-goog-api-key" in headers or "&key=" in f"&{query}" or path.startswith("/v1beta/"):
+        return GEMINI + path
+    return OPENAI + path
+
+
+def is_signed(query: str, headers: Mapping[str, str]) -> bool:
+    """Whether a signature or digest covers the body, so that the upstream would refuse any change."""
+    by_aws = headers.get("authorization", "").startswith("AWS4-") or "X-Amz-Signature=" in query
+    return by_aws or any(name in headers for name in ("signature-input", "content-digest", "content-md5"))
+
+
+def _vertex(location: str | None) -> str:
+    if location in (None, "global"):
+        return "https://aiplatform.googleapis.com"
+    if location in ("us", "eu"):
+        return f"https://aiplatform.{location}.rep.googleapis.com"
+    return f"https://{location}-aiplatform.googleapis.com"

@@ -1,0 +1,1 @@
+"""Running a coding agent through a private proxy, by its flags and environment alone."""
