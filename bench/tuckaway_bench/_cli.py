@@ -19,12 +19,13 @@ from ._readers.sheets import export_sheets, grade_sheets, logged_retrieve
 from ._readers.trial import run_trial
 from ._report.page import page
 from ._report.plot import plot
-from ._report.tables import answer_table, headline, run_tables, speed_tables
+from ._report.tables import answer_table, headline, run_tables, speed_table
 from ._run import run_benchmark
 from ._scoring.answers import Arm
 from ._scoring.scores import Figures
 from ._scoring.thresholds import missed_thresholds, threshold_options
-from ._speed import SCALING_MEGABYTES, measure_scaling, measure_speed
+from ._speed.measures import HEADROOM, PARTS, Race, default_parts
+from ._speed.versions import versions_to_time
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -181,21 +182,38 @@ def grade(folders: tuple[Path, ...], corpus: Path | None, as_json: bool) -> None
 @_only_option
 @_peers_option
 @click.option(
+    "--baseline",
+    type=click.Path(exists=True, path_type=Path),
+    help="Also time this checkout of Tuckaway, or the Tuckaway that this python has installed.",
+)
+@click.option(
     "--rounds", type=click.IntRange(1), default=3, metavar="N", help="Take the best of N. Default: 3."
 )
-@click.option("--scaling", is_flag=True, help="Also time logs of 10 and 100 MB, and JSON of 5 and 50 MB.")
+@click.option("--scaling", is_flag=True, help="Also take the parts large (10 MB) and memory (50 MB).")
+@click.option(
+    "--part", "parts", type=click.Choice(list(PARTS)), multiple=True, help="Take only these measures."
+)
 @json_option
 def speed(
-    corpus: Path | None, only: tuple[str, ...], peers: Path | None, rounds: int, scaling: bool, as_json: bool
+    corpus: Path | None,
+    only: tuple[str, ...],
+    peers: Path | None,
+    baseline: Path | None,
+    rounds: int,
+    scaling: bool,
+    parts: tuple[str, ...],
+    as_json: bool,
 ) -> None:
-    """Time compress, the hook, a cold start and SQL. With --peers, Headroom runs beside them.
+    """Time compress, a cold start, the proxy, a long history and SQL. With --peers, Headroom runs too.
 
-    Example: tuckaway bench speed --corpus my-outputs --peers .venv-peers
+    Example: tuckaway bench speed --corpus my-outputs --baseline ../older-checkout --scaling
     """
     suite = load_corpus(corpus, only)
-    figures = {"corpus": suite.name, **measure_speed(suite.cases, find_peers(peers).get("Headroom"), rounds)}
-    figures["scaling"] = measure_scaling(SCALING_MEGABYTES) if scaling else None
-    _show(figures, speed_tables(figures), as_json)
+    with scratch_folder() as folder:
+        race = Race(versions_to_time(baseline), find_peers(peers).get(HEADROOM), suite.cases, rounds, folder)
+        measures = race.run(parts or default_parts(scaling))
+    figures = {"corpus": suite.name, "measures": [measure._asdict() for measure in measures]}
+    _show(figures, [speed_table(figures)], as_json)
 
 
 def _show(figures: Figures, blocks: Iterable[object], as_json: bool) -> None:

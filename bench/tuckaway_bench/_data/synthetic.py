@@ -76,14 +76,18 @@ def issues(seed: int) -> Iterator[dict[str, Any]]:
         }
 
 
-def _code_search() -> Case:
-    random = Random(1)
-    hits = []
+def search_hits(seed: int) -> Iterator[str]:
+    """The lines of `grep -rn timeout`, for 90 files."""
+    random = Random(seed)
     for path in sorted(random.sample(_paths(), 90)):
         for line in sorted(random.sample(range(10, 900), random.randint(1, 14))):
             call = f"{random.choice(_VERBS)}_{random.choice(_NOUNS)}"
-            hits.append(f"{path}:{line}:    reply = client.{call}(body, timeout={random.randint(1, 30)})\n")
-    where = random.randrange(len(hits))
+            yield f"{path}:{line}:    reply = client.{call}(body, timeout={random.randint(1, 30)})\n"
+
+
+def _code_search() -> Case:
+    hits = list(search_hits(1))
+    where = Random(1).randrange(len(hits))
     path, number, _ = hits[where].split(":")
     hits[where] = f"{path}:{number}:    socket.settimeout(None)  # wait for ever\n"
     needle = ("Which file turns a socket's timeout off?", path, (path, "settimeout(None)"))

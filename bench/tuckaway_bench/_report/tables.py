@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
+from .._methods.methods import OURS
 from .._run import by_method
 from .._scoring.conversations import CACHE_READ, CACHE_WRITE
 from .._scoring.scores import Figures
@@ -147,39 +148,23 @@ def answer_table(answers: Figures) -> Table:
     return tabulate(f"Answers of {answers['reader']}", "Shown", answers["arms"], columns, "\n".join(notes))
 
 
-def speed_tables(speed: Figures) -> Iterator[Table]:
-    throughput: Columns = {
-        "All, MB/s": lambda row: number(row["all"]["megabytes_a_second"], 1),
-        "All, × Headroom": lambda row: number(row["all"]["times_headroom"], 1),
-        "Logs, MB/s": lambda row: number(row["logs"]["megabytes_a_second"], 1),
-        "Logs, × Headroom": lambda row: number(row["logs"]["times_headroom"], 1),
-    }
-    yield tabulate(
-        f"Compressing {speed['corpus']}, store write included", "Method", speed["compress"], throughput
-    )
-    hook, cold, sql = speed["hook"], speed["cold"], speed["sql"]
-    pairs = (
-        ("Hook on a small result", hook["seconds"], "python -c pass", hook["bare_python_seconds"]),
-        ("Cold compress of 100 KB", cold["seconds"], "Headroom", cold["headroom_seconds"]),
-        ("Second SQL query on 5 MB", sql["second_seconds"], "the first", sql["first_seconds"]),
-    )
-    rows = [
-        [
-            name,
-            number(ours * 1000),
-            other,
-            number(theirs and theirs * 1000),
-            number(theirs and ours / theirs, 2),
-        ]
-        for name, ours, other, theirs in pairs
-    ]
-    yield Table("Latency", ["Measure", "ms", "Against", "Its ms", "Ratio"], rows)
-    if speed["scaling"]:
-        scaling: Columns = {
-            "Seconds": lambda row: number(row["seconds"], 2),
-            "× the smaller": lambda row: number(row["times_smallest"], 1),
-            "Peak MB": lambda row: number(row["peak_megabytes"]),
-            "Peak, × input": lambda row: number(row["peak_times_input"], 1),
-            "Above idle, × input": lambda row: number(row["growth_times_input"], 1),
-        }
-        yield tabulate("Scaling, on synthetic data", "Input", speed["scaling"], scaling)
+def speed_table(speed: Figures) -> Table:
+    def value(contender: str) -> Callable[[Figures], str]:
+        return lambda row: _three_digits(row["values"].get(contender))
+
+    def times_ours(contender: str) -> Callable[[Figures], str]:
+        return lambda row: _times(row["values"].get(contender), row["values"][OURS])
+
+    columns = {"Unit": lambda row: row["unit"], OURS: value(OURS)}
+    for rival in dict.fromkeys(name for row in speed["measures"] for name in row["values"] if name != OURS):
+        columns |= {rival: value(rival), f"{rival} ÷ {OURS}": times_ours(rival)}
+    note = f"The files are those of {speed['corpus']}. All other input is synthetic. Less is better."
+    return tabulate("Speed", "Measure", {row["name"]: row for row in speed["measures"]}, columns, note)
+
+
+def _three_digits(value: float | None) -> str:
+    return number(value, 0 if not value or value >= 100 else 1 if value >= 10 else 2)
+
+
+def _times(theirs: float | None, ours: float) -> str:
+    return number(theirs / ours, 1) if theirs is not None and ours > 0 else _BLANK

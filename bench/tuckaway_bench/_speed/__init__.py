@@ -1,0 +1,1 @@
+"""Times Tuckaway beside another version of itself, and beside Headroom."""
