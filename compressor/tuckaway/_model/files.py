@@ -7,17 +7,22 @@ from typing import NamedTuple
 
 from .shell import Command, Pipeline
 
-_PRINTERS = {"cat", "bat", "head", "tail", "sed", "nl", "less", "more", "type", "get-content", "gc"}
+_PRINTERS = {"cat", "bat", "head", "tail", "sed", "nl", "batcat", "less", "more", "type", "get-content", "gc"}
 _LINE_FILTERS = _PRINTERS | {"grep", "egrep", "rg", "awk", "cut", "tr", "tee", "sort", "expand", "tac", "xargs"}
 _LINE_FILTERS |= {"select-object", "select", "select-string", "out-string", "foreach-object", "%", "pr", "fold"}
+_REWRITING_PRINTERS = {"awk", "gawk", "perl", "cut", "tac", "pr", "expand", "fold", "tr", "git blame"}
 _REMOTE = {"ssh", "docker", "podman", "kubectl", "oc"}
 _COUNT_OPTIONS = {"-n", "-c", "-w", "-v", "-totalcount", "-tail", "-first", "-last", "-encoding"}
 _LINE_RANGE = re.compile(r"(\d+)(?:,(?:\+?\d+|\$))?p")
 _READING_TOOL = re.compile(
-    r"(?:^|[_.:-])(?:read|view|open|cat)|file_?contents?|get_?file|^compress$", re.IGNORECASE
+    r"(?:^|[_.:-])(?i:read|view|open|cat)(?![a-z])|(?i:(?:read|view|open|get|fetch)_?file|file_?content|^compress$)"
+)
+_FILE_NAME = re.compile(r"[^\s*?]*(?:\.[A-Za-z]\w*|file|[/\\][\w-]+)")
+_SOURCE_URL = re.compile(
+    r"https?://[^?#]*\.(?:pyi?|[cm]?[jt]sx?|go|rs|[ch](?:pp)?|java|kt|rb|sh|sql|md|rst|toml|ya?ml|tf)"
 )
 _WRITING_TOOL = re.compile(r"edit|write|patch|replace|create_?file|insert", re.IGNORECASE)
-_PATH_KEY = re.compile(r"path|file", re.IGNORECASE)
+_PATH_KEY = re.compile(r"path|(?<!pro)file(?!_?(?:text|content))", re.IGNORECASE)
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
 _FIRST_LINE_KEYS = ("offset", "start_line", "startLine", "line_start", "view_range")
 
@@ -43,7 +48,7 @@ def read_by(pipeline: Pipeline) -> list[Read]:
     elif source.program.lower() in _PRINTERS and not _edits_in_place(source):
         paths, first = _operands(source), _first_line(source)
     else:
-        return []
+        return [Read(path) for path in _printed_indirectly(pipeline)]
     for command in filters:
         start = _first_line(command)
         first = first + start - 1 if first and start else None
@@ -85,9 +90,27 @@ def same_file(one: str, other: str) -> bool:
 
 
 def _paths(arguments: Mapping[str, object]) -> list[str]:
-    named = [value for key, value in arguments.items() if _PATH_KEY.search(key)] or list(arguments.values())
-    values = [item for value in named for item in (value if isinstance(value, list) else [value])]
-    return [path for path in values if isinstance(path, str) and "\n" not in path and "://" not in path]
+    """The arguments that are called paths or files, or else those that look like one."""
+    named = [value for key, value in arguments.items() if _PATH_KEY.search(key)]
+    lists = (value if isinstance(value, list) else [value] for value in named or arguments.values())
+    texts = (item for items in lists for item in items if isinstance(item, str))
+    paths = [text for text in texts if "\n" not in text and "://" not in text]
+    return paths if named else list(filter(_FILE_NAME.fullmatch, paths))
+
+
+def _printed_indirectly(pipeline: Pipeline) -> list[str]:
+    """The files that a program other than a plain printer shows, with `*` for names that are not given."""
+    source = pipeline[0]
+    for command in pipeline:
+        launches = command.program == "xargs" or (command.program == "find" and "-exec" in command.words)
+        if launches and not _PRINTERS.isdisjoint(command.arguments) and "-i" not in command.arguments:
+            return [word for word in source.arguments if word.startswith("*.")] or ["*"]
+    if source.program in ("curl", "wget"):
+        return list(filter(_SOURCE_URL.fullmatch, source.arguments))
+    if source.action in _REWRITING_PRINTERS and not _edits_in_place(source):
+        is_script = source.program == "perl" and not {"-ne", "-pe", "-n", "-p"} & set(source.arguments)
+        return [] if is_script else list(filter(_FILE_NAME.fullmatch, source.arguments[-1:]))
+    return []
 
 
 def _edits_in_place(command: Command) -> bool:

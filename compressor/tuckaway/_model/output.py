@@ -10,6 +10,8 @@ from .shell import Pipeline
 _SEARCHERS = {"grep", "egrep", "fgrep", "rg", "ag", "ack", "git grep", "findstr", "select-string"}
 _DIFFERS = {"diff", "git diff", "git show", "git format-patch", "git range-diff", "svn diff", "hg diff"}
 _NO_DIFF = {"--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "--no-patch", "-s", "-q"}
+_PRINT_SETTINGS = {"env", "printenv", "set", "export", "alias", "locale", "mount", "lscpu", "make"}
+"""Commands of one word whose output could pass for a file."""
 _SEARCH_TOOL = re.compile(r"grep|search_?file_?content|search_files", re.IGNORECASE)
 _OPENS_A_FILE = re.compile(r"\bopen\(|read_text\(|readFile|getsource|File\.read")
 
@@ -54,4 +56,5 @@ def _may_be_a_tool(call: Call) -> bool:
     """Whether a call given as bare text may be a tool's name, and not a command."""
     if call.tool or not call.steps:
         return False
-    return len(call.text.split()) == 1 or "_" in call.program and "." not in call.program
+    is_one_word = len(call.text.split()) == 1 and call.program not in _PRINT_SETTINGS
+    return is_one_word or ("_" in call.program and "." not in call.steps[0][0].words[0])

@@ -7,7 +7,7 @@ from .._model.output import Output, output_of
 from .._text.source import Source
 from .._text.tokens import fits
 from .brief import Brief
-from .formats import document, recognise
+from .formats import document, in_added_format, recognise
 from .shapes.base import Document, Shape
 from .shapes.records import Nested
 
@@ -18,7 +18,8 @@ _DATA_FILE = re.compile(
     re.IGNORECASE,
 )
 _UNTELLING_FILE = re.compile(r"(?:^|[/\\])[^.]*$|\.(?:txt|dat|tmp|\d+)$", re.IGNORECASE)
-_PROSE_FILE = re.compile(r"\.(?:md|mdx|rst|adoc|txt)$", re.IGNORECASE)
+_KINDS = {"json": "json", "yaml": "yaml", "yml": "yaml", "xml": "xml", "html": "html"}
+_KINDS |= dict.fromkeys(("md", "mdx", "rst", "adoc", "txt"), "prose")
 _MARKUP_FILE = re.compile(r"\.(?:\w*json|ya?ml|xml|html?)$", re.IGNORECASE)
 
 
@@ -33,7 +34,8 @@ def document_in(source: Source, brief: Brief) -> tuple[Document, str] | None:
         paths = [read.path for read in brief.call.reads]
         if paths and all(_holds_data(path, source, brief) for path in paths):
             return None
-        kind = "prose" if paths and all(map(_PROSE_FILE.search, paths)) else "code"
+        kinds = {_KINDS.get(path.rpartition(".")[2].lower(), "code") for path in paths}
+        kind = kinds.pop() if len(kinds) == 1 else "code"
         return Document(kind, source), "the call prints a file"
     if output is Output.DIFF:
         return Document("diff", source), "the call prints a diff"
@@ -41,8 +43,9 @@ def document_in(source: Source, brief: Brief) -> tuple[Document, str] | None:
         if recognise(source).kind in ("search", "listing", "log", "json"):
             return None
         return Document("code", source), "the call prints lines of a file"
-    if output is Output.UNKNOWN and (written := document.parse(recognise(source))):
-        return written, f"it reads as {'prose' if written.kind == 'prose' else 'source or configuration'}"
+    if output is Output.UNKNOWN and not in_added_format(source):
+        if written := document.written_kind(recognise(source)):
+            return Document(written, source), "it reads as source, configuration or prose"
     return None
 
 
@@ -60,11 +63,11 @@ def _holds_data(path: str, source: Source, brief: Brief) -> bool:
             return True
     if fits(source.raw, brief.budget, brief.encoding):
         return False
-    if _DATA_FILE.search(path):
+    if _DATA_FILE.search(path) or in_added_format(source):
         return True
     if _UNTELLING_FILE.search(path):
         shape = recognise(source)
-        return shape.kind != "text" and not document.parse(shape)
+        return shape.kind != "text" and not document.written_kind(shape)
     return bool(_MARKUP_FILE.search(path)) and not fits(source.raw, brief.ceiling, brief.encoding)
 
 

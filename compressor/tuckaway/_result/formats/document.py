@@ -1,79 +1,100 @@
-"""Diffs, source, configuration and prose. When in doubt text is a document, since that loses nothing."""
+"""Diffs, and the signs that a person wrote a text. Those are asked only where the call does not tell."""
 
 import re
 
-from ..._text.signals import any_of, skeleton
 from ..._text.source import Source
 from ..shapes.base import Document, Shape
-from ..shapes.verdicts import SUMMARY
 
 _HUNK = re.compile(r"^(?:\+\+\+ .*\n@@ -\d|diff --git |\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>] )", re.MULTILINE)
 _DIFF_LINE = re.compile(r"[ +\-@\\<>]|diff |index |commit |\d+[,acd]")
-_CODE_START = any_of(
-    r"#|//|/\*|\*|--|;;|%|\"\"\"|@\w|[(){}\[\]<\\]|- ",
-    r"[\w.\[\]\"'$-]++ ?[:+|?]?= ?\S|[\w.]++\(|[a-z][\w./-]*+:(?: \S|$)",
-    r"(?i:def|class|import|from|return|if|else|elif|for|while|end|func|fn|let|var|const|package|use|pub)\b",
-    r"(?i:public|private|select|create|insert|where|export|function|then|fi|do|done|try|raise|module)\b",
-    r"(?:RUN|COPY|ENV) ",
+_DIFF_SHARE = 0.7
+_HEAD = 6_000
+"""The characters in which a diff or a file shows what it is."""
+
+_FILE_OPENING = r"""#!/|<\?php|/\*|\"\"\"|\#\s*(?:include|ifndef|pragma)\b|(?:(?:\#|//|--|;|%|"|\.\\"|dnl)(?:[ \t\#/;%].*)?\n){3}"""
+_TEMPLATE = r"\{%|<%|<\?php"
+_MARKUP = r"\n(?:```|\n\#{2,4} \w|\n\.\. [\w:-]+::|\n\w.{2,70}\n[=^~-]{3,72}\n\n|=head\d )"
+_CLOSER = r"\s*(?:[}\])]+[;,]?|end\w*|fi|done)$"
+_CODE = (
+    r"\#(?!\d)|//|/\*|\*|--|;;|%|\"|@\w|[(){}\]<\\]|\[[\w. \"-]*\]+$|- |\.[a-zA-Z\\]|\$[({]"
+    r"|[\w.\[\]\"'$-]++\s*[:+|?]?=|[\w.]++\(|[a-z][\w./-]*+:(?: \S|$)"
+    r"|(?i:def|class|import|from|return|if|ifn?eq|else|elif|for|while|end|func|fn|let|var|const|package|use"
+    r"|pub|public|private|select|create|insert|where|export|function|then|fi|do|done|try|raise|module)\b"
+    r"|(?:RUN|COPY|ENV) |.*(?:[;{}(\[\\,)]|\):| do| then)$|.* (?:=|->|=>|<-|::|:=) "
 )
+_PROSE = r".*?(?: [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12})"
+_PRINTED = r"\[[^\]]+\] +[^=(]|\S*\.\w+[:(]\d+[:,)]|\d+:\d+|.{0,30}\d\d:\d\d:\d\d|File \"|at \S+ ?\("
+"""A label, a place in a file or a time: how programs start their lines, and people seldom do."""
+
+_PRINTED_SHARE = 0.3
+_FEWEST_MARKUP = 4
+_CLOSER_SHARE = 0.08
+_CODE_SHARE = 0.45
+_PROSE_SHARE = 0.4
+_WRITTEN_SHARE = 0.6
+"""Code and prose together."""
+_SURE_SHARE = 0.75
+"""The share of code that outweighs lines that repeat, or that also read as a log or a table."""
+_VARIED_SHARE = 0.5
 _MINIFIED = 2_000
-_MARKUP = re.compile(r"\n(?:```|\n#{2,4} \w|\n\.\. [\w:-]+::|\n\w.{2,70}\n[=^~-]{3,72}\n\n)")
-_CLOSER = re.compile(r"\s*(?:[}\])]+[;,]?|end\w*|fi|done)$")
-_CODE_ENDS = (*";{}([\\,)", "):", " do", " then")
-_OPERATOR = re.compile(r" (?:=|->|=>|<-|::|:=) ")
-_WORDS = re.compile(r" [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12}")
+"""Characters to a line. Nobody edits that."""
+_LONG_LIST = 8
+_RESULTS_LIST = 20
 
 
 def parse_diff(source: Source) -> Document | None:
-    plain = source.plain
-    if _HUNK.search(plain.text, 0, 6_000) and plain.share(_DIFF_LINE) >= 0.7:
+    if _HUNK.search(Source(source.text[:_HEAD]).plain.text) and source.plain.share(_DIFF_LINE) >= _DIFF_SHARE:
         return Document("diff", source)
     return None
 
 
-def _marked(source: Source) -> Document | None:
-    """A script or a manual, by marks that no program's output has. Its examples may look like anything."""
-    if source.text.lstrip("\n").startswith("#!/"):
-        return Document("code", source)
-    concluded = any(SUMMARY.search(line, 0, 240) for line in source.plain.lines[-5:])
-    if len(_MARKUP.findall(source.text, 0, 30_000)) >= 4 and not concluded:
-        return Document("prose", source)
-    return None
-
-
-def parse(shape: Shape) -> Document | None:
+def written_kind(shape: Shape) -> str | None:
+    """What a person wrote, such as `code` or `prose`. None for what a program printed."""
     source = shape.source
-    if shape.kind in ("json", "history", "html"):
+    if shape.kind in ("json", "history", "search", "snapshot") or "\x1b[" in source.text[:_HEAD]:
         return None
-    if marked := _marked(source):
-        return marked
-    if shape.kind in ("yaml", "xml"):
-        return None if any(table.size >= 20 for table in shape.tables) else Document(shape.kind, source)
-    if shape.kind != "text":
-        return None
+    head = "\n".join(map(source.without_number, source.text[:_HEAD].lstrip("\n").split("\n")))
+    if shape.kind == "xml":
+        return "xml" if "<!--" in head or not _lists_records(shape, _RESULTS_LIST) else None
     lines = [text for line in source.sample if (text := source.without_number(line).strip())]
-    if not lines:
+
+    def share(pattern: str) -> float:
+        return sum(map(bool, map(re.compile(pattern).match, lines))) / (len(lines) or 1)
+
+    if head.startswith("#!/"):
+        return "code"
+    if share(_PRINTED) >= _PRINTED_SHARE or len(source.text) > _MINIFIED * len(source.lines):
         return None
-    variety = len(set(map(skeleton, lines))) / len(lines)
-    code = sum(map(_is_code, lines)) / len(lines)
-    prose = sum(bool(_WORDS.search(line)) for line in lines) / len(lines)
-    if len(source.text) > _MINIFIED * len(source.lines):  # nobody edits that
-        code = 0
-    if (code >= (0.45 if variety > 0.5 else 0.75) and code > prose) or source.share(_CLOSER) >= 0.1:
-        return Document("code", source)
-    if variety > 0.5 and (prose >= 0.4 or code + prose >= 0.6 or source.is_numbered or _is_written(lines)):
-        return Document("prose" if prose > code else "code", source)
+    if re.match(_FILE_OPENING, head) and (shape.kind != "table" or share(_CODE) >= _CODE_SHARE):
+        return "code"
+    if len(re.findall(_MARKUP, source.text[: 5 * _HEAD])) >= _FEWEST_MARKUP and shape.kind != "build":
+        return "prose"
+    if shape.kind == "html":
+        return "html" if re.search(_TEMPLATE, head) else None
+    if shape.kind == "yaml":
+        return None if _lists_records(shape, _LONG_LIST) and "\n#" not in head else "yaml"
+    code, prose = share(_CODE), share(_PROSE)
+    if shape.kind == "build":
+        return "code" if code >= _SURE_SHARE and share(_CLOSER) >= _CLOSER_SHARE else None
+    varied = len({re.sub(r"\d+", "", line) for line in lines}) > _VARIED_SHARE * len(lines)
+    is_plain = varied and shape.kind == "text"
+    if share(_CLOSER) >= _CLOSER_SHARE or (code >= (_CODE_SHARE if is_plain else _SURE_SHARE) and code > prose):
+        return "code"
+    if is_plain and (prose >= _PROSE_SHARE or code + prose >= _WRITTEN_SHARE or _is_wordy(source, lines)):
+        return "prose" if prose > code else "code"
     return None
 
 
-def _is_written(lines: list[str]) -> bool:
-    """Varied lines of several words and few figures, in a language that the patterns do not know."""
+def _lists_records(shape: Shape, fewest: int) -> bool:
+    """Whether YAML or XML is a program's long list of records, and not a configuration."""
+    if shape.kind == "xml":
+        return any(table.size >= fewest for table in shape.tables)
+    outermost = (table for table in shape.tables if table.path.endswith("[]") and table.path.count(".") <= 1)
+    return any(table.size >= fewest for table in outermost)
+
+
+def _is_wordy(source: Source, lines: list[str]) -> bool:
+    """Numbered as a file is, or several words to a line and few figures, in a language that is not known."""
     text = "".join(lines)
-    wordy = text.count(" ") >= 2 * len(lines) and sum(map(str.isdigit, text)) < 0.04 * len(text)
-    return wordy and len(set(map(skeleton, lines))) > 0.75 * len(lines) > 10
-
-
-def _is_code(line: str) -> bool:
-    if line[0].isdigit():  # a row of figures, unless it is part of an array
-        return line.endswith((",", ";"))
-    return line.endswith(_CODE_ENDS) or bool(_CODE_START.match(line) or _OPERATOR.search(line))
+    few_figures = 25 * sum(map(str.isdigit, text)) < len(text)
+    return source.is_numbered or (few_figures and text.count(" ") >= 2 * len(lines))
