@@ -1,6 +1,7 @@
 """The gateway between the SDK's real client and a real server, in both protocol eras."""
 
 import json
+import subprocess
 
 import anyio
 import pytest
@@ -30,25 +31,34 @@ def stored(folder):
     return lambda block: Compressor(store=folder / "store").original(ref_in(block.text)).decode()
 
 
-def connect(folder, *command, mode="auto"):
+def connect(folder, *command, mode="auto", env=None):
     async def give_name(context, params):
         return ElicitResult(action="accept", content={"name": "Ada"})
 
     arguments = [*TUCKAWAY[1:], "gateway", "--store", str(folder / "store"), *command]
-    gateway = StdioServerParameters(command=TUCKAWAY[0], args=arguments, cwd=folder)
+    gateway = StdioServerParameters(command=TUCKAWAY[0], args=arguments, cwd=folder, env=env)
     return Client(gateway, mode=mode, elicitation_callback=give_name)
 
 
-@pytest.fixture(scope="module", params=["auto", "legacy"])
-async def client(request, folder):
-    async with connect(folder, "--", *UPSTREAM, mode=request.param) as client:
-        assert (client.protocol_version >= "2026") == (request.param == "auto")
+@pytest.fixture(scope="module")
+def url():
+    with subprocess.Popen([*UPSTREAM, "--http"], stdout=subprocess.PIPE, text=True) as server:
+        yield server.stdout.readline().strip()
+        server.kill()
+
+
+@pytest.fixture(scope="module", params=["auto stdio", "legacy stdio", "auto http", "legacy http"])
+async def client(request, folder, url):
+    mode, transport = request.param.split()
+    server = ["--url", url] if transport == "http" else ["--", *UPSTREAM]
+    async with connect(folder, *server, mode=mode) as client:
+        assert (client.protocol_version >= "2026") == (mode == "auto")
         yield client
 
 
 @pytest.fixture(scope="module")
 async def lazy(folder):
-    async with connect(folder, "--lazy-tools", "--", *UPSTREAM) as client:
+    async with connect(folder, "--lazy-tools", "--", *UPSTREAM, "--marked") as client:
         yield client
 
 
@@ -126,12 +136,48 @@ async def test_a_server_with_its_own_retrieve_keeps_it(folder):
         reply = await client.call_tool("tuckaway_retrieve", {"ref": ref_in(view), "lines": "7"})
         names = [tool.name for tool in (await client.list_tools()).tools]
     assert "req-7 " in reply.content[0].text
+    assert "tuckaway_retrieve" in view and "retrieve" not in view.replace("tuckaway_retrieve", "")
     assert names.count("retrieve") == names.count("tuckaway_retrieve") == 1
 
 
-async def test_lazy_tools_lists_only_the_stand_ins_and_the_tools_that_opt_out(lazy):
+async def test_lazy_tools_lists_only_the_stand_ins_and_the_tools_that_the_client_must_know(lazy):
     names = {tool.name for tool in (await lazy.list_tools()).tools}
-    assert names == {"search_tools", "call_tool", "retrieve", "export_pods"}
+    marked = {"drop_database", "chart_pods", "refresh_chart"}
+    assert names == {"search_tools", "call_tool", "retrieve", "export_pods", *marked}
+
+
+@pytest.mark.parametrize("name", ["drop_database", "refresh_chart", "chart_pods"])
+async def test_call_tool_is_no_way_around_the_clients_prompt(lazy, name):
+    reply = await lazy.call_tool("call_tool", {"name": name})
+    assert reply.is_error and "cannot" in reply.content[0].text
+    assert name not in (await lazy.call_tool("search_tools", {"query": name})).content[0].text
+    assert not (await lazy.call_tool(name)).is_error
+
+
+async def test_an_app_gets_its_data_even_if_the_client_never_listed_the_tools(folder, stored):
+    async with connect(folder, "--", *UPSTREAM, "--marked") as client:
+        chart, refreshed = await client.call_tool("chart_pods"), await client.call_tool("refresh_chart")
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+    assert chart.structured_content == {"result": pods()} and json.loads(stored(chart.content[0])) == pods()
+    assert tools["chart_pods"].output_schema and refreshed.content[0].text == service_log()
+
+
+async def test_with_the_off_switch_tools_and_results_are_the_servers_own(folder):
+    async with connect(folder, "--lazy-tools", "--", *UPSTREAM, env={"TUCKAWAY_OFF": "1"}) as client:
+        names = {tool.name for tool in (await client.list_tools()).tools}
+        assert "read_log" in names and "call_tool" not in names
+        assert (await client.call_tool("read_log")).structured_content == {"result": service_log()}
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_a_remote_server_gets_the_users_headers_and_the_protocols(folder, url, mode):
+    options, env = (
+        ["--url", url, "-H", "X-Team:  a: $b "],
+        {"TUCKAWAY_HEADERS": "Authorization: Bearer k\r\n"},
+    )
+    async with connect(folder, "--lazy-tools", *options, mode=mode, env=env) as client:
+        reply = await client.call_tool("call_tool", {"name": "whoami", "arguments": {"region": "Zürich"}})
+    assert reply.content[0].text == "Bearer k a: $b Zürich"
 
 
 @pytest.mark.parametrize("query", ["add", "adding numbers", 'sum OR "two" numbers*'])

@@ -1,14 +1,16 @@
 """An MCP server for the gateway to stand in front of."""
 
+import socket
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import anyio
+import uvicorn
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context, Elicit, Resolve
 from mcp.types import CallToolResult, ImageContent, TextContent, ToolAnnotations
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from tool_results import pods, service_log
 
 server = MCPServer("upstream", log_level="ERROR")
@@ -91,4 +93,32 @@ if "--own-retrieve" in sys.argv:
         return service_log()
 
 
-server.run()
+if "--marked" in sys.argv:
+
+    @server.tool(meta={"anthropic/requiresUserInteraction": True})
+    def drop_database() -> str:
+        return "dropped"
+
+    @server.tool(meta={"ui": {"resourceUri": "ui://pods"}})
+    def chart_pods() -> list[dict]:
+        return pods()
+
+    @server.tool(meta={"ui": {"visibility": ["app"]}})
+    def refresh_chart() -> str:
+        return service_log()
+
+
+if "--http" in sys.argv:
+
+    @server.tool()
+    def whoami(
+        region: Annotated[str, Field(json_schema_extra={"x-mcp-header": "Region"})], ctx: Context
+    ) -> str:
+        headers = ctx.request_context.request.headers
+        return f"{headers['authorization']} {headers['x-team']} {region}"
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    print(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", flush=True)
+    uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_level="error")).run([listener])
+else:
+    server.run()

@@ -8,6 +8,8 @@ from contextlib import closing
 from difflib import get_close_matches
 from typing import Any
 
+from .marks import is_app_only, needs_the_client
+
 SEARCH, CALL = "search_tools", "call_tool"
 
 _MATCHES = 5
@@ -58,7 +60,13 @@ def search(tools: list[dict[str, Any]], query: str) -> str:
 
 def problem_with(tools: list[dict[str, Any]], arguments: dict[str, Any]) -> str | None:
     """What is wrong with the arguments of the call tool, in words for the model."""
-    name, names = arguments.get("name"), [tool["name"] for tool in tools]
+    name = arguments.get("name")
+    for tool in tools:
+        if tool["name"] == name and is_app_only(tool):
+            return f"{name} is for the server's app alone. A model cannot call it."
+        if tool["name"] == name and needs_the_client(tool):
+            return f"{name} cannot be called through {CALL}. It is listed as a tool: call it directly."
+    names = [tool["name"] for tool in tools if not is_app_only(tool)]
     if name not in names:
         close = get_close_matches(str(name), names)
         hint = f" Did you mean {' or '.join(close)}?" if close else ""

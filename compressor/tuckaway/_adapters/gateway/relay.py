@@ -1,56 +1,49 @@
 """Carry messages both ways, and hand those about tools to worker threads, so that none holds up the rest."""
 
-import json
 import logging
 import secrets
 import subprocess
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import IO, Any
+from signal import SIGTERM
 
 from ..._compressor import Compressor
-from ..child import start
-from .tools import Json, Tools, UpstreamError
+from ..._providers.content import field
+from ..child import Child, output_of, signal_all, start
+from .tools import Tools, UpstreamError
+from .wire import Json, Outbox, lines_in, parse
 
 _log = logging.getLogger("tuckaway")
 
+_MOST_TASKS = 10_000
+_PARTING_SECONDS = 3
+"""Once the client has left, the time for each step: to answer it, to end unasked, and to end when asked."""
 
-def relay(compressor: Compressor, command: Sequence[str], lazy: bool) -> "subprocess.Popen[bytes]":
+
+def relay(
+    compressor: Compressor, command: Sequence[str], lazy: bool, env: Mapping[str, str] | None = None
+) -> Child:
     """Serve on standard input and output until the server ends, and return its process."""
-    server = start(command, stdin=subprocess.PIPE, stderr=None)
+    server = start(command, stdin=subprocess.PIPE, env=env)
     _Relay(compressor, server, lazy).run()
     return server
 
 
-class _Outbox:
-    """Writes whole lines from any thread. Once the reader has gone there is nobody left to tell."""
-
-    def __init__(self, pipe: IO[bytes]) -> None:
-        self._pipe = pipe
-        self._lock = threading.Lock()
-
-    def send(self, message: bytes | Json) -> None:
-        line = message if isinstance(message, bytes) else json.dumps(message).encode() + b"\n"
-        with self._lock, suppress(OSError, ValueError):
-            self._pipe.write(line)
-            self._pipe.flush()
-
-    def close(self) -> None:
-        with self._lock, suppress(OSError):
-            self._pipe.close()
-
-
 class _Relay:
-    def __init__(self, compressor: Compressor, server: "subprocess.Popen[bytes]", lazy: bool) -> None:
-        assert server.stdin and server.stdout
-        self._from_server = server.stdout
-        self._to_server = _Outbox(server.stdin)
-        self._to_client = _Outbox(open(1, "wb", closefd=False))  # noqa: SIM115
+    def __init__(self, compressor: Compressor, server: Child, lazy: bool) -> None:
+        assert server.stdin
+        self._server = server
+        self._to_server = Outbox(server.stdin)
+        self._to_client = Outbox(open(1, "wb", closefd=False))  # noqa: SIM115
         self._tools = Tools(compressor, self._ask, lazy)
-        self._calls: dict[str | int, Json] = {}
+        self._calls: dict[object, Json] = {}
+        """By a request's id, the tool call whose result will answer it."""
+        self._tasks: dict[str, Json] = {}
+        """By a task's id, the tool call that started it."""
         self._questions: dict[str | int, Future[Json]] = {}
+        self._serving: list[Future[None]] = []
         self._ended = False
         self._lock = threading.Lock()
         # Two pools, because a request may wait on the server, and results must not queue behind it.
@@ -58,7 +51,7 @@ class _Relay:
 
     def run(self) -> None:
         threading.Thread(target=self._read_client, daemon=True).start()
-        for line in self._from_server:
+        for line in lines_in(output_of(self._server)):
             self._on_server_line(line)
         with self._lock:
             self._ended = True
@@ -74,22 +67,48 @@ class _Relay:
         with open(0, "rb", closefd=False) as stdin, suppress(RuntimeError):
             for line in stdin:
                 self._on_client_line(line)
-        self._requests.shutdown()
+        wait(self._serving, _PARTING_SECONDS)
         self._to_server.close()
+        self._stop_server()
+
+    def _stop_server(self) -> None:
+        """Do as MCP asks of a client whose server outlasts its input, but let a running tool finish."""
+        while not self._server_ends():
+            if not self._calls:
+                signal_all(self._server, SIGTERM)
+                if not self._server_ends():
+                    self._server.kill()
+
+    def _server_ends(self) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            self._server.wait(_PARTING_SECONDS)
+        return self._server.returncode is not None
 
     def _on_client_line(self, line: bytes) -> None:
-        message = _parse(line)
+        message = parse(line)
         method, params = message.get("method"), message.get("params", {})
-        if "id" not in message or not isinstance(params, dict):
+        if not isinstance(params, dict):
             self._to_server.send(line)
-        elif method == "tools/list":
-            self._requests.submit(self._serve, self._tools.listing, message, line)
-        elif method == "tools/call" and self._tools.may_be_ours(params):
-            self._requests.submit(self._serve, self._tools.answer, message, line)
+        elif "id" in message and method == "tools/list":
+            self._start_serving(self._tools.listing, message, line)
+        elif "id" in message and method == "tools/call" and self._tools.may_be_ours(params):
+            self._start_serving(self._tools.answer, message, line)
         else:
-            if method == "tools/call":
-                self._calls[message["id"]] = params
+            self._follow(method, message.get("id"), params)
             self._to_server.send(line)
+
+    def _follow(self, method: object, key: object, params: Json) -> None:
+        """Keep track of which replies will hold a tool's result."""
+        if method == "notifications/cancelled" and isinstance(params.get("requestId"), str | int):
+            self._calls.pop(params["requestId"], None)
+        elif key is not None and method == "tools/call":
+            self._calls[key] = params
+        elif method in ("tasks/result", "tasks/get") and (call := self._tasks.get(str(params.get("taskId")))):
+            self._calls[key] = call
+
+    def _start_serving(self, answer: Callable[[Json], Json | None], request: Json, line: bytes) -> None:
+        self._serving = [work for work in self._serving if not work.done()]
+        self._serving.append(self._requests.submit(self._serve, answer, request, line))
 
     def _serve(self, answer: Callable[[Json], Json | None], request: Json, line: bytes) -> None:
         """Answer a request here. Where `answer` gives None, the server has to."""
@@ -107,7 +126,7 @@ class _Relay:
             problem = f"tuckaway gateway could not answer {request['method']}: {error!r}"
             self._to_client.send(reply | {"error": {"code": -32603, "message": problem}})
 
-    def _ask(self, method: str, params: Json) -> Json:
+    def _ask(self, method: str, params: Json, seconds: float | None) -> Json:
         """Put a request of our own to the server, and wait for its reply."""
         key = f"tuckaway-{secrets.token_hex(8)}"
         question: Future[Json] = Future()
@@ -116,15 +135,17 @@ class _Relay:
                 raise ConnectionError("the server has ended")
             self._questions[key] = question
         self._to_server.send({"jsonrpc": "2.0", "id": key, "method": method, "params": params})
-        return question.result()
+        return question.result(seconds)
 
     def _on_server_line(self, line: bytes) -> None:
-        message = _parse(line)
+        message = parse(line)
         if message.get("method") == "notifications/tools/list_changed":
-            self._tools.forget()
+            self._tools.note_change()
         # The server numbers its own requests, so only an id without a method answers one of ours.
         key = "" if "method" in message else message.get("id", "")
-        if question := self._questions.pop(key, None):
+        with self._lock:
+            question = self._questions.pop(key, None)
+        if question:
             question.set_result(message)
         elif (call := self._calls.pop(key, None)) and "result" in message:
             self._results.submit(self._deliver, call, message, line)
@@ -134,16 +155,20 @@ class _Relay:
     def _deliver(self, call: Json, reply: Json, line: bytes) -> None:
         result = reply["result"]
         try:
-            result = self._tools.compressed(call, result, line)
+            result = self._compressed(call, result, line)
         except Exception as error:
             _log.warning("The result of %s passed through whole: %r", call.get("name"), error)
         self._to_client.send(line if result is reply["result"] else reply | {"result": result})
 
-
-def _parse(line: bytes) -> Json:
-    """A line that is not one JSON-RPC message reads as an empty one, and so passes through."""
-    try:
-        message: Any = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return message if isinstance(message, dict) and isinstance(message.get("id", ""), str | int) else {}
+    def _compressed(self, call: Json, result: Json, line: bytes) -> Json:
+        """A call may give a task instead. Its result then answers tasks/result, or stands inside tasks/get."""
+        task = field(result.get("task"), "taskId") or result.get("taskId")
+        if task is None:
+            return self._tools.compressed(call, result, line)
+        self._tasks[str(task)] = call
+        if len(self._tasks) > _MOST_TASKS:
+            self._tasks.pop(next(iter(self._tasks)), None)
+        if not isinstance(inner := result.get("result"), dict):
+            return result
+        compressed = self._tools.compressed(call, inner, line)
+        return result if compressed is inner else result | {"result": compressed}

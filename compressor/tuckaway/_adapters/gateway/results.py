@@ -9,20 +9,25 @@ from ..._providers.content import Rewrite, is_text, rewrite_content
 _STRUCTURED = re.compile(r'"structuredContent"\s*:\s*')
 
 
-def compress_result(result: dict[str, Any], line: bytes, rewrite: Rewrite) -> dict[str, Any]:
+def compress_result(
+    result: dict[str, Any], line: bytes, rewrite: Rewrite, *, keep_structured: bool
+) -> dict[str, Any]:
     """The result itself if nothing shrinks. Otherwise one with views in `content`, and no second copy."""
+    structured = None if keep_structured else result.get("structuredContent")
+    # Whatever can fail comes before the first view is made, since making one counts it as sent.
+    says_more = structured is not None and not _repeats(structured, result["content"])
+    text = _as_sent(structured, line.decode()) if says_more else None
     content = rewrite_content(result["content"], rewrite)
-    structured = result.get("structuredContent")
-    if structured is not None and not _repeats(structured, result["content"]):
-        text = _as_sent(structured, line.decode())
+    if text is not None:
         view = rewrite(text)
         if view != text or content is not result["content"]:
             content = [*content, {"type": "text", "text": view}]
     if content is result["content"]:
         return result
-    return {name: value for name, value in result.items() if name != "structuredContent"} | {
-        "content": content
-    }
+    compressed = result | {"content": content}
+    if not keep_structured:
+        compressed.pop("structuredContent", None)
+    return compressed
 
 
 def _as_sent(structured: Any, line: str) -> str:
