@@ -53,9 +53,61 @@ def test_an_mcp_result_becomes_blocks(hook, compressor, response):
     assert block["type"] == "text" and compressor.original(ref_in(block["text"])) == LOG.encode()
 
 
-def test_a_subagent_which_may_lack_retrieve_loses_nothing(hook):
-    output = hook(event(bash(json.dumps(pods(400))), agent_id="a1"))
+@pytest.mark.parametrize("agent", [{"agent_id": "a1", "agent_type": "plan"}, {"agent_type": "reviewer"}])
+def test_a_subagent_or_a_named_agent_which_may_lack_retrieve_loses_nothing(hook, agent):
+    output = hook(event(bash(json.dumps(pods(400))), **agent))
     assert json.loads(expand(output["stdout"])) == pods(400)
+    assert hook(event(bash(LOG), **agent)) == ""
+
+
+def test_powershell_output_is_replaced(hook):
+    assert ref_in(hook(event(bash(LOG), "PowerShell"))["stdout"])
+
+
+def moved_to_a_file(folder, whole, limit):
+    (folder / "output.txt").write_text(whole)
+    return bash(whole[:limit], persistedOutputPath=str(folder / "output.txt"))
+
+
+def test_a_view_is_made_to_fit_a_lower_limit_on_output(hook, compressor, tmp_path):
+    whole = json.dumps(pods(250))
+    assert len(compressor.compress(whole).text) > 4_000
+    assert len(hook(event(moved_to_a_file(tmp_path, whole, 4_000)))["stdout"]) <= 4_000
+
+
+@pytest.mark.parametrize(
+    ("limit", "read_back", "shown"), [(100_000, "", True), (30_000, "", False), (100_000, "100000", False)]
+)
+def test_a_long_view_is_sent_and_counted_only_if_claude_code_will_show_it(
+    hook, compressor, tmp_path, monkeypatch, limit, read_back, shown
+):
+    monkeypatch.setenv("BASH_MAX_OUTPUT_LENGTH", read_back)
+    whole = json.dumps(
+        [{"name": f"{n**9:x}", "size": n**3, "owner": f"{n**7:x}"} for n in range(1_100)], indent=4
+    )
+    output = hook(event(moved_to_a_file(tmp_path, whole, limit), agent_type="reviewer"))
+    assert (bool(output), compressor.stats()["net_tokens_saved"] > 0) == (shown, shown)
+    assert not shown or len(output["stdout"]) > 30_000
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tuckaway run --lossless -- kubectl logs api",
+        "cd web && uv run tuckaway run -- sh -c 'kubectl logs api'",
+        "'/opt/my env/python' -m tuckaway compress --budget 20000 api.log",
+        r"& 'C:\env\tuckaway.exe' run -- kubectl logs api",
+        "TUCKAWAY_OFF=1 kubectl logs api",
+    ],
+)
+def test_output_that_the_user_chose_the_form_of_is_left_alone(hook, compressor, command):
+    assert hook(event(bash(LOG), tool_input={"command": command})) == ""
+    assert compressor.stats()["net_tokens_saved"] == 0
+
+
+def test_the_off_switch_turns_the_hook_off(hook, monkeypatch, private_store):
+    monkeypatch.setenv("TUCKAWAY_OFF", "1")
+    assert hook(event(bash(LOG))) == "" and not private_store.exists()
 
 
 @pytest.mark.parametrize(
@@ -78,12 +130,12 @@ def test_what_it_must_not_or_cannot_change_is_left_as_it_was(hook, payload):
     assert hook(payload) == ""
 
 
-def test_broken_settings_do_not_break_the_agent(tmp_path):
+def test_a_typo_in_the_settings_warns_and_the_hook_goes_on(tmp_path):
     (tmp_path / "tuckaway.toml").write_text("budgte = 1")
     done = subprocess.run(
         [*TUCKAWAY, "hook"], input=event(bash(LOG)), capture_output=True, text=True, cwd=tmp_path
     )
-    assert (done.returncode, done.stdout) == (0, "")
+    assert done.returncode == 0 and "updatedToolOutput" in done.stdout
     assert "budgte" in done.stderr and "Traceback" not in done.stderr
 
 

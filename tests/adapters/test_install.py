@@ -116,6 +116,23 @@ def test_a_second_install_moves_to_this_python_and_keeps_the_users_options(home)
     assert (new["command"], new["args"][-3:], new["env"]) == (sys.executable, entry["args"], entry["env"])
 
 
+def test_on_windows_the_hook_runs_without_a_shell_and_an_earlier_entry_is_brought_up_to_date(
+    home, monkeypatch
+):
+    python = r"C:\Program Files\Zoë's\python.exe"
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    monkeypatch.setattr(sys, "executable", python)
+    earlier = {"matcher": "Bash|mcp__.*", "hooks": [{"type": "command", "command": "py -m tuckaway hook"}]}
+    save(home, {".claude/settings.json": json.dumps({"hooks": {"PostToolUse": [earlier]}})})
+    invoke(install, "claude-code")
+    hook = {"type": "command", "command": python, "args": ["-P", "-m", "tuckaway", "hook"]}
+    groups = json.loads((home / ".claude/settings.json").read_text())["hooks"]["PostToolUse"]
+    assert groups == [{"matcher": "Bash|PowerShell|mcp__.*", "hooks": [hook]}]
+    assert "already" in invoke(install, "claude-code")
+    invoke(uninstall, "claude-code")
+    assert files_in(home) == {}
+
+
 def test_a_linked_file_stays_linked_with_its_permissions(home):
     save(home, {"dotfiles/claude.json": ""})
     target = home / "dotfiles/claude.json"

@@ -1,6 +1,7 @@
 """What each coding agent's settings need to hold for Tuckaway, and how to take it out again."""
 
 import os
+import platform
 import re
 import shlex
 import sys
@@ -9,12 +10,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from .._model.switch import OFF
+from .hook import SHELL_TOOLS
+
 Edit = Callable[..., None]
 """Takes parsed `settings` and `present`, and puts our entry in or takes it out, in place."""
 
 # An agent's PATH may lack this environment, and -P keeps a project's own modules from shadowing ours.
 _PYTHON_ARGS = ["-P", "-m", "tuckaway"]
-_OUR_HOOK = re.compile(r"\btuckaway['\"]? hook$")
+_OUR_HOOK = re.compile(r"\btuckaway(\.exe)?['\"]? hook$")
+_MATCHER = "|".join((*SHELL_TOOLS, "mcp__.*"))
+_EARLIER_MATCHER = "Bash|mcp__.*"
+_VARIABLES = ["TUCKAWAY_STORE", "TUCKAWAY_CONFIG", OFF, "XDG_CACHE_HOME", "XDG_CONFIG_HOME"]
 _RETRIEVE = "mcp__tuckaway__retrieve"
 
 
@@ -28,7 +35,7 @@ def claude_code() -> dict[Path, Edit]:
 
 def codex() -> dict[Path, Edit]:
     # Codex starts a turn without waiting for optional servers, and hides its environment from all of them.
-    extra = {"required": True, "env_vars": ["TUCKAWAY_STORE", "TUCKAWAY_CONFIG", "XDG_CACHE_HOME"]}
+    extra = {"required": True, "env_vars": _VARIABLES}
     folder = os.environ.get("CODEX_HOME") or Path.home() / ".codex"
     return {Path(folder, "config.toml"): partial(_server, "mcp_servers", extra)}
 
@@ -51,6 +58,8 @@ def _server(section: str, extra: dict[str, Any], settings: Any, present: bool) -
     old = list((entry or {}).get("args", []))
     args = [*_PYTHON_ARGS, *(old[old.index("mcp") :] if "mcp" in old else ["mcp"])]
     wanted = extra | dict(entry or {}) | {"command": sys.executable, "args": args}
+    if "env_vars" in extra:  # an entry from an earlier install lacks the newer ones
+        wanted["env_vars"] = list(dict.fromkeys([*wanted["env_vars"], *extra["env_vars"]]))
     if section not in settings:
         settings[section] = {"tuckaway": wanted}
     elif entry is None:
@@ -60,15 +69,16 @@ def _server(section: str, extra: dict[str, Any], settings: Any, present: bool) -
 
 
 def _hook_and_permission(settings: Any, present: bool) -> None:
-    groups = settings.get("hooks", {}).get("PostToolUse", [])
-    ours = [(group, hook) for group in groups for hook in group.get("hooks", []) if _is_ours(hook)]
+    ours = our_hooks(settings)
     allowed = _RETRIEVE in settings.get("permissions", {}).get("allow", [])
     if present:
-        command = shlex.join([sys.executable, *_PYTHON_ARGS, "hook"])
-        for _, hook in ours:
-            hook["command"] = command
+        for group, hook in ours:
+            hook.pop("args", None)
+            hook.update(_hook_command())
+            if group.get("matcher") == _EARLIER_MATCHER and len(group["hooks"]) == 1:
+                group["matcher"] = _MATCHER
         if not ours:
-            group = {"matcher": "Bash|mcp__.*", "hooks": [{"type": "command", "command": command}]}
+            group = {"matcher": _MATCHER, "hooks": [{"type": "command"} | _hook_command()]}
             settings.setdefault("hooks", {}).setdefault("PostToolUse", []).append(group)
         # An unattended run is refused any tool that would prompt, and a summary needs its way back.
         if not allowed:
@@ -77,15 +87,47 @@ def _hook_and_permission(settings: Any, present: bool) -> None:
     for group, hook in ours:
         group["hooks"].remove(hook)
         if not group["hooks"]:
-            groups.remove(group)
+            settings["hooks"]["PostToolUse"].remove(group)
             _prune(settings, "hooks", "PostToolUse")
     if allowed:
         settings["permissions"]["allow"].remove(_RETRIEVE)
         _prune(settings, "permissions", "allow")
 
 
+def our_server(settings: Any) -> Any:
+    """The entry of our MCP server in any client's settings, or None."""
+    return (settings.get("mcpServers") or settings.get("mcp_servers") or {}).get("tuckaway")
+
+
+def obstacle_in_claude_code(settings: Any) -> str | None:
+    """What else in `settings.json` keeps an installed hook from helping."""
+    permissions = settings.get("permissions", {})
+    if settings.get("disableAllHooks"):
+        return "disableAllHooks is set, so the hook never runs"
+    names = {_RETRIEVE, "mcp__tuckaway", "mcp__tuckaway__*"}
+    if names & set(permissions.get("deny", [])) or not names & set(permissions.get("allow", [])):
+        return (
+            f"permissions do not allow {_RETRIEVE}, so an unattended run cannot read what a view leaves out"
+        )
+    return None
+
+
+def our_hooks(settings: Any) -> list[tuple[Any, Any]]:
+    """Each entry that runs our hook, after the group that holds it."""
+    groups = settings.get("hooks", {}).get("PostToolUse", [])
+    return [(group, hook) for group in groups for hook in group.get("hooks", []) if _is_ours(hook)]
+
+
 def _is_ours(hook: dict[str, Any]) -> bool:
-    return bool(_OUR_HOOK.search(hook.get("command", "")))
+    return bool(_OUR_HOOK.search(" ".join([hook.get("command", ""), *hook.get("args", [])])))
+
+
+def _hook_command() -> dict[str, Any]:
+    arguments = [*_PYTHON_ARGS, "hook"]
+    # Windows runs a hook in Git Bash or PowerShell, and no quoting suits both. `args` needs no shell.
+    if platform.system() == "Windows":
+        return {"command": sys.executable, "args": arguments}
+    return {"command": shlex.join([sys.executable, *arguments])}
 
 
 def _prune(settings: Any, key: str, *deeper: str) -> None:

@@ -5,9 +5,12 @@ imported. It never folds: it cannot tell what the asking agent still has in its 
 """
 
 import json
+import os
+import re
 import sys
 
-from .._model.limits import SMALL_TOKENS
+from .._model.limits import MIN_BUDGET, SMALL_TOKENS
+from .._model.switch import is_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +18,19 @@ if TYPE_CHECKING:
 
     from .._compressor import Compressor
 
+SHELL_TOOLS = ("Bash", "PowerShell")
+
 _WORTH_STARTING = 10 * SMALL_TOKENS
 """Characters. A shorter result has too little to save to pay for loading the tokenizer."""
 
-_BASH_INLINE = 30_000
+_SHOWN_BY_DEFAULT = 30_000
 """Characters. Claude Code moves longer output to a file and shows a preview."""
+
+_CHARACTERS_PER_TOKEN = 4
+"""More than most views have, so that a budget reckoned with it gives a view that fits."""
+
+_RUNS_TUCKAWAY = r"""\btuckaway(?:\.exe)?['"]?\s+(?:run|compress|retrieve|show)\b"""
+"""Commands whose output is already what the user asked Tuckaway for."""
 
 
 def main() -> None:
@@ -37,29 +48,40 @@ def main() -> None:
 
 def _replacement(event: "dict[str, Any]") -> object:
     name, response = event["tool_name"], event.get("tool_response")
-    if event["hook_event_name"] != "PostToolUse" or len(str(response)) < _WORTH_STARTING:
+    if event["hook_event_name"] != "PostToolUse" or len(str(response)) < _WORTH_STARTING or is_off():
         return None
-    if name == "Bash":
-        return _for_bash(event)
+    if name in SHELL_TOOLS:
+        return _for_shell(event)
     if name.startswith("mcp__") and not name.startswith("mcp__tuckaway__"):
         return _for_mcp(event)
     return None
 
 
-def _for_bash(event: "dict[str, Any]") -> object:
-    response = dict(event["tool_response"])
-    if response.get("isImage"):
+def _for_shell(event: "dict[str, Any]") -> object:
+    response, command = dict(event["tool_response"]), event["tool_input"]["command"]
+    if response.get("isImage") or re.search(_RUNS_TUCKAWAY, command):
         return None
+    from .._model.call import Call
+
     output = response["stdout"]
+    room, most_tokens = _room_for_a_view(output), None
     # With these two fields left in, the view would be cut to a preview like the output it replaces.
     response.pop("persistedOutputSize", None)
     if whole := response.pop("persistedOutputPath", None):
+        most_tokens = max(MIN_BUDGET, room // _CHARACTERS_PER_TOKEN)
         with open(whole, "rb") as file:
             output = file.read()
-    view = _compressor(event).compress(output, tool=event["tool_input"]["command"])
-    if view.fidelity == "verbatim" or len(view.text) > _BASH_INLINE:
-        return None
-    return response | {"stdout": view.text}
+    compressor = _compressor(event, most_tokens)
+    view = compressor._view(output, Call("", command), delivered=lambda view: len(view.text) <= room)
+    return None if view.fidelity == "verbatim" else response | {"stdout": view.text}
+
+
+def _room_for_a_view(stdout: str) -> int:
+    """How many characters Claude Code is sure to show, whatever its `bashOutputMaxChars` is.
+
+    It cuts `stdout` at that setting, unless BASH_MAX_OUTPUT_LENGTH has made it read more than it shows.
+    """
+    return min(len(stdout), _SHOWN_BY_DEFAULT) if os.environ.get("BASH_MAX_OUTPUT_LENGTH") else len(stdout)
 
 
 def _for_mcp(event: "dict[str, Any]") -> object:
@@ -74,8 +96,12 @@ def _for_mcp(event: "dict[str, Any]") -> object:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def _compressor(event: "dict[str, Any]") -> "Compressor":
+def _compressor(event: "dict[str, Any]", most_tokens: int | None = None) -> "Compressor":
     from .._compressor import Compressor
+    from .._model.settings import Settings
 
-    # A subagent may have been given no `retrieve`, so nothing is left out of what it reads.
-    return Compressor(lossless=True if "agent_id" in event else None)
+    settings = Settings.load()
+    budget = min(settings.budget, most_tokens or settings.budget)
+    # A subagent, or a session started with --agent, has its own list of tools, which may lack `retrieve`.
+    is_agent = "agent_id" in event or "agent_type" in event
+    return Compressor(budget, lossless=is_agent or settings.lossless, settings=settings)

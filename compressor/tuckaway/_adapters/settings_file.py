@@ -53,14 +53,20 @@ class Change:
             ) from None
 
 
-def plan(path: Path, edit: Callable[[Any], None]) -> Change | None:
-    """What `edit` would do to the file, which need not exist; None if it does nothing."""
+def read(path: Path) -> tuple[Any, str]:
+    """The settings in a file, which need not exist, and its text."""
     try:
         saved = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
         text = saved.replace("\r\n", "\n")
-        settings = tomlkit.parse(text) if path.suffix == ".toml" else json.loads(text.strip() or "{}")
+        return tomlkit.parse(text) if path.suffix == ".toml" else json.loads(text.strip() or "{}"), saved
     except (OSError, ValueError) as error:
         raise TuckawayError(f"Cannot read {path}: {error}. Nothing was changed. Mend it and retry.") from None
+
+
+def plan(path: Path, edit: Callable[[Any], None]) -> Change | None:
+    """What `edit` would do to the file, which need not exist; None if it does nothing."""
+    settings, saved = read(path)
+    text = saved.replace("\r\n", "\n")
     before = _dump(settings, text)
     try:
         edit(settings)

@@ -161,7 +161,7 @@ class _Relay:
         self._to_client.send(line if result is reply["result"] else reply | {"result": result})
 
     def _compressed(self, call: Json, result: Json, line: bytes) -> Json:
-        """A call may give a task instead. Its result then answers tasks/result, or stands inside tasks/get."""
+        """A call may start a task. The result then answers tasks/result, or stands inside tasks/get."""
         task = field(result.get("task"), "taskId") or result.get("taskId")
         if task is None:
             return self._tools.compressed(call, result, line)

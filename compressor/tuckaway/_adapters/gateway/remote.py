@@ -166,7 +166,7 @@ class _Stream:
         self.pause = _RECONNECT_SECONDS
 
     async def read(self, response: httpx2.Response) -> bytes | None:
-        """Pass on the server's notifications and requests, up to a reply. None if the connection ends first."""
+        """Pass on the server's own messages, up to a reply. None if the connection ends first."""
         with suppress(httpx2.ReadError, httpx2.RemoteProtocolError):
             async for event in httpx2.EventSource(response, max_event_size=None):
                 self.last_id = event.id or self.last_id
