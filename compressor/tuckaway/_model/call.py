@@ -104,7 +104,7 @@ class Call:
     @cached_property
     def steps(self) -> tuple[shell.Pipeline, ...]:
         """The pipelines that do the call's work: not `cd`, or an `echo` between two others."""
-        steps = tuple(pipeline for pipeline in self.pipelines if pipeline[0].program not in _SET_UP)
+        steps = tuple(pipeline for pipeline in self.pipelines if not is_set_up(pipeline))
         return steps or self.pipelines
 
     @cached_property
@@ -155,6 +155,12 @@ class Call:
             command.program == "tuckaway" and "retrieve" in command.words[1:2] for command in commands
         )
         return in_shell or "tuckaway__retrieve(" in self.text
+
+
+def is_set_up(pipeline: shell.Pipeline) -> bool:
+    return pipeline[0].program in _SET_UP and (
+        len(pipeline) == 1 or pipeline[0].program not in ("echo", "printf")
+    )
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -8,12 +8,33 @@ from typing import NamedTuple
 from .shell import Command, Pipeline
 
 _PRINTERS = {"cat", "bat", "head", "tail", "sed", "nl", "batcat", "less", "more", "type", "get-content", "gc"}
-_LINE_FILTERS = _PRINTERS | {"grep", "egrep", "rg", "awk", "cut", "tr", "tee", "sort", "expand", "tac", "xargs"}
-_LINE_FILTERS |= {"select-object", "select", "select-string", "out-string", "foreach-object", "%", "pr", "fold"}
+_LINE_FILTERS = _PRINTERS | {
+    "grep",
+    "egrep",
+    "rg",
+    "awk",
+    "cut",
+    "tr",
+    "tee",
+    "sort",
+    "expand",
+    "tac",
+    "xargs",
+}
+_LINE_FILTERS |= {
+    "select-object",
+    "select",
+    "select-string",
+    "out-string",
+    "foreach-object",
+    "%",
+    "pr",
+    "fold",
+}
 _REWRITING_PRINTERS = {"awk", "gawk", "perl", "cut", "tac", "pr", "expand", "fold", "tr", "git blame"}
 _REMOTE = {"ssh", "docker", "podman", "kubectl", "oc"}
 _COUNT_OPTIONS = {"-n", "-c", "-w", "-v", "-totalcount", "-tail", "-first", "-last", "-encoding"}
-_LINE_RANGE = re.compile(r"(\d+)(?:,(?:\+?\d+|\$))?p")
+_LINE_RANGE = re.compile(r"(\d+)(?:,(\+?\d+|\$))?p")
 _READING_TOOL = re.compile(
     r"(?:^|[_.:-])(?i:read|view|open|cat)(?![a-z])|(?i:(?:read|view|open|get|fetch)_?file|file_?content|^compress$)"
 )
@@ -58,6 +79,26 @@ def read_by(pipeline: Pipeline) -> list[Read]:
 def keeps_lines(filters: Sequence[Command]) -> bool:
     """Whether what comes out of these commands is still lines of what went in, unlike with `wc` or `jq`."""
     return all(command.program.lower() in _LINE_FILTERS for command in filters)
+
+
+def most_lines(pipeline: Pipeline) -> int | None:
+    """The most lines that a pipeline can print, if it ends in `head` or in `sed` with one range."""
+    last = pipeline[-1]
+    if len(_operands(last)) > 1 or any("*" in word for word in last.arguments):
+        return None
+    if last.program == "head" and "-c" not in last.arguments:
+        count = re.match(r"(?:-n ?|-)(\d+)\b", " ".join(last.arguments))
+        return int(count[1]) if count else None
+    ranges = [found for word in last.arguments if (found := _LINE_RANGE.fullmatch(word))]
+    if last.program != "sed" or "-n" not in last.arguments or len(ranges) != 1 or ranges[0][2] == "$":
+        return None
+    first, end = ranges[0][1], ranges[0][2] or ranges[0][1]
+    return int(end) + 1 if end.startswith("+") else max(int(end) - int(first), 0) + 1
+
+
+def is_file_name(word: str) -> bool:
+    """Whether a word names a file, to judge by its ending, and not a folder."""
+    return bool(re.search(r"[^*/]\.[A-Za-z]\w*$|file$", word))
 
 
 def written_by(command: Command) -> list[str]:

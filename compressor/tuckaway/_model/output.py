@@ -46,10 +46,19 @@ def printed_by(pipeline: Pipeline) -> Output:
         return Output.PROGRAM
     if first.action in _DIFFERS and _NO_DIFF.isdisjoint(first.arguments):
         return Output.DIFF
-    launched = (word for command in pipeline if command.program in ("find", "xargs") for word in command.words)
+    launched = (
+        word for command in pipeline if command.program in ("find", "xargs") for word in command.words
+    )
     if first.action in _SEARCHERS or not _SEARCHERS.isdisjoint(launched):
         return Output.SEARCH
     return Output.PROGRAM
+
+
+def searched_file(pipeline: Pipeline) -> str:
+    """The file that a search names last. If it is the only one, its lines come with no name before them."""
+    operands = [word for word in pipeline[0].arguments if not word.startswith("-")]
+    named = len(operands) > 1 and files.is_file_name(operands[-1])
+    return operands[-1] if named and printed_by(pipeline) is Output.SEARCH else ""
 
 
 def _may_be_a_tool(call: Call) -> bool:

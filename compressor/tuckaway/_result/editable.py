@@ -3,13 +3,14 @@
 import re
 
 from .._model.call import Call
-from .._model.output import Output, output_of
+from .._model.output import Output, output_of, searched_file
 from .._text.source import Source
 from .._text.tokens import fits
 from .brief import Brief
 from .formats import document, in_added_format, recognise
 from .shapes.base import Document, Shape
 from .shapes.records import Nested
+from .tidy import is_hits
 
 _LOG_FILE = re.compile(r"\.(?:log|out|output|err|tap)(?:[.-][\d.-]+)?$|^/(?:var/log|proc)/", re.IGNORECASE)
 _DATA_FILE = re.compile(
@@ -39,9 +40,7 @@ def document_in(source: Source, brief: Brief) -> tuple[Document, str] | None:
         return Document(kind, source), "the call prints a file"
     if output is Output.DIFF:
         return Document("diff", source), "the call prints a diff"
-    if output is Output.SEARCH and not _searches_data(brief.call):
-        if recognise(source).kind in ("search", "listing", "log", "json"):
-            return None
+    if output is Output.SEARCH and _quotes_a_file(source, brief.call):
         return Document("code", source), "the call prints lines of a file"
     if output is Output.UNKNOWN and not in_added_format(source):
         if written := document.written_kind(recognise(source)):
@@ -71,6 +70,11 @@ def _holds_data(path: str, source: Source, brief: Brief) -> bool:
     return bool(_MARKUP_FILE.search(path)) and not fits(source.raw, brief.ceiling, brief.encoding)
 
 
-def _searches_data(call: Call) -> bool:
+def _quotes_a_file(source: Source, call: Call) -> bool:
+    """Whether a search printed bare lines of source, and not hits that name their files, or lines of a log."""
     words = [word for step in call.steps for word in step[0].arguments[1:]]
-    return any(_LOG_FILE.search(word) or _DATA_FILE.search(word) for word in words)
+    if is_hits(source) or any(_LOG_FILE.search(word) or _DATA_FILE.search(word) for word in words):
+        return False
+    kind = recognise(source).kind
+    names_source = any(file and not _UNTELLING_FILE.search(file) for file in map(searched_file, call.steps))
+    return kind != "search" and (names_source or kind not in ("listing", "log", "json", "build"))

@@ -15,7 +15,8 @@ END_OF_TABLES = "\n[tuckaway: end of the JSON]"
 """Follows tables where other text, which is no client's frame, comes after them."""
 
 _HERE_DOCUMENT = re.compile(
-    rf"([\[{{].*?)<<(({EXACT}|{TIDIED})\d*)([,}}\]].*)\n((?s:.*))\n\2(?![^\r\n])",
+    rf"(?<=[:,\[])<<(?P<marker>(?P<word>{EXACT}|{TIDIED})\d*)(?P<rest>[,}}\]].*)\n"
+    r"(?P<text>(?s:.*))\n(?P=marker)(?![^\r\n])"
 )
 _NOTICE = re.compile(r"^\[tuckaway\b(?!: end of)|(?<=: )\[tuckaway: ", re.MULTILINE)
 _STARTS_AS_JSON = re.compile(r'\ufeff?(?:\{"|\[[{\["])')
@@ -31,12 +32,20 @@ def expand(view: str) -> str:
     return view[:start] + _expanded(view[start:end]) + view[end:]
 
 
+def expands_to(view: str, text: str) -> bool:
+    """The proof of a tidied view. It fails where the output itself holds what looks like our notation."""
+    try:
+        return expand(view) == text
+    except TuckawayError:
+        return False
+
+
 def _expanded(body: str) -> str:
     notice = _NOTICE.search(body)
-    here = _HERE_DOCUMENT.search(body) if f"<<{EXACT}" in body or f"<<{TIDIED}" in body else None
+    here = _HERE_DOCUMENT.search(body)
     if here and not (notice and notice.start() < here.start()):
-        string = expand(here[5]) if here[3] == TIDIED else here[5]
-        return body[: here.start()] + here[1] + dump(string) + here[4] + body[here.end() :]
+        string = expand(here["text"]) if here["word"] == TIDIED else here["text"]
+        return body[: here.start()] + dump(string) + here["rest"] + body[here.end() :]
     if not notice:
         return decode.expand(body) if _STARTS_AS_JSON.match(body) and "\n" not in body else untidy(body)
     if notice.start() and not body.startswith(OPENING, notice.start()):

@@ -13,6 +13,7 @@ from .._model import deadline
 from .._model.conversation import Result
 from .._model.errors import TuckawayError
 from .._model.limits import MIN_BUDGET, SMALL_TOKENS
+from .._model.output import Output, output_of
 from .._model.settings import Settings
 from .._text.clip import longest_start
 from .._text.source import Source
@@ -20,14 +21,15 @@ from .._text.tokens import fits
 from .._text.values import embedded
 from .brief import Brief, Draft, brief_for
 from .editable import document_in
-from .expand import END_OF_TABLES, EXACT, TIDIED
+from .expand import END_OF_TABLES, EXACT, TIDIED, expands_to
 from .formats import recognise
 from .lossless.view import lossless_view
+from .parts import parts_of
 from .shapes.base import Document, Shape
 from .shapes.records import Nested, Records
 from .summaries import summary_of
 from .summaries.document import first_page
-from .tidy import tidy
+from .tidy import is_hits, tidy, untidy
 from .unwrap import Framed, carried_by, frame_in, unused_marker, unwrap
 
 logger = logging.getLogger("tuckaway")
@@ -136,7 +138,7 @@ def _of_payload(source: Source, body: str, brief: Brief) -> Draft:
         kind = (found[0] if found else recognise(source)).kind
         return Draft(kind, reason=f"it is under {SMALL_TOKENS} tokens", editable=bool(found))
     if found and not (brief.eager and not brief.lossless):
-        return _of_document(found[0], body, brief, found[1])
+        return _of_parts(source, body, brief) or _of_document(found[0], body, brief, found[1])
     return _of_output(recognise(source), body, brief)
 
 
@@ -145,6 +147,42 @@ def _of_document(document: Document, body: str, brief: Brief, why: str) -> Draft
         return Draft(document.kind, reason=f"{why}, which an agent may edit or quote", editable=True)
     page = summary_of(document, replace(brief, budget=min(brief.ceiling, _PAGES * brief.budget)), first_page)
     return replace(page, reason=f"{why}, but is over the ceiling of {brief.ceiling:,} tokens", editable=True)
+
+
+def _of_parts(source: Source, body: str, brief: Brief) -> Draft | None:
+    """Several commands' output, in which files stay verbatim and the rest shares the budget."""
+    lines = body.split("\n") if len(brief.call.steps) > 1 else []
+    parts = parts_of(lines, brief.call)
+    share = brief.budget // max(sum(not part.editable for part in parts), 1)
+    if not parts or share < MIN_BUDGET:
+        return None
+    padding = source.raw[: len(source.raw) - len(body)]
+    shown, meant, fidelities = [], [], set()
+    for start, stop, editable in parts:
+        text = "\n".join(lines[start:stop])
+        draft = Draft("code")
+        if not editable and not fits(text, SMALL_TOKENS, brief.encoding):
+            part = Framed(padding + "\n" * start, text, "", source.exact).payload
+            draft = _of_output(_by_line(recognise(part)), text, replace(brief, budget=share))
+        shown.append(text if draft.text is None else draft.text)
+        meant.append(untidy(shown[-1]) if draft.fidelity == "lossless" else text)
+        fidelities.add(draft.fidelity)
+    view = "\n".join(shown)
+    if not (brief.lossless or fits(view, brief.ceiling, brief.encoding)):
+        return None
+    reason = "the files that it prints are verbatim, and the output of its other commands is shortened"
+    if "summary" in fidelities:
+        return Draft("code", "summary", view, reason=reason, editable=True)
+    if "lossless" in fidelities and expands_to(view, "\n".join(meant)):
+        return Draft("code", "lossless", view, reason=reason, editable=True)
+    return None
+
+
+def _by_line(shape: Shape) -> Shape:
+    """A part as mere lines. `retrieve` knows nothing of parts, so it would not find a part's tables."""
+    from .shapes.transcript import Transcript
+
+    return shape if shape.kind in ("build", "search") else Transcript("text", shape.source)
 
 
 def _of_output(shape: Shape, body: str, brief: Brief) -> Draft:
@@ -159,7 +197,7 @@ def _of_output(shape: Shape, body: str, brief: Brief) -> Draft:
     if brief.eager:
         summary = _summary(shape, brief, "a rule asks for a summary")
         return whole if fits(text, summary.tokens or 0, brief.encoding) else summary
-    if shape.kind not in _NOISY or fits(text, _WORTH_A_TURN, brief.encoding):
+    if shape.kind not in _NOISY or whole.editable or fits(text, _WORTH_A_TURN, brief.encoding):
         return whole
     summary = _summary(shape, brief, "it fits the budget, but most of it is noise")
     tokens = summary.tokens or 0
@@ -169,17 +207,17 @@ def _of_output(shape: Shape, body: str, brief: Brief) -> Draft:
 
 def _whole(shape: Shape, body: str, brief: Brief) -> Draft:
     """The cheapest form that omits nothing."""
-    hits = shape.kind == "search"
+    hits = shape.kind == "search" or (output_of(brief.call) is Output.SEARCH and is_hits(shape.source))
     if isinstance(shape, Records) and not hits and (lossless := lossless_view(shape, brief)):
         return replace(lossless, reason="its records take fewer tokens in another notation")
     why = "nothing may be omitted" if brief.lossless else "it fits the budget"
     verbatim = Draft(shape.kind, reason=f"{why}, and no other form is much smaller", editable=hits)
     longest = _LONGEST_TIDIED if brief.lossless else _MOST_CHARACTERS_A_TOKEN * brief.budget
     untidiable = isinstance(shape, Nested) or shape.kind == "binary" or not shape.source.exact
-    if untidiable or len(shape.source.plain.text) > longest or "[tuckaway" in body:
+    if untidiable or len(shape.source.plain.text) > longest:
         return verbatim
     text = tidy(Source(body), hits=hits)
-    if text == body:
+    if text == body or not expands_to(text, untidy(text)):
         return verbatim
     tokens = brief.count(text)
     if fits(body, int(tokens / (1 - _WORTH_TIDYING)), brief.encoding):
@@ -205,12 +243,12 @@ def _of_carried_string(source: Source, brief: Brief) -> Draft | None:
     if embedded(carried.content.raw) and not document_in(carried.content, brief):
         return None  # tables reach into JSON in a string, and keep its spelling
     string = carried.content.raw
-    opening = carried.opening(EXACT)
+    opening = carried.opening(TIDIED)
     start = longest_start(opening, brief.budget // _FRAME_SHARE, brief.encoding)
     room = brief.budget - brief.count(f"{start}…\n\n{TIDIED}00") - 2
     inner = draft_view(carried.content, replace(brief, within=carried.path, budget=room))
     if inner.fidelity == "summary":
-        text = f"{start}{'…' if start != opening else ''}\n{inner.text}\n{EXACT}"
+        text = f"{start}{'…' if start != opening else ''}\n{inner.text}\n{TIDIED}"
         return replace(inner, kind="json", text=text, tokens=None)
     shown = string if inner.text is None else inner.text
     marker = unused_marker(EXACT if inner.text is None else TIDIED, shown, carried.opening("_"))

@@ -5,6 +5,7 @@ written once. `untidy` reverses that second step, and no layout is used unless i
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
@@ -14,6 +15,8 @@ from .._text.source import Source
 _FILE = r"(?:[A-Za-z]:)?[\w.@~+/\\\[\]()$-]*(?:[/\\][\w.@+-]*[A-Za-z][\w.@+-]*|\.[A-Za-z]\w*|file)"
 _HIT = re.compile(rf"({_FILE}):(?=\d+:)")
 _CONTEXT = re.compile(r"-(?=\d+-)")
+_HIT_OR_CONTEXT = re.compile(rf"{_FILE}(?::\d+:|-\d+-)|--$")
+_HITS_SHARE = 0.9
 _FILE_HEADING = re.compile(_FILE)
 _UNDER_FILE = re.compile(r"\d+([:-])")
 _BARE_HIT = re.compile(rf"{_FILE}:(?=.)")
@@ -33,6 +36,12 @@ _LONGEST_CYCLE = 40
 _MOST_RESTORED = 1_000_000
 """Lines. Text that only imitates the remark must not fill the memory."""
 
+_PATH_START = r"(?:(?<![^\s(])|(?<=File \"))"
+"""A path after any other quote may be a string in a line of source."""
+_FOLDERS = re.compile(rf"{_PATH_START}/?(?:[\w.@+~-]++/){{2,}}")
+_ELLIPSIS = "…/"
+_ROOT = re.compile(rf"\[{_ELLIPSIS} stands for (\S+/)\]")
+
 _RULER = re.compile(r"([─━═⎯—▔▁]|_ |- |= )\1{7,}")
 _FEWEST_SAVED = 12
 """Characters that a heading must save."""
@@ -48,7 +57,7 @@ def tidy(source: Source, *, hits: bool) -> str:
         # Carriage returns in a hit belong to its file.
         drawn = drawn if "\x1b" in source.raw else source.raw
     else:
-        layouts = [_without_repeats, _under_labels, _under_files, _under_stems]
+        layouts = [_without_repeats, _under_labels, _under_files, _under_stems, _without_root]
         drawn = "\n".join(map(_undecorated, drawn.split("\n")))
     lines = drawn.split("\n")
     if untidy(drawn) != drawn:
@@ -61,10 +70,15 @@ def tidy(source: Source, *, hits: bool) -> str:
     return "\n".join(lines)
 
 
+def is_hits(source: Source) -> bool:
+    """Whether nearly every line is a search's hit or context, under whatever spelling of its path."""
+    return source.plain.share(_HIT_OR_CONTEXT) >= _HITS_SHARE
+
+
 def untidy(text: str) -> str:
     """Every line written out in full again."""
     lines = text.split("\n")
-    for restore in (_with_stems, _with_files, _with_labels, _with_repeats):
+    for restore in (_with_root, _with_stems, _with_files, _with_labels, _with_repeats):
         lines = restore(lines)
     return "\n".join(lines)
 
@@ -103,8 +117,10 @@ def _under_files(lines: list[str]) -> Iterator[str]:
 def _file_of(line: str, files: set[str]) -> str:
     # A line of context may itself look like a hit, so it is looked for first.
     for mark in _CONTEXT.finditer(line, 0, _LONGEST_PATH):
-        if line[: mark.start()] in files:
-            return line[: mark.start()]
+        path = line[: mark.start()]
+        # Some clients shorten the path of a hit, and leave that of its context absolute.
+        if path in files or (path[:1] == "/" and ":" not in path and path.endswith(tuple(files))):
+            return path
     found = _HIT.match(line, 0, _LONGEST_PATH)
     return found[1] if found else ""
 
@@ -219,4 +235,33 @@ def _with_repeats(lines: list[str]) -> list[str]:
             restored += restored[-int(remark[1] or 1) :] * int(remark[2])
         else:
             restored.append(line)
+    return restored
+
+
+def _without_root(lines: list[str]) -> Iterator[str]:
+    """The folder that many paths start with, named once at the top."""
+    text = "\n".join(lines)
+    uses: Counter[str] = Counter()
+    for folders, times in Counter(_FOLDERS.findall(text)).items():
+        for slash in re.finditer("/", folders[:_LONGEST_PATH]):
+            uses[folders[: slash.end()]] += times
+
+    def saved(root: str) -> int:
+        return (len(root) - 2 * len(_ELLIPSIS)) * (uses[root] - 1)
+
+    root = max(uses, key=saved, default="")
+    if not root or saved(root) < 2 * _FEWEST_SAVED_BY_REMARK or _ELLIPSIS in text:
+        yield from lines
+    else:
+        yield f"[{_ELLIPSIS} stands for {root}]"
+        yield from re.sub(_PATH_START + re.escape(root), _ELLIPSIS, text).split("\n")
+
+
+def _with_root(lines: list[str]) -> list[str]:
+    restored, root = list[str](), _ELLIPSIS
+    for line in lines:
+        if remark := _ROOT.fullmatch(line):
+            root = remark[1]
+        else:
+            restored.append(line.replace(_ELLIPSIS, root))
     return restored

@@ -15,13 +15,15 @@ _FILE_OPENING = r"""#!/|<\?php|/\*|\"\"\"|\#\s*(?:include|ifndef|pragma)\b|(?:(?
 _TEMPLATE = r"\{%|<%|<\?php"
 _MARKUP = r"\n(?:```|\n\#{2,4} \w|\n\.\. [\w:-]+::|\n\w.{2,70}\n[=^~-]{3,72}\n\n|=head\d )"
 _CLOSER = r"\s*(?:[}\])]+[;,]?|end\w*|fi|done)$"
-_CODE = (
-    r"\#(?!\d)|//|/\*|\*|--|;;|%|\"|@\w|[(){}\]<\\]|\[[\w. \"-]*\]+$|- |\.[a-zA-Z\\]|\$[({]"
-    r"|[\w.\[\]\"'$-]++\s*[:+|?]?=|[\w.]++\(|[a-z][\w./-]*+:(?: \S|$)"
+_SYNTAX = (
+    r"\#(?!\d)|//|/\*|\*|--|;;|%|\"|@\w|[(){}\]<\\]|\[[\w. \"-]*\]+$|\.[a-zA-Z\\]|\$[({]|[\w.]++\("
     r"|(?i:def|class|import|from|return|if|ifn?eq|else|elif|for|while|end|func|fn|let|var|const|package|use"
     r"|pub|public|private|select|create|insert|where|export|function|then|fi|do|done|try|raise|module)\b"
-    r"|(?:RUN|COPY|ENV) |.*(?:[;{}(\[\\,)]|\):| do| then)$|.* (?:=|->|=>|<-|::|:=) "
+    r"|(?:RUN|COPY|ENV) |.*(?:[;{(\[\\,]|\):| do| then)$|.* (?:=>|<-|::|:=|\+=) "
 )
+_CODE = _SYNTAX + r"|- |[\w.\[\]\"'$-]++\s*[:+|?]?=|[a-z][\w./-]*+:(?: \S|$)|.*[)}]$|.* (?:=|->) "
+"""Syntax, or a line that code shares with output, such as a name and its value."""
+_COLUMNS = r"(?:\S++(?: \S++)*+ {2,}+){3}\S"
 _PROSE = r".*?(?: [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12})"
 _PRINTED = r"\[[^\]]+\] +[^=(]|\S*\.\w+[:(]\d+[:,)]|\d+:\d+|.{0,30}\d\d:\d\d:\d\d|File \"|at \S+ ?\("
 """A label, a place in a file or a time: how programs start their lines, and people seldom do."""
@@ -33,8 +35,9 @@ _CODE_SHARE = 0.45
 _PROSE_SHARE = 0.4
 _WRITTEN_SHARE = 0.6
 """Code and prose together."""
-_SURE_SHARE = 0.75
-"""The share of code that outweighs lines that repeat, or that also read as a log or a table."""
+_SYNTAX_SHARE = 0.6
+"""The share of syntax that outweighs lines that repeat, or that also read as a log or a table."""
+_COLUMNS_SHARE = 0.7
 _VARIED_SHARE = 0.5
 _MINIFIED = 2_000
 """Characters to a line. Nobody edits that."""
@@ -65,7 +68,7 @@ def written_kind(shape: Shape) -> str | None:
         return "code"
     if share(_PRINTED) >= _PRINTED_SHARE or len(source.text) > _MINIFIED * len(source.lines):
         return None
-    if re.match(_FILE_OPENING, head) and (shape.kind != "table" or share(_CODE) >= _CODE_SHARE):
+    if re.match(_FILE_OPENING, head) and (shape.kind != "table" or share(_SYNTAX) >= _CODE_SHARE):
         return "code"
     if len(re.findall(_MARKUP, source.text[: 5 * _HEAD])) >= _FEWEST_MARKUP and shape.kind != "build":
         return "prose"
@@ -73,14 +76,22 @@ def written_kind(shape: Shape) -> str | None:
         return "html" if re.search(_TEMPLATE, head) else None
     if shape.kind == "yaml":
         return None if _lists_records(shape, _LONG_LIST) and "\n#" not in head else "yaml"
-    code, prose = share(_CODE), share(_PROSE)
-    if shape.kind == "build":
-        return "code" if code >= _SURE_SHARE and share(_CLOSER) >= _CLOSER_SHARE else None
-    varied = len({re.sub(r"\d+", "", line) for line in lines}) > _VARIED_SHARE * len(lines)
-    is_plain = varied and shape.kind == "text"
-    if share(_CLOSER) >= _CLOSER_SHARE or (code >= (_CODE_SHARE if is_plain else _SURE_SHARE) and code > prose):
+    has_blocks = share(_CLOSER) >= _CLOSER_SHARE
+    has_syntax = share(_SYNTAX) >= _SYNTAX_SHARE and share(r'\{".*\}$') < _PRINTED_SHARE
+    if shape.kind == "build":  # it may quote a good deal of source
+        return "code" if has_blocks and has_syntax else None
+    if has_blocks or has_syntax:
         return "code"
-    if is_plain and (prose >= _PROSE_SHARE or code + prose >= _WRITTEN_SHARE or _is_wordy(source, lines)):
+    varied = len({re.sub(r"\d+", "", line) for line in lines}) > _VARIED_SHARE * len(lines)
+    if shape.kind != "text" or not varied or share(_COLUMNS) >= _COLUMNS_SHARE:
+        return None
+    code, prose = share(_CODE), share(_PROSE)
+    if (
+        code >= _CODE_SHARE
+        or prose >= _PROSE_SHARE
+        or code + prose >= _WRITTEN_SHARE
+        or _is_wordy(source, lines)
+    ):
         return "prose" if prose > code else "code"
     return None
 

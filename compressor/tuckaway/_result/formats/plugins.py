@@ -26,7 +26,9 @@ def installed() -> tuple[tuple[str, Parse], ...]:
         try:
             formats.append((entry.name, _guarded(entry.name, entry.load())))
         except Exception as error:
-            logger.warning("The format %s (%s) did not load, and is skipped: %r", entry.name, entry.value, error)
+            logger.warning(
+                "The format %s (%s) did not load, and is skipped: %r", entry.name, entry.value, error
+            )
     return tuple(formats)
 
 
