@@ -12,7 +12,7 @@ _DROPPED = 0.75
 """A request this much smaller than the one before has lost history: it was rewound, cleared or compacted."""
 _MOST_CHARACTERS = 8_000_000
 """More than any context window holds, so history was dropped without a record. It bounds memory too."""
-_TITLE_CHARACTERS = 200
+_TITLE_CHARACTERS = 100
 
 
 class Asked(NamedTuple):
@@ -94,7 +94,8 @@ class Thread:
         self._next.prompts.append(text)
         # Clients put their own words in tags, or under a heading that names a file.
         if not self.session.title and not text.lstrip().startswith(("<", "# AGENTS.md")):
-            self.session.title = " ".join(text[:_TITLE_CHARACTERS].split())
+            cut = "…" if len(text) > _TITLE_CHARACTERS else ""
+            self.session.title = " ".join(text[:_TITLE_CHARACTERS].split()) + cut
 
     def output(self, call_id: str, text: str, failed: bool = False) -> None:
         if call_id not in self._answered:
