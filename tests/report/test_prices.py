@@ -7,6 +7,7 @@ import pytest
 from tuckaway._model.prices import Usage, dollars
 
 REPORTED = [
+    {"input_tokens": 10.0, "cache_read_input_tokens": "90", "output_tokens": 7},
     {"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 7},
     {"input_tokens": 100, "input_tokens_details": {"cached_tokens": 90}, "output_tokens": 7},
     {"input_tokens": 100, "cached_input_tokens": 90, "output_tokens": 7, "reasoning_output_tokens": 3},

@@ -28,19 +28,16 @@ _OFFLINE = {
     "HF_HUB_OFFLINE": "1",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
 }
-# A child inherits its parent's peak memory. Under a shell, the worker's peak is its own.
-_UNDER_A_SHELL = ("/bin/sh", "-c", '"$@"; exit', "sh")
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
     seconds: float
-    peak_bytes: int
 
 
 class Worker(Protocol):
-    def __call__(self, content: str | Path, tool: str = "", query: str | None = None) -> Reply: ...
+    def __call__(self, text: str, tool: str = "", query: str | None = None) -> Reply: ...
 
 
 def find_peers(folder: Path | None, names: Sequence[str] = RESULT_PEERS) -> dict[str, Path]:
@@ -84,11 +81,8 @@ def sandbox() -> Iterator[dict[str, str]]:
 def start_worker(name: str, python: Path, budget: int, environment: dict[str, str]) -> Iterator[Worker]:
     with start_script(python, "worker.py", [name, str(budget)], environment) as ask:
 
-        def worker(content: str | Path, tool: str = "", query: str | None = None) -> Reply:
-            request: dict[str, Any] = (
-                {"file": str(content)} if isinstance(content, Path) else {"text": content}
-            )
-            return Reply(**ask(request | {"tool": tool, "query": query}))
+        def worker(text: str, tool: str = "", query: str | None = None) -> Reply:
+            return Reply(**ask({"text": text, "tool": tool, "query": query}))
 
         yield worker
 
@@ -101,7 +95,7 @@ def start_script(
     log = Path(environment["HOME"], "worker.log")
     with log.open("w") as errors:
         process = subprocess.Popen(
-            [*_UNDER_A_SHELL, str(python), "-I", str(Path(__file__).with_name(script)), *arguments],
+            [str(python), "-I", str(Path(__file__).with_name(script)), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,

@@ -1,4 +1,4 @@
-"""Runs one compressor in a process of its own, a JSON request and a JSON reply to a line.
+"""Runs a peer on single results, in a process of its own, a JSON request and a JSON reply to a line.
 
 A peer's interpreter runs this file as a script, so at the top it imports only the standard library.
 """
@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from importlib import import_module
-from pathlib import Path
 
 Shrink = Callable[[str, str, str | None], str]
 
@@ -35,47 +34,17 @@ def _tooltrim(budget: int) -> Shrink:
     return lambda text, tool, query: str(compressor.compress(text, query=query).text)
 
 
-def _tuckaway(budget: int, counts: bool = False) -> Shrink:
-    from tuckaway import Compressor, Settings
-
-    compressor = Compressor(budget=budget, settings=Settings())
-
-    def shrink(text: str, tool: str, query: str | None) -> str:
-        view = compressor.compress(text, tool=tool, query=query)
-        if view.fault:
-            raise RuntimeError(view.fault)
-        if counts:
-            _ = view.tokens_before, view.tokens_after
-        return view.text
-
-    return shrink
-
-
-_LOADERS: dict[str, Callable[[int], Shrink]] = {
-    "Headroom": _headroom,
-    "tooltrim": _tooltrim,
-    "Tuckaway": _tuckaway,
-    "Tuckaway with exact counts": lambda budget: _tuckaway(budget, counts=True),
-}
-
-
-def _peak_bytes() -> int:
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
 def _serve(name: str, budget: int) -> None:
     replies = sys.stdout
     with redirect_stdout(sys.stderr):
-        shrink = _LOADERS[name](budget)
+        shrink = {"Headroom": _headroom, "tooltrim": _tooltrim}[name](budget)
         for line in sys.stdin:
             request = json.loads(line)
-            text = Path(request["file"]).read_text("utf-8") if "file" in request else request["text"]
             start = time.perf_counter()
-            output = shrink(text, request["tool"], request["query"])
-            reply = {"seconds": time.perf_counter() - start, "peak_bytes": _peak_bytes(), "text": output}
-            print(json.dumps(reply), file=replies, flush=True)
+            output = shrink(request["text"], request["tool"], request["query"])
+            print(
+                json.dumps({"seconds": time.perf_counter() - start, "text": output}), file=replies, flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -61,6 +61,8 @@ def holds_runs(folder: Path) -> bool:
     """Whether a folder is for `bench runs`, and not a corpus of single results."""
     try:
         sources = sources_in(folder)
+        if any("kind" in (source.facts or ()) for source in sources):  # only a corpus's manifest gives kinds
+            return False
         sample = sources[:: len(sources) // _SAMPLE + 1]
         if any(
             is_transcript(source.file) and any(islice(Transcripts([source.file]), 1)) for source in sample

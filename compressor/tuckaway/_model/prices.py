@@ -111,4 +111,7 @@ def _find(model: str) -> "ModelInfo | None":
 def _number_at(node: Any, path: str) -> int:
     for name in path.split("."):
         node = node.get(name) if isinstance(node, Mapping) else None
-    return node if isinstance(node, int) and node > 0 else 0
+    try:
+        return max(0, int(float(node or 0)))
+    except (TypeError, ValueError, OverflowError):
+        return 0

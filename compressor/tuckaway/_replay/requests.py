@@ -19,7 +19,7 @@ CHARACTERS_PER_TOKEN = 4
 """For prompts and replies, whose size only refines an estimate."""
 _TELLING_TOKENS = 500
 """Smaller results say little about the provider's tokenizer: the framing around them weighs too much."""
-_LIKELY_SCALES = (0.7, 1.8)
+_LIKELY_SCALES = (0.7, 2.0)
 _SHORT_CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3_600
 _FREE = Rates(0, 0, 0, 0, 0)
 
