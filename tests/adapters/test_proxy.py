@@ -1,5 +1,6 @@
 """A real `tuckaway proxy` between the vendors' SDKs and a mock API, all on loopback."""
 
+import asyncio
 import gzip
 import json
 import os
@@ -26,7 +27,8 @@ from support.tool_results import (
 )
 from tuckaway import Compressor, TuckawayError, expand
 from tuckaway._adapters.proxy.bodies import CODECS, usage_in
-from tuckaway._adapters.proxy.upstreams import vendor_for
+from tuckaway._adapters.proxy.chatgpt import Workspaces
+from tuckaway._adapters.proxy.upstreams import Upstreams, vendor_for
 from tuckaway._cli.proxy import proxy as proxy_command
 from tuckaway._model.prices import Usage
 
@@ -234,7 +236,6 @@ def test_a_dead_upstream_is_a_502_and_no_key_is_logged_or_stored(private_store, 
         ("/v1/models", "", "anthropic-version", "api.anthropic.com/v1/models"),
         ("/v1/models", "", "x-goog-api-key", "generativelanguage.googleapis.com/v1/models"),
         ("/v1/models", "key=k", "accept", "generativelanguage.googleapis.com/v1/models"),
-        ("/v1/responses", "", "chatgpt-account-id", "chatgpt.com/backend-api/codex/responses"),
         (
             "/v1internal:countTokens",
             "",
@@ -251,6 +252,23 @@ def test_a_dead_upstream_is_a_502_and_no_key_is_logged_or_stored(private_store, 
 )
 def test_a_key_is_bound_for_its_own_vendor_even_on_a_shared_route(path, query, header, address):
     assert vendor_for(path, query, {header: "x"}) == f"https://{address}"
+
+
+@pytest.mark.parametrize(
+    ("origin", "region", "host", "added"),
+    [
+        ("NO_CONSTRAINT", "NO_CONSTRAINT", "chatgpt.com", []),
+        ("https://us.chatgpt.com", "us", "us.chatgpt.com", [(b"x-openai-account-routing-override", b"us")]),
+    ],
+)
+def test_a_chatgpt_login_goes_to_its_workspaces_backend(origin, region, host, added):
+    ours = {"id": "ours", "workspace_backend_origin": origin, "account_routing_override": region}
+    replies = [httpx2.Response(200, json={"accounts": [{"id": "other"}, ours]})]
+    client = httpx2.AsyncClient(transport=httpx2.MockTransport(lambda request: replies.pop()))
+    workspaces = Workspaces(client, Upstreams().chatgpt)
+    for path in ("/v1/responses", "/backend-api/codex/responses"):
+        routed = asyncio.run(workspaces.route(path, {"chatgpt-account-id": "ours"}))
+        assert routed == (f"https://{host}/backend-api/codex/responses", added)
 
 
 def test_bedrocks_credentials_go_to_no_other_vendor():

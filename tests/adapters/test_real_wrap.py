@@ -67,7 +67,13 @@ class Desk:
         assert "FATAL" in log and len(log) < len(plain.results[3]) / 4 and "req-133 " in line
         assert re.search(r"tuckaway: \d requests. Tool results: .*% saved", printed), printed
         assert "retrieve" not in printed
-        for name in ("host", "authorization", "x-api-key", "x-goog-api-key"):
+        for name in (
+            "host",
+            "authorization",
+            "x-api-key",
+            "x-goog-api-key",
+            "x-openai-account-routing-override",
+        ):
             assert wrapped.turns[0].headers[name] == plain.turns[0].headers[name]
         assert wrapped.turns[0].path == plain.turns[0].path
         return plain.turns, wrapped.turns
@@ -90,8 +96,8 @@ class Model:
         self.results, calls = results, self.calls()
         if len(results) < len(calls):
             return calls[len(results)]
-        if len(results) == len(calls) and (ref := re.search(r"\bref=(\w+)", results[-1])):
-            return self.retrieve({"ref": ref[1], "grep": "req-133 "})
+        if len(results) == len(calls) and "ref=" in results[-1]:
+            return self.retrieve(dict(re.findall(r"\b(ref|path)=(\w+)", results[-1])) | {"grep": "req-133 "})
         return None
 
 
@@ -133,8 +139,8 @@ class Codex(Model):
     def __call__(self, request):
         if request.path.endswith("/accounts/check"):
             routing = {
-                "workspace_backend_origin": "NO_CONSTRAINT",
-                "account_routing_override": "NO_CONSTRAINT",
+                "workspace_backend_origin": "https://us.chatgpt.com",
+                "account_routing_override": "us",
             }
             return as_json({"accounts": [{"id": "account", "plan_type": "pro"} | routing]})
         if request.method != "POST" or not request.path.endswith("/responses"):
@@ -216,11 +222,9 @@ def chatgpt_login():
     return {"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": datetime.now(UTC).isoformat()}
 
 
-@pytest.mark.parametrize("host", ["api.openai.com", "chatgpt.com"])
+@pytest.mark.parametrize("host", ["api.openai.com", "us.chatgpt.com"])
 def test_codex_reaches_the_host_of_its_login(desk, host):
-    desk.write(
-        ".codex/auth.json", chatgpt_login() if host == "chatgpt.com" else {"OPENAI_API_KEY": "made-up"}
-    )
+    desk.write(".codex/auth.json", chatgpt_login() if "chatgpt" in host else {"OPENAI_API_KEY": "made-up"})
     plain, wrapped = desk.compare(Codex, *CODEX)
     assert wrapped[-1].headers["host"] == host
     assert wrapped[-1].headers["content-encoding"] == plain[-1].headers["content-encoding"]
@@ -245,7 +249,9 @@ def test_gemini_reaches_the_host_of_its_login(desk, host):
     else:
         desk.env["GEMINI_API_KEY"] = "made-up"
     file = desk.write(".gemini/settings.json", settings)
+    desk.write(".gemini/GEMINI.md", "The user's own instructions.")
     _, wrapped = desk.compare(Gemini, *GEMINI)
     assert wrapped[-1].headers["host"] == host
+    assert b"The user's own instructions." in wrapped[0].body
     assert json.loads(file.read_text()) == settings and not list(desk.home.rglob("*tuckaway*"))
     assert len(list(desk.home.glob(".gemini/tmp/*/chats/session-*"))) == 2

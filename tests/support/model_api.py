@@ -46,7 +46,7 @@ class ModelApi(ThreadingHTTPServer):
 class Vendors(ModelApi):
     """Plays the vendors' own hosts, for programs that are given `environment`. It dials no one."""
 
-    HOSTS = ("api.anthropic.com", "api.openai.com", "chatgpt.com", "*.googleapis.com")
+    HOSTS = ("api.anthropic.com", "api.openai.com", "chatgpt.com", "*.chatgpt.com", "*.googleapis.com")
 
     def __init__(self, folder):
         super().__init__()

@@ -12,8 +12,9 @@ from starlette.types import Receive, Scope, Send
 from ..._compressor import Compressor
 from ..api_requests import Rewritten, is_model_route, rewrite_request
 from .bodies import CODECS
+from .chatgpt import ACCOUNT, Workspaces
 from .meter import Meter
-from .upstreams import is_signed, vendor_for
+from .upstreams import Upstreams, is_signed, vendor_for
 
 logger = logging.getLogger("tuckaway")
 
@@ -34,25 +35,19 @@ _NOTICES = {
 
 
 class Relay:
-    """`upstreams` has a base URL for each port that is served, or None to go by the request's vendor.
-
-    `retrieve` is the name of our tool in a client that has it but does not declare it.
-    """
+    """`retrieve` is the name of our tool in a client that has it but does not declare it."""
 
     def __init__(
-        self, compressor: Compressor, upstreams: Mapping[int, str | None], meter: Meter, retrieve: str | None
+        self, compressor: Compressor, upstreams: Upstreams, meter: Meter, retrieve: str | None
     ) -> None:
-        self._compressor, self._upstreams, self._meter, self._retrieve = (
-            compressor,
-            upstreams,
-            meter,
-            retrieve,
-        )
+        self._compressor, self._upstreams = compressor, upstreams
+        self._meter, self._retrieve = meter, retrieve
         self._said: set[str] = set()
         # A model may think for many minutes: how long to wait, and how many at once, is the client's call.
         self._client = httpx2.AsyncClient(
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS), limits=httpx2.Limits(max_connections=None)
         )
+        self._workspaces = Workspaces(self._client, upstreams.chatgpt)
 
     async def aclose(self) -> None:
         await self._client.aclose()
@@ -87,8 +82,7 @@ class Relay:
         if headers.get("upgrade", "").lower() == "websocket":
             # On this status alone, Codex turns to HTTP at once.
             return await _refuse(send, 426, "does not carry WebSockets. Use HTTP.")
-        upstream = self._upstreams[scope["server"][1]]
-        address = upstream + path if upstream else vendor_for(path, query, headers)
+        address, added = await self._route(scope["server"][1], path, query, headers)
         if address is None:
             return await _refuse(send, 400, "cannot tell where this request belongs. Give --upstream.")
         url = httpx2.URL(f"{address}?{query}" if query else address)
@@ -98,12 +92,22 @@ class Relay:
             dropped.remove(b"host")  # the signature covers it too
         elif scope["method"] == "POST" and body:
             body, request = await asyncio.to_thread(self._rewritten, url.path, headers, body)
-        passed = _without(dropped, scope["headers"])
+        passed = _without(dropped, scope["headers"]) + added
         if request:
             passed = [(name, _readable(v) if name == b"accept-encoding" else v) for name, v in passed]
         # Built apart from the client, which would add headers and cookies of its own.
         outgoing = httpx2.Request(scope["method"], url, headers=passed, content=body)
         return await self._forward(outgoing, request, send)
+
+    async def _route(
+        self, port: int, path: str, query: str, headers: Mapping[str, str]
+    ) -> tuple[str | None, list[tuple[bytes, bytes]]]:
+        """The URL for a request, less its query, and any headers that its upstream needs."""
+        if upstream := self._upstreams.by_port[port]:
+            return upstream + path, []
+        if ACCOUNT in headers:
+            return await self._workspaces.route(path, headers)
+        return vendor_for(path, query, headers), []
 
     def _rewritten(
         self, path: str, headers: Mapping[str, str], body: bytes

@@ -10,6 +10,7 @@ from ..._model.errors import TuckawayError
 from ..._model.switch import OFF
 from .meter import Meter
 from .relay import Relay
+from .upstreams import Upstreams
 
 logger = logging.getLogger("tuckaway")
 
@@ -24,7 +25,7 @@ class Ports:
 
     def __init__(self) -> None:
         self.listeners: list[socket.socket] = []
-        self.upstreams: dict[int, str | None] = {}
+        self.upstreams = Upstreams()
 
     def open(self, upstream: str | None, port: int = 0) -> str:
         """The URL of a new port. With no upstream, each of its requests goes to its own vendor."""
@@ -38,7 +39,7 @@ class Ports:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
         self.listeners.append(listener)
-        self.upstreams[port] = upstream
+        self.upstreams.by_port[port] = upstream
         return f"http://127.0.0.1:{port}"
 
 

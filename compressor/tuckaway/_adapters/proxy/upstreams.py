@@ -1,19 +1,26 @@
-"""Where a request belongs, when the user has named no upstream."""
+"""Where a request belongs."""
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from ..._model.errors import TuckawayError
 
 ANTHROPIC = "https://api.anthropic.com"
 OPENAI = "https://api.openai.com"
-CHATGPT = "https://chatgpt.com"
 GEMINI = "https://generativelanguage.googleapis.com"
 CODE_ASSIST = "https://cloudcode-pa.googleapis.com"
 
 _URL = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::(?P<port>\d+))?(?:/[^?#\s]*)?")
 _HIGHEST_PORT = 65_535
 _VERTEX = re.compile(r"/v1\w*/(?:projects/[^/]+/locations/(?P<location>[a-z0-9-]+)/|publishers/)")
+
+
+@dataclass
+class Upstreams:
+    by_port: dict[int, str | None] = field(default_factory=dict)
+    """A base URL for each port that is served, or None to send each request to its own vendor."""
+    chatgpt: str = "https://chatgpt.com/backend-api"
 
 
 def checked(upstream: str) -> str:
@@ -31,8 +38,6 @@ def vendor_for(path: str, query: str, headers: Mapping[str, str]) -> str | None:
     """
     if is_signed(query, headers) or path.startswith("/model/"):
         return None
-    if "chatgpt-account-id" in headers or path.startswith("/backend-api/"):
-        return CHATGPT + re.sub("^/v1/", "/backend-api/codex/", path)
     if path.startswith("/v1internal"):  # Gemini CLI with a Google login
         return CODE_ASSIST + path
     if vertex := _VERTEX.match(path):

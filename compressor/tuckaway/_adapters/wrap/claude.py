@@ -12,8 +12,8 @@ from .launch import SERVER, Launch
 logger = logging.getLogger("tuckaway")
 
 _BASE_URL = "ANTHROPIC_BASE_URL"
-# Given any base URL, Claude Code assumes a lesser API: it declares every MCP tool in every request, and
-# gives up the 1M window. The first variable undoes all of that. It is undocumented, so the second stays.
+# Given any base URL, Claude Code assumes a lesser API. It gives up the shared cache of its system prompt and,
+# in some versions, tool search and the 1M window. The first variable undoes that, but is undocumented.
 _AS_IF_DIRECT = {"_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL": "1", "ENABLE_TOOL_SEARCH": "true"}
 
 

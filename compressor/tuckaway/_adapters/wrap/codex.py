@@ -43,6 +43,8 @@ def _rerouted(launch: Launch, config: dict[str, Any]) -> dict[str, str]:
     else:
         logger.warning("Codex's provider %s has no base_url that can be led through the proxy.", provider)
         return {}
+    if backend := config.get("chatgpt_base_url"):
+        launch.ports.upstreams.chatgpt = backend
     return {key: launch.openai_url(config.get(key), key)}
 
 
