@@ -2,13 +2,14 @@
 
 import copy
 from collections.abc import Mapping
-from typing import Any, Literal
-
-from pydantic import BaseModel, ConfigDict, ValidationError
+from typing import TYPE_CHECKING, Any, Literal
 
 from .._model.errors import TuckawayError
 
-Provider = Literal["openai", "openai-responses", "anthropic", "gemini", "mcp"]
+if TYPE_CHECKING:
+    from .request import Request
+
+Provider = Literal["openai", "openai-responses", "anthropic", "gemini", "bedrock", "mcp"]
 
 NAME = "retrieve"
 DESCRIPTION = (
@@ -36,20 +37,6 @@ SCHEMA: dict[str, Any] = {
 _AT_HAND = {"_meta": {"anthropic/alwaysLoad": True}, "annotations": {"readOnlyHint": True}}
 
 
-class Request(BaseModel):
-    """A model's arguments. Null stands for one that it left out."""
-
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
-
-    ref: str
-    sql: str | None = None
-    grep: str | None = None
-    context: int | None = None
-    lines: str | None = None
-    path: str | None = None
-    offset: int | None = None
-
-
 def tool_definition(provider: Provider, name: str = NAME) -> dict[str, Any]:
     named, schema = {"name": name, "description": DESCRIPTION}, copy.deepcopy(SCHEMA)
     definitions: dict[str, dict[str, Any]] = {
@@ -57,6 +44,7 @@ def tool_definition(provider: Provider, name: str = NAME) -> dict[str, Any]:
         "openai-responses": {"type": "function", **named, "parameters": schema, "strict": False},
         "anthropic": {**named, "input_schema": schema},
         "gemini": {**named, "parameters": schema},
+        "bedrock": {"toolSpec": {**named, "inputSchema": {"json": schema}}},
         "mcp": {**named, "inputSchema": schema, **copy.deepcopy(_AT_HAND)},
     }
     if provider not in definitions:
@@ -64,12 +52,7 @@ def tool_definition(provider: Provider, name: str = NAME) -> dict[str, Any]:
     return definitions[provider]
 
 
-def request_from(arguments: Mapping[str, Any]) -> Request:
-    try:
-        return Request.model_validate(arguments)
-    except ValidationError as error:
-        problems = "; ".join(
-            f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors()
-        )
-        takes = ", ".join(Request.model_fields)
-        raise TuckawayError(f"Bad arguments ({problems}). retrieve takes {takes}.") from None
+def request_from(arguments: Mapping[str, Any]) -> "Request":
+    from .request import validated  # pydantic is slow to import, and compressing has no need of it
+
+    return validated(arguments)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .._model.errors import TuckawayError
-from .._result.summaries.sheet import clip, longest_start
+from .._text.clip import clip, longest_start
 from .._text.tokens import Encoding, count_tokens
 
 _MOST_CHARACTERS_PER_TOKEN = 8

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from .._model.cached import cached_property
 from .._model.errors import TuckawayError
@@ -10,13 +11,16 @@ from .._result.formats import recognise
 from .._result.shapes.base import Shape
 from .._result.shapes.page import TEXT_PATH, Page
 from .._result.shapes.records import Nested
+from .._result.unwrap import payload_of
 from .._text.source import Source
 from .._text.values import dump
-from .definition import Request
 from .paging import page_of
 from .path import select
-from .sql import Database
 from .text import grep, numbered_lines
+
+if TYPE_CHECKING:
+    from .request import Request
+    from .sql import Database
 
 _OPEN_ORIGINALS = 4
 
@@ -29,11 +33,13 @@ class _Opened:
 
     @cached_property
     def shape(self) -> Shape:
-        return recognise(self.source)
+        return recognise(payload_of(self.source))
 
     @cached_property
-    def database(self) -> Database:
-        return Database(self.shape)
+    def database(self) -> "Database":
+        from .sql import Database  # compressing alone should not pay for these imports
+
+        return Database(self.shape, self.source)
 
     def part(self, path: str) -> "_Opened":
         if isinstance(self.shape, Page) and self.shape.origins is None and path == TEXT_PATH:
@@ -57,7 +63,7 @@ class Retriever:
         self._opened = opened
         self._original = original
 
-    def answer(self, ref: str, request: Request) -> str:
+    def answer(self, ref: str, request: "Request") -> str:
         offset, context = request.offset or 0, request.context or 0
         if offset < 0 or context < 0:
             raise TuckawayError("offset and context cannot be negative. Start with 0.")

@@ -11,27 +11,36 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .._model.cached import cached_property
 from .._model.errors import TuckawayError
 from .._model.limits import QUERY_SECONDS
+from .._result.formats import tabular
 from .._result.shapes.base import Shape
+from .._result.shapes.log import sql_tables
+from .._result.shapes.records import Nested, Records, Rows
 from .._result.shapes.table import NO_NUMBER, WITHIN, Cell, Table
 from .._result.summaries.cells import cell_text
-from .._result.summaries.sheet import clip
+from .._text.clip import clip
+from .._text.source import Source
+from .._text.wording import counted
 from .sql_spelling import forgive, quoted
 
 _SOURCES = re.compile(r"(?i)\b(?:from|join)\b\W*(\w+(?:(?:\s+as)?(?:\s+\w+)?\s*,)?)")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
 _LONGEST_QUERY = 20_000
 _SCHEMA_WIDTH = 2_400
+_SHORT_REPLY = 600
+"""Characters. Notes follow a reply this short, and head every page of a longer one."""
 
 
 class Database:
-    def __init__(self, shape: Shape) -> None:
-        self._shape = shape
+    def __init__(self, shape: Shape, whole: Source) -> None:
+        """`whole` is the original, of which `shape` may read only the part inside a frame."""
+        self._shape, self._whole = shape, whole
         self._connection = sqlite3.connect(":memory:", check_same_thread=False)
         self._connection.execute("create table lines(n integer primary key, text)")
         self._loaded: set[str] = set()
@@ -47,28 +56,50 @@ class Database:
         words = set(re.findall(r"\w+", sql.lower()))
         listing = bool(words & {"sqlite_master", "sqlite_schema"})
         # Building the other tables is slow for a huge log, and `lines` needs none of them.
-        plain = {name.lower() for name in _SOURCES.findall(sql)} == {"lines"}
-        named = [] if plain else [table for name, table in self._tables.items() if listing or name in words]
+        sources = {name.lower() for name in _SOURCES.findall(sql)}
+        tables = {} if sources == {"lines"} else self._tables
+        named = [table for name, table in tables.items() if listing or name in words]
+        notes = _caveats(self._shape) if named else []
+        if "items" in words and sources != {"lines"} and "items" not in tables and self._guessed:
+            named.append(self._guessed.table)
+            notes = _caveats(self._guessed)
         with self._lock:
             self._load(named, lines="lines" in words)
             image = self._connection.serialize()
-        outcome = _run(forgive(sql, named), image, characters)
+        query = forgive(sql, named)
+        outcome = _run(query.sql, image, characters)
         if "error" in outcome:
             raise TuckawayError(f"SQL error: {clip(outcome['error'], 300)}. {self._schema(named)}")
+        notes = list(dict.fromkeys(notes + query.notes))
         if not outcome["rows"]:
             sizes = [f"{table.size:,} rows of {table.name}" for table in named[:5]]
-            searched = ", ".join(sizes + [f"{len(self._shape.source.lines):,} lines"] * ("lines" in words))
-            return "", iter([f"[tuckaway: no rows matched, out of {searched or 'none'}]"])
-        return _row(outcome["columns"]), (_row(row) + "\n" for row in outcome["rows"])
+            if "lines" in words:
+                sizes.append(f"{len(self._whole.lines):,} lines")
+            missed = ". ".join([f"no rows matched, out of {', '.join(sizes) or 'none'}", *notes[:1]])
+            return "", iter([f"[tuckaway: {' '.join([missed, *notes[1:]])}]"])
+        heading = _row(list(map(query.as_written, outcome["columns"])))
+        rows = [_row(row) + "\n" for row in outcome["rows"]]
+        notice = f"[tuckaway: {' '.join(notes)}]\n" if notes else ""
+        if sum(map(len, rows)) > _SHORT_REPLY:
+            return notice + heading, iter(rows)
+        return heading, iter([*rows, notice])
 
     @cached_property
     def _tables(self) -> dict[str, Table]:
-        return {table.name.lower(): table for table in self._shape.tables}
+        return {table.name.lower(): table for table in sql_tables(self._shape)}
+
+    @cached_property
+    def _guessed(self) -> Rows | None:
+        """What `items` means in a result that has no table of that name."""
+        shape = self._shape
+        if isinstance(shape, Rows):
+            return replace(shape, table=replace(shape.table, name="items"))
+        return None if isinstance(shape, Nested) else tabular.parse_any(shape.source)
 
     def _load(self, tables: list[Table], *, lines: bool) -> None:
         if lines and "lines" not in self._loaded:
             self._connection.executemany(
-                "insert into lines values (?, ?)", enumerate(self._shape.source.plain.lines, 1)
+                "insert into lines values (?, ?)", enumerate(self._whole.plain.lines, 1)
             )
             self._loaded.add("lines")
         for table in tables:
@@ -91,6 +122,21 @@ class Database:
         described = [f"{table.name}({clip(', '.join(_column_names(table)), width)})" for table in tables[:12]]
         others = [table.name for table in self._tables.values() if table not in tables[:12]]
         return "Tables: " + clip("; ".join(["lines(n, text)", *described, *others]), _SCHEMA_WIDTH + 600)
+
+
+def _caveats(shape: Shape) -> list[str]:
+    """Why the tables may not hold all the records of the original."""
+    if not isinstance(shape, Records):
+        return []
+    lines = shape.source.plain.lines if shape.stray_lines else []
+    left_out = [
+        at for at in shape.stray_lines if at not in shape.frame and at < len(lines) and lines[at].strip()
+    ]
+    if not left_out:
+        return shape.caveats
+    shown = "; ".join(f"line {at + 1}: {cell_text(clip(lines[at].strip(), 80))}" for at in left_out[:3])
+    count = counted(len(left_out), "line")
+    return [*shape.caveats, f"Warning: {count} left out of the table, for not fitting its rows ({shown})."]
 
 
 def _run(sql: str, image: bytes, characters: int) -> Any:

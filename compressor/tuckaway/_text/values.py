@@ -47,6 +47,11 @@ def dump(value: Json, *, indent: bool = False) -> str:
     return orjson.dumps(value, default=orjson.Fragment, option=orjson.OPT_INDENT_2 if indent else 0).decode()
 
 
+def check(value: Json) -> None:
+    """Raise what `dump` would, without the cost of spelling the numbers."""
+    orjson.dumps(value, default=len)
+
+
 def minify(text: str) -> str:
     """Valid JSON text without its white space, and otherwise exactly as it was spelled."""
     return _STRING_OR_SPACE.sub(r"\1", text)

@@ -1,103 +1,213 @@
-"""Columns aligned with spaces, as `ps`, `kubectl`, `docker` and `df` print them."""
+"""Columns aligned with spaces, as `ps`, `kubectl`, `docker` and `df` print them. `layout` finds the columns."""
 
-import re
 from collections import Counter
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+from math import inf
 
-from ..._text.signals import skeleton
+from ..._model import deadline
 from ..._text.source import Source
 from ..shapes.records import Rows
-from .tables import is_header, rows_shape
+from .layout import Edges, Fit, Layout, as_displayed, as_written, words_of
+from .tables import (
+    SAMPLE,
+    TITLE_LINES,
+    Grid,
+    header_evidence,
+    is_figure,
+    is_name,
+    is_rule,
+    join_wrapped,
+    rows_shape,
+    spread,
+)
 
-_CELL = re.compile(r"\S+(?: \S+)*")
-_RULE = re.compile(r"[\s=─+-]*$")
-_TITLE_ROWS = 9
-
-Splitter = Callable[[str], list[str] | None]
+_MOST_DISORDER = 1 / 3
+_FEWEST_IN_PLACE = 0.25
+_NEARLY_ALL = 0.9
+_FEW_GAPS = 1
+_GLANCE = 16
+_CHANCE_SIGHTINGS = 3
+_LONGEST_HEADER = 600
+_LONGEST_FOOTER = 12
 
 
 def parse(source: Source) -> Rows | None:
-    lines = source.plain.lines
-    for start, line in enumerate(lines[: min(_TITLE_ROWS, len(lines) - 3)]):
-        words = line[:2_000].split()
-        if not _looks_like_header(words, line, lines[start + 1 : start + 30]):
-            continue
-        for header, split in (
-            _by_position(line),
-            _by_words(words),
-            _by_words([*words[:-2], " ".join(words[-2:])]),
-        ):
-            if len(header) > 1 and (shape := _read(source, start, header, split)):
+    head = source.plain.lines[: TITLE_LINES + 1]
+    candidates = [index for index, (line, below) in enumerate(pairwise(head)) if _could_head(line, below)]
+    if not candidates:
+        return None
+    lines = _Lines(source)
+    glance = Edges(lines.sample(candidates[0] + 1, _GLANCE))
+    # Few texts are tables, so most are turned away here, before the work of learning a layout.
+    candidates = [
+        i for i in candidates if glance.agreement(lines[i]) > 0 or lines[i].isupper() or is_rule(lines[i + 1])
+    ]
+    if not candidates:
+        return None
+    sample = lines.sample(candidates[0] + 1)
+    recurring = Counter(word for line in set(sample) for word in set(line.split()))
+
+    def promise(index: int) -> tuple[bool, float]:
+        """A row agrees with the others even better than a header does, but its words come up again."""
+        words = lines[index].split()
+        if 3 * sum(recurring[word] > _CHANCE_SIGHTINGS for word in words) >= len(words):
+            return False, -inf
+        agreement = glance.agreement(lines[index])
+        return agreement > 0 and is_rule(lines[index + 1]), agreement
+
+    for start in dict.fromkeys([max(candidates, key=promise), candidates[0]]):
+        rule = _rule_under(lines[start], lines[start + 1])
+        for header, layout in _layouts(lines[start], rule, lines.sample(start + 1)):
+            # Without a rule under it, a header must show that it is not a row.
+            is_header = header_evidence(header, layout.rows) > (-2 if rule else 0)
+            if is_header and (shape := _read(lines, layout, header, start)):
                 return shape
     return None
 
 
-def _looks_like_header(words: list[str], line: str, below: list[str]) -> bool:
-    if "  " not in line.strip() or words[0].endswith(":") or words[-1].endswith(":"):
-        return False
-    if below[0].strip() and _RULE.match(below[0]):
-        return is_header(words[1:])
-    lower_case = sum(word[0].islower() for word in words) > len(words) // 3
-    like_a_row = any(other != line and skeleton(other) == skeleton(line) for other in below)
-    return is_header(words) and not lower_case and not like_a_row
-
-
-def parse_headless(source: Source) -> Rows | None:
-    """Rows whose cells start at the same places, with no header above them."""
-    layouts = Counter(tuple(cell.start() for cell in _CELL.finditer(line)) for line in source.plain.sample)
-    starts, count = layouts.most_common(1)[0] if layouts else ((), 0)
-    if len(starts) < 2 or count < max(0.8 * layouts.total(), 10):
+def parse_headless(source: Source, *, padded: bool = True) -> Rows | None:
+    """Rows with no header. `padded` asks for runs of spaces, since lines of a log may also be much alike."""
+    sample = source.plain.sample
+    if padded and sum("  " in line.strip() or line[:1] == " " for line in sample) < 0.6 * len(sample):
         return None
-    return _read(source, -1, [f"c{n}" for n in range(1, len(starts) + 1)], _cut_at(list(starts)))
+    lines = _Lines(source)
+    sample = lines.sample(0)[1:-1]  # a title or a summary would hide the gutters of a small table
+    if len(sample) < 3:
+        return None
+    cuts = Edges(sample).cuts()
+    [(words, count)] = Counter(len(line.split()) for line in sample).most_common(1)
+    layout = Layout(cuts, sample) if cuts else None
+    if count >= 0.95 * len(sample) and words > len(cuts) + 1 and not (padded and not cuts):
+        layout = Layout(range(1, words), sample, by_words=True)
+    if not layout or len(layout.rows) < 0.6 * len(sample) or layout.disorder > _MOST_DISORDER:
+        return None
+    # Headings that are centred line up with nothing, and show only now that the columns are known.
+    top = [
+        index for index in range(min(TITLE_LINES, len(lines))) if lines[index] and not is_rule(lines[index])
+    ]
+    for start in list(takewhile(lambda index: layout.cut(lines[index])[1] < Fit.EXACT, top))[-1:] or top[:1]:
+        header = layout.name_columns(lines[start])
+        is_named = 2 * header.count("") < layout.width and not any(map(is_figure, header))
+        if (
+            is_named
+            and _could_head(lines[start], "")
+            and header_evidence(header, layout.rows) > layout.width / 2
+        ):
+            return _read(lines, layout, header, start)
+    return _read(lines, layout, None, 0)
 
 
-def _by_position(line: str) -> tuple[list[str], Splitter]:
-    cells = list(_CELL.finditer(line))
-    return [cell[0] for cell in cells], _cut_at([cell.start() for cell in cells])
+class _Lines:
+    """Lines with a character for each place. Some programs pad by display width, and others by length."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self._lines = source, source.plain.lines
+        some = [] if source.text.isascii() else [line for line in spread(self._lines) if not line.isascii()]
+        wide = list(map(as_displayed, some))
+        self._is_wide = wide != some and _raggedness(wide, source) <= _raggedness(some, source)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __getitem__(self, index: int) -> str:
+        line = self._lines[index].rstrip()
+        return (as_displayed(line) if self._is_wide else line).expandtabs()
+
+    def sample(self, start: int, size: int = SAMPLE) -> list[str]:
+        """Lines from `start` on that are likely to be rows."""
+        end = self.footer if self.footer > start + 3 else len(self)
+        return [
+            line for index in spread(range(start, end), size) if (line := self[index]) and not is_rule(line)
+        ]
+
+    @property
+    def footer(self) -> int:
+        """The first blank line or rule near the end."""
+        tail = range(max(len(self) - _LONGEST_FOOTER, len(self) // 2), len(self))
+        return next((index for index in tail if not self[index] or is_rule(self[index])), len(self))
 
 
-def _cut_at(starts: list[int]) -> Splitter:
-    bounds = list(pairwise([0, *starts[1:], None]))
-
-    def split(line: str) -> list[str] | None:
-        if len(line) <= starts[1] or any(line[start - 2 : start].strip() for start in starts[1:]):
-            return None
-        cells = [line[start:end].rstrip() for start, end in bounds]
-        return None if any(cell[:1] == " " for cell in cells[1:]) else [cells[0].lstrip(), *cells[1:]]
-
-    return split
+def _is_sentence(line: str) -> bool:
+    return line.endswith((".", ":")) and line[-2:-1].isalpha() and "  " not in line
 
 
-def _by_words(header: list[str]) -> tuple[list[str], Splitter]:
-    """For columns that are aligned right or overflow. Only the last may hold spaces."""
-
-    def split(line: str) -> list[str] | None:
-        cells = line.rstrip().split(None, len(header) - 1)
-        return cells if len(cells) == len(header) else None
-
-    return header, split
+def _raggedness(lines: list[str], source: Source) -> int:
+    """The number of places at which words start, in these lines and in those of plain ASCII."""
+    plain = filter(str.isascii, source.plain.sample)
+    return len({start for line in (*lines, *plain) for start, _ in words_of(line)})
 
 
-def _read(source: Source, start: int, header: list[str], split: Splitter) -> Rows | None:
-    lines = source.plain.lines
+def _could_head(line: str, below: str) -> bool:
+    words = line.split() if len(line) < _LONGEST_HEADER else []
+    if len(words) < 2 or is_rule(line) or line.rstrip().endswith((":", ";", ",", "{", ".")):
+        return False
+    if words[0].endswith(":") and len(words) < 4:  # a key and its value
+        return False
+    is_spaced = "  " in line.strip() or "\t" in line or line.isupper() or is_rule(below)
+    return is_spaced and all(map(is_name, words)) and 3 * sum(map(is_figure, words)) <= len(words)
+
+
+def _rule_under(line: str, below: str) -> str:
+    """The line below, if it underlines this one and is not the top of a table that this is the title of."""
+    crossings = [line[end : end + 1].strip() for _, end in words_of(below)[:-1]]
+    return below if is_rule(below) and not any(crossings) else ""
+
+
+def _layouts(line: str, rule: str, sample: Sequence[str]) -> Iterator[tuple[list[str], Layout]]:
+    """The readings of a header that suit the rows, the better first."""
+    if len(sample) < 3:
+        return
+    edges, words = Edges(sample), list(map(as_written, line.split()))
+    cuts = [end for _, end in words_of(rule)[:-1]]
+    if not cuts:
+        cuts = edges.cuts_under(line) if edges.agreement(line) > 0 else []
+    by_place = Layout(cuts, sample) if cuts else None
+    in_place = len(by_place.rows) / len(sample) if by_place else 0
+    # Where cells often outgrow their columns, only the order of the words is left to go by.
+    if in_place < _NEARLY_ALL:
+        by_words = Layout(range(1, len(words)), sample, by_words=True)
+        exact = sum(len(row.split()) == len(words) for row in sample) / len(sample)
+        is_sure = exact > _NEARLY_ALL or in_place < _FEWEST_IN_PLACE < exact
+        if is_sure and len(by_words.rows) > _NEARLY_ALL * len(sample) and not by_words.disorder:
+            yield words, by_words
+    if by_place and (
+        in_place >= _NEARLY_ALL or (in_place >= _FEWEST_IN_PLACE and by_place.disorder <= _MOST_DISORDER)
+    ):
+        yield [as_written(line[start:end].strip()) for start, end in pairwise([0, *cuts, None])], by_place
+
+
+def _read(lines: _Lines, layout: Layout, header: list[str] | None, start: int) -> Rows | None:
     rows: dict[int, list[str]] = {}
-    stray = [index for index in range(start) if lines[index].strip()]
-    for index in range(start + 1, len(lines)):
-        if not _RULE.match(lines[index]):
-            cells = split(lines[index])
-            if cells and cells != header:
-                rows[index] = cells
-            else:
-                stray.append(index)
-                if len(stray) > 20 + len(rows):
-                    return None
-    return rows_shape(source, header, rows, stray) if _is_regular(list(rows.values())[:300]) else None
-
-
-def _is_regular(rows: list[list[str]]) -> bool:
-    """Cutting in the wrong places mixes numbers and words in a column, or leaves cells to the last one."""
-    columns = list(zip(*rows, strict=True))
-    numeric = [sum(cell[:1].isdigit() for cell in column) / len(column) for column in columns[:-1]]
-    spilled = columns and sum("   " in cell for cell in columns[-1]) > len(rows) / 3
-    return not spilled and sum(0.2 < share < 0.8 for share in numeric) <= len(columns) // 3
+    above = {lines[index] for index in range(start + 1)} if header else set()
+    stray = [index for index in range(start) if lines[index] and not is_rule(lines[index])]
+    footer, unsure, repeats = lines.footer, list[int](), 0
+    for index in range(start + bool(header), len(lines)):
+        line = lines[index]
+        if not line or is_rule(line):
+            continue
+        if line in above:  # long output repeats its header
+            repeats += 1
+            continue
+        deadline.check()
+        cells, fit = layout.cut(line)
+        is_outside = index > footer or not (rows or header)
+        if fit < Fit.LOOSE or (is_outside and (fit < Fit.EXACT or _is_sentence(line))):
+            stray.append(index)
+            if len(stray) > TITLE_LINES + len(rows):
+                return None
+            continue
+        rows[index] = cells if line.isascii() else list(map(as_written, cells))
+        # Legends and summaries follow the rows, so a poor fit counts only if a good one comes after it.
+        if fit is Fit.EXACT or (fit >= (Fit.ODD if header else Fit.PUSHED) and index - 1 not in stray[-1:]):
+            unsure.clear()
+        else:
+            unsure.append(index)
+    gaps = sum(not lines[index - 1] for index in rows if index)
+    if (
+        gaps > _FEW_GAPS + len(rows) / (10 if header else 100) or repeats > len(rows) / 2
+    ):  # paragraphs, or groups under headings
+        return None
+    rows = {index: cells for index, cells in rows.items() if not unsure or index < unsure[0]}
+    caveats = join_wrapped(rows)
+    return rows_shape(lines.source, Grid.of(header, rows, stray + unsure, start), caveats)

@@ -1,74 +1,111 @@
-"""CSV, TSV, and tables drawn with bars, as psql, MySQL and Markdown draw them."""
+"""CSV, TSV and their kin."""
 
 import csv
-import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, repeat
+from operator import add
 
+from ..._model import deadline
 from ..._text.source import Source
 from ..shapes.records import Rows
-from .numbers import respell
-from .tables import is_header, rows_shape
+from .tables import TITLE_LINES, Grid, header_evidence, is_rule, rows_shape
 
-_RULE = re.compile(r"[\s|+:=─│┼├┤┌┐└┘┬┴-]*$")
-_TOTAL = re.compile(r"(?i)(?:grand )?totals?:?")
-_TITLE_ROWS = 8
+_HEAD = 200
+_BATCH = 500
+"""Rows that are turned into columns at once. So few lists never wake the garbage collector."""
+_REMEMBERED_CELLS = 20_000
+_QUOTED, _UNQUOTED = csv.QUOTE_MINIMAL, csv.QUOTE_NONE
 
 
-def parse(source: Source) -> Rows | None:
+def parse(source: Source, *, headless: str = "") -> Rows | None:
+    """A table with a header, or without one if its delimiter is among those in `headless`."""
     sample = source.sample
-    for delimiter in "\t|│;,":
-        if sum(delimiter in line for line in sample) >= max(0.45 * len(sample), 3) and (
-            shape := _read(source, delimiter)
-        ):
-            return shape
+    for delimiter in dict.fromkeys("\t;," + headless):
+        if sum(delimiter in line for line in sample) < max(0.45 * len(sample), 3):
+            continue
+        # A quote that is never closed is a character. As a quote it would swallow the rows below it.
+        for quoting in (_QUOTED, _UNQUOTED):
+            try:
+                grid = _read(source.plain.lines, delimiter, quoting, delimiter in headless)
+            except csv.Error:
+                continue
+            if grid and (shape := rows_shape(source, grid)):
+                return shape
+            break
     return None
 
 
-def _read(source: Source, delimiter: str) -> Rows | None:
-    lines = source.plain.lines
-    head = _records(lines[:200], delimiter)
+def _read(lines: list[str], delimiter: str, quoting: int, headless: bool) -> Grid | None:
+    def records(start: int) -> Iterator[list[str]]:
+        ended = map(add, islice(lines, start, None), repeat("\n"))
+        return csv.reader(
+            ended,
+            delimiter=delimiter,
+            quoting=quoting,  # type: ignore[arg-type]
+            skipinitialspace=delimiter != "\t",
+            strict=True,
+        )
+
+    head = [(index, cells) for index, cells in _numbered(list(islice(records(0), _HEAD)), 0) if any(cells)]
     width = Counter(len(cells) for _, cells in head).most_common(1)[0][0] if head else 0
-    start = next(
-        (at for at, (_, cells) in enumerate(head[:_TITLE_ROWS]) if len(cells) == width and _titled(cells)),
+    full = [(index, cells) for index, cells in head if len(cells) == width]
+    # A spreadsheet pads a title row with empty cells.
+    first = next(
+        (
+            at
+            for at, (_, cells) in enumerate(full)
+            if 2 * cells.count("") < width + (width == 2 and not cells[0])
+        ),
         None,
     )
-    if width < 2 or start is None or not is_header(head[start][1]):
+    if width < 2 or first is None or full[first][0] > TITLE_LINES:
         return None
-    records = _records(lines, delimiter) if len(lines) > 200 else head
-    if not records:
+    start, header = full[first]
+    has_header = header_evidence(header, [cells for _, cells in full[first + 1 :]]) >= 0
+    if not has_header and (not headless or not any(cells[0] for _, cells in full)):
         return None
-    rows = {index: cells for index, cells in records[start + 1 :] if len(cells) == width}
-    stray = [index for at, (index, cells) in enumerate(records) if at < start or len(cells) != width]
-    if rows and _TOTAL.fullmatch(rows[max(rows)][0]):  # as a row, it would be every column's maximum
-        stray.append(rows.popitem()[0])
-    remarks = respell(head[start][1], list(rows.values()))
-    if shape := rows_shape(source, head[start][1], rows, stray):
-        shape.remarks = remarks
-    return shape
+    start = start if has_header else full[0][0]
+    grid = Grid(header if has_header else None, [[] for _ in header], start=start * has_header)
+    grid.stray = [index for index, _ in head if index < start]
+    _fill(grid, records(start), start, lines)
+    return grid
 
 
-def _titled(cells: list[str]) -> bool:
-    """A spreadsheet pads a title row with empty cells."""
-    return sum(map(bool, cells)) * 2 > len(cells)
+def _fill(grid: Grid, records: Iterator[list[str]], index: int, lines: list[str]) -> None:
+    """Add the records, which start at line `index`. Equal cells share one string, to spare memory."""
+    width, start = len(grid.columns), index
+    known: list[dict[str, str]] = [{} for _ in grid.columns]
+    opening = grid.header[0] if grid.header else ""
+    while batch := list(islice(records, _BATCH)):
+        deadline.check()
+        end: int = start + records.line_num  # type: ignore[attr-defined]
+        regular = end - index == len(batch) and set(map(len, batch)) == {width}
+        if regular and {opening, ""}.isdisjoint(cells[0].strip() for cells in batch):
+            grid.lines.extend(range(index, end))
+        else:
+            batch = list(_rows(grid, batch, index, lines))
+        for column, seen, cells in zip(grid.columns, known, zip(*batch, strict=True), strict=False):
+            stripped = list(map(str.strip, cells))
+            column.extend(
+                map(seen.setdefault, stripped, stripped) if len(seen) < _REMEMBERED_CELLS else stripped
+            )
+        index = end
 
 
-def _records(lines: list[str], delimiter: str) -> list[tuple[int, list[str]]]:
-    """Each record that is not empty, with the index of its first line."""
-    if delimiter in "|│":
-        drawn = ((index, line.strip()) for index, line in enumerate(lines) if not _RULE.match(line))
-        boxed = (
-            (index, line[1:-1] if line[0] == line[-1] == delimiter else lines[index]) for index, line in drawn
-        )
-        return [(index, [cell.strip() for cell in line.split(delimiter)]) for index, line in boxed]
-    reader = csv.reader(
-        (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=delimiter != "\t"
-    )
-    records, index = [], 0
-    try:
-        for cells in reader:
-            if any(cells):
-                records.append((index, list(map(str.strip, cells))))
-            index = reader.line_num
-    except csv.Error:
-        return []
-    return records
+def _rows(grid: Grid, batch: list[list[str]], start: int, lines: list[str]) -> Iterator[list[str]]:
+    width = len(grid.columns)
+    for index, cells in _numbered(batch, start):
+        if not any(cells) or cells == grid.header or is_rule(lines[index].replace(",", "")):
+            continue
+        if len(cells) >= width and not any(cells[width:]):
+            grid.lines.append(index)
+            yield cells[:width]
+        else:
+            grid.stray.append(index)
+
+
+def _numbered(records: Sequence[list[str]], index: int) -> Iterator[tuple[int, list[str]]]:
+    for cells in records:
+        yield index, list(map(str.strip, cells))
+        index += 1 + "".join(cells).count("\n")

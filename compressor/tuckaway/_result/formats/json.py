@@ -4,16 +4,19 @@ import re
 from contextlib import suppress
 from json import JSONDecodeError
 
+from ..._model import deadline
 from ..._model.limits import DEEPEST
 from ..._text.source import Source
-from ..._text.values import STRING, Json, Parser, dump, embedded
-from ..shapes.records import Envelope, Nested
+from ..._text.values import STRING, Json, Parser, check
+from ..shapes.records import Nested
 
 _OPENING = re.compile(r'^[ \t]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|[-\dtfnNI][\w.+-]*\s*[,\]]))', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
+_SEPARATOR = re.compile(r"[ \t]*,(?=[ \t]*(?:\n|$))\s*|\s*")
 _SURROGATES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 _STRUCTURE = re.compile(rf'{STRING}|[\[\]{{}},"]')
 _MOST_STRAY_TEXT = 3_000
+_MOST_BROKEN_LINES = 100
 
 
 def parse(source: Source) -> Nested | None:
@@ -31,36 +34,47 @@ def parse(source: Source) -> Nested | None:
 
 
 def _read(source: Source, text: str, start: int) -> Nested | None:
-    parser, values = Parser(), list[Json]()
-    at = _SPACE.match(text, start).end()  # type: ignore[union-attr]
+    parser, values, broken = Parser(), list[Json](), list[int]()
+    at = end = _after(_SPACE, text, start)
+    # Records copied out of an array keep their commas. Indented ones are more likely part of a program.
+    separator = _SEPARATOR if at == start else _SPACE
     while text[at : at + 1] in ("{", "["):
         try:
             value, end = parser.parse_at(text, at)
         except JSONDecodeError as error:
-            if not values and not start and _is_at_end(error):
+            if not values and not text[:start].strip() and _is_at_end(error):
                 return _cut_short(source, text)
-            break
-        values.append(value)
-        at = _SPACE.match(text, end).end()  # type: ignore[union-attr]
+            end = text.find("\n", at) + 1
+            if not end or not text[at] == text[end : end + 1] == "{" or len(broken) == _MOST_BROKEN_LINES:
+                break
+            broken.append(text.count("\n", 0, at))
+        else:
+            values.append(value)
+        at = _after(separator, text, end)
+        deadline.check()
     around = len(text[:start].strip()) + len(text) - at
-    if (
-        not values
-        or around > min(_MOST_STRAY_TEXT, len(text) // 4)
-        or (at < len(text) and "\n" not in text[end:at])
-    ):
+    trails_a_value = at < len(text) and text[at - 1] != "\n" and "\n" not in text[end:at]
+    if len(values) <= len(broken) or around > min(_MOST_STRAY_TEXT, len(text) // 4) or trails_a_value:
         return None
     value = values if len(values) > 1 else values[0]
-    dump(value)
-    shape = _envelope(source, value) or Nested("json", source, value)
+    check(value)
+    shape = Nested("json", source, value)
     shape.stream = len(values) > 1
-    shape.whole = not around
+    shape.whole = not around and not broken
     shape.faithful = shape.whole and not parser.repeated_keys and text is source.text
-    if around:
-        after = range(text.count("\n", 0, at), len(source.lines)) if at < len(text) else ()
-        shape.stray_lines = [*range(text.count("\n", 0, start)), *after]
+    if not shape.whole:
+        before = range(text.count("\n", 0, start))
+        after = range(text.count("\n", 0, at), len(source.lines)) if at < len(text) else range(0)
+        shape.stray_lines = [index for index in (*before, *broken, *after) if source.lines[index].strip()]
+        shape.frame = {index for index in (*before, *after) if not {"{", "}"} & set(source.lines[index])}
     if parser.repeated_keys:
         shape.remarks.append("Some objects repeat a key. The second is shown as key#2.")
     return shape
+
+
+def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
+    found = pattern.match(text, at)
+    return found.end() if found else at
 
 
 def _is_at_end(error: JSONDecodeError) -> bool:
@@ -83,31 +97,8 @@ def _cut_short(source: Source, text: str) -> Nested | None:
         elif mark == '"':
             break
     value = Parser().parse(text[:end] + closing[::-1])
-    dump(value)
+    check(value)
     remark = (
         f"The JSON is cut off or broken after character {end:,} of {len(text):,}. Records may be missing."
     )
-    return Nested("json", source, value, remarks=[remark])
-
-
-def _envelope(source: Source, value: Json) -> Envelope | None:
-    found = _long_text(value, len(source.text) // 2, 4)
-    if found is None or embedded(found[1]):
-        return None
-    path, text, rest = found
-    return Envelope("json", source, value, path=path.lstrip("."), content=Source(text), rest=rest)
-
-
-def _long_text(value: Json, length: int, depth: int) -> tuple[str, str, Json] | None:
-    """The path of a string of at least `length`, the string, and `value` without it."""
-    if type(value) is str and len(value) >= length:
-        return "", value, "(shown above)"
-    if type(value) not in (dict, list) or not depth or len(value) > 40:
-        return None
-    for key, member in value.items() if type(value) is dict else enumerate(value):
-        if found := _long_text(member, length, depth - 1):
-            rest = value.copy()
-            rest[key] = found[2]
-            step = f".{key}" if type(key) is str and key.isidentifier() else f"[{dump(key)}]"
-            return step + found[0], found[1], rest
-    return None
+    return Nested("json", source, value, remarks=[remark], caveats=[f"Warning: {remark}"])

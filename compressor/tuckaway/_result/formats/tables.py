@@ -1,38 +1,231 @@
-"""What the table formats share."""
+"""What every spelling of a table shares: telling rows of data from headers, units, totals and titles.
+
+A wrong count is worse than no table. So a line is left out silently only where its place or its arithmetic
+shows that it is no row. SQL names every other line that was left out.
+"""
 
 import re
-from collections.abc import Sequence
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import fsum, isclose
+from typing import TypeVar
 
 from ..._text.source import Source
 from ..shapes.records import Rows
-from ..shapes.table import Table
+from ..shapes.table import NO_NUMBER, Table
+from .numbers import respell
 
-_HEADING = re.compile(r"[%#_(?]?[^\W\d][\w .%/()#?:@\[\]°'-]{0,60}|[#%]|\d{4}|")
-_SENTENCE_END = re.compile(r" \S+ [a-z]{3,}[.?]$")
+T = TypeVar("T")
+
+RULE_MARKS = " \t|+:=~_-" + "".join(map(chr, range(0x2500, 0x2580)))
+SAMPLE = 200
+TITLE_LINES = 30
+"""How far down a header may stand."""
+
 _FEWEST_ROWS = 3
+_FEWEST_UNNAMED_ROWS = 10
+_FEW_REMARKS = 4
+_LONGEST_FOOTER = 12
+_LONGEST_HEADING = 60
+_TOTALS = frozenset(["total", "totals", "grand total", "sum", "average"])
+_ELLIPSES = frozenset(["", "·", "...", "..", "…", "⋮"])
+_STATED_COUNT = re.compile(r"(?<![\w.:-])(\d[\d,]*) ([a-z]{2,}s)\b")
 
 
-def is_header(cells: Sequence[str]) -> bool:
-    named = [cell for cell in cells if any(map(str.isalpha, cell))]
-    plain = all(
-        _HEADING.fullmatch(cell)
-        and cell.count(" ") < 6
-        and not _SENTENCE_END.search(cell)
-        and cell.count("(") == cell.count(")")
-        for cell in cells
-    )
-    return (
-        plain
-        and len(named) >= min(2, len(cells) - 1)
-        and not any(re.search(r"\d:\d", cell) for cell in cells)
-    )
+@dataclass
+class Grid:
+    """Cells by column, and the index of the line on which each row starts."""
+
+    header: Sequence[str] | None
+    columns: list[list[str]]
+    lines: "array[int]" = field(default_factory=lambda: array("q"))
+    stray: list[int] = field(default_factory=list)
+    """Lines that are neither rows, rules nor the header."""
+    start: int = 0
+    """The header's line."""
+
+    @classmethod
+    def of(
+        cls, header: Sequence[str] | None, rows: dict[int, list[str]], stray: list[int], start: int
+    ) -> "Grid":
+        return cls(header, list(map(list, zip(*rows.values(), strict=True))), array("q", rows), stray, start)
+
+    def row(self, at: int) -> list[str]:
+        return [column[at] for column in self.columns]
+
+    def leave_out(self, at: int) -> int:
+        for column in self.columns:
+            del column[at]
+        self.stray.append(self.lines.pop(at))
+        return self.stray[-1]
 
 
-def rows_shape(
-    source: Source, header: Sequence[str], rows: dict[int, list[str]], stray: list[int]
-) -> Rows | None:
-    """A table from the cells at each line index, unless too many lines are not rows."""
-    if len(rows) < _FEWEST_ROWS or len(stray) > min(4, len(rows) // 2) + len(rows) // 20:
+def spread(items: Sequence[T], size: int = SAMPLE) -> Sequence[T]:
+    """Some of the items, from all over. The step is odd, so that alternating kinds of line both show."""
+    return items[:: len(items) // size | 1]
+
+
+def is_rule(line: str) -> bool:
+    """Whether a line is only drawn. A row of blank cells or of lone dashes is not."""
+    return not line.strip(RULE_MARKS) and any(mark * 2 in line for mark in "-=─━═╌_~")
+
+
+def is_figure(cell: str) -> bool:
+    return cell.lstrip("-+.$€£")[:1].isdigit()
+
+
+def is_name(cell: str) -> bool:
+    """Whether a cell could head a column."""
+    is_sentence = cell.count(" ") > 5 or (cell.count(" ") > 1 and cell.endswith((".", ";", ",")))
+    is_code = cell.count("(") != cell.count(")") or "://" in cell or cell.startswith(("/", "./", '"', "{"))
+    is_time = is_figure(cell) and ":" in cell
+    return len(cell) <= _LONGEST_HEADING and not (is_sentence or is_code or is_time)
+
+
+def header_evidence(cells: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
+    """How many of these cells are unlike the column below them, less how many would be at home in it."""
+    if not all(map(is_name, cells)) or not any(char.isalpha() for char in "".join(cells)):
+        return -1
+    evidence = 0
+    others = [row for row in rows if row != cells]
+    for cell, column in zip(cells, zip(*others, strict=True), strict=False):
+        values = list(filter(None, column))
+        if not cell or not values or (len(cell) == 4 and cell[:2] in ("19", "20") and cell.isdigit()):
+            continue  # a year may head a column or stand in one
+        if cell in values or (is_figure(cell) and _are_figures(values)):
+            evidence -= 2
+        elif _style(cell) not in set(map(_style, values)) or len(set(values)) <= len(values) / 8:
+            evidence += 1
+    return evidence
+
+
+def _style(cell: str) -> tuple[bool, ...]:
+    return is_figure(cell), cell.isupper(), cell.islower(), any(map(str.isdigit, cell)), "/" in cell
+
+
+def _are_figures(cells: Iterable[str]) -> bool:
+    figures = Counter(is_figure(cell) for cell in cells if cell and cell.lower() not in NO_NUMBER)
+    return figures[True] > 9 * figures[False]
+
+
+def join_wrapped(rows: dict[int, list[str]]) -> list[str]:
+    """Join to the row above it each line that only continues text. Returns what a reader must be told."""
+    unlabelled = [index for index, cells in rows.items() if not cells[0]]
+    if not unlabelled:
+        return []
+    figures = [
+        at for at, cells in enumerate(zip(*spread(list(rows.values())), strict=True)) if _are_figures(cells)
+    ]
+    joined, above = 0, None
+    for index, cells in list(rows.items()):
+        sparse = 2 * cells.count("") >= len(cells) or len(figures) > 1
+        if (
+            above
+            and above[0]
+            and not cells[0]
+            and sparse
+            and any(cells)
+            and not any(cells[at] for at in figures)
+        ):
+            above[:] = map(_continued, above, rows.pop(index))
+            joined += 1
+        else:
+            above = cells
+    return [f"{joined:,} lines were read as continuing the row above them."] if joined else []
+
+
+def _continued(cell: str, more: str) -> str:
+    return f"{cell.removesuffix(' +').rstrip()} {more}".strip() if more else cell
+
+
+def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows | None:
+    """The table in a grid, unless too many lines are not rows."""
+    size, frame = len(grid.lines), set[int]()
+    if size < (_FEWEST_ROWS if grid.header else _FEWEST_UNNAMED_ROWS):
         return None
-    table = Table.from_text("items", header, list(rows.values()), [index + 1 for index in rows])
-    return Rows("table", source, table, stray_lines=stray)
+    body = [index for index in grid.stray if index > grid.start]
+    if len(body) > min(_LONGEST_FOOTER, size // 2) + size // 10 or len(grid.stray) - len(body) > 2 * size:
+        return None
+    if not grid.header and len(grid.stray) > _FEW_REMARKS + size / 100:
+        return None
+    figures = [at for at, column in enumerate(grid.columns) if _are_figures(spread(column[1:]))]
+    if grid.header and _is_units(grid.row(0), figures):
+        grid.leave_out(0)
+    for at in reversed([at for at, cell in enumerate(grid.columns[-1]) if cell in _ELLIPSES and cell]):
+        if _ELLIPSES.issuperset(grid.row(at)):
+            grid.leave_out(at)
+    if len(grid.lines) < _FEWEST_ROWS - 1:
+        return None
+    if _counts_the_rest(source.plain.lines, grid.lines):
+        grid.leave_out(-1)
+    header = grid.header or [f"c{n}" for n in range(1, len(grid.columns) + 1)]
+    remarks = respell(header, grid.columns)
+    sums = sum(_ends_in_sum(grid.columns[at]) for at in figures)
+    named = any(
+        cell.strip("():*= ").lower() in _TOTALS and cell not in column[-50:-1]
+        for cell, column in zip(grid.row(-1), grid.columns, strict=True)
+    )
+    has_blanks = "" in grid.row(-1)
+    if (named and figures) or sums > 1 or (sums and has_blanks):
+        total = grid.leave_out(-1)
+        frame = {total} if sums or has_blanks else set()
+    frame |= _frame(source.plain.lines, grid)
+    table = Table.from_columns("items", header, grid.columns, grid.lines)
+    return Rows(
+        "table",
+        source,
+        table,
+        remarks=remarks,
+        stray_lines=sorted(grid.stray),
+        frame=frame,
+        caveats=[*caveats],
+    )
+
+
+def _is_units(cells: Sequence[str], figures: Sequence[int]) -> bool:
+    """Whether a first row has words where the others have figures, as a row of units or of types does."""
+    words = [at for at in figures if cells[at] and cells[at].lower() not in NO_NUMBER]
+    labels = [
+        cell for at, cell in enumerate(cells) if at not in figures and cell.strip("-") and cell[0] not in "(["
+    ]
+    return bool(words) and not any(is_figure(cells[at]) for at in words) and (len(words) > 1 or not labels)
+
+
+def _counts_the_rest(lines: list[str], rows: Sequence[int]) -> bool:
+    """Whether the last row is a remark such as `12 files`, which happens to fit the columns."""
+    nouns = [noun for count, noun in _stated_counts(lines[rows[-1]]) if count == len(rows) - 1]
+    return any(all(noun not in lines[index] for index in spread(rows[:-1])) for noun in nouns)
+
+
+def _stated_counts(line: str) -> list[tuple[int, str]]:
+    return [(int(count.replace(",", "")), noun) for count, noun in _STATED_COUNT.findall(line[:200])]
+
+
+def _ends_in_sum(column: list[str]) -> bool:
+    try:
+        last = float(column[-1])
+        # Most last rows are not even the largest, which spares adding up the column.
+        some = [value for value in map(float, filter(None, spread(column[:-1]))) if value]
+        return (
+            len(some) > 4 and last > max(some) and isclose(fsum(map(float, filter(None, column))), 2 * last)
+        )
+    except (ValueError, OverflowError):
+        return False
+
+
+def _frame(lines: list[str], grid: Grid) -> set[int]:
+    """The stray lines that are titles or footers: above the header, or set off from the rows."""
+    first, last = grid.lines[0], grid.lines[-1]
+    ruled = [index for index in range(grid.start, first) if not lines[index].strip(RULE_MARKS)]
+    titles = [index for index in grid.stray if index < max([grid.start, *ruled])]
+    footer = [index for index in grid.stray if index > last]
+    counts = [stated for index in footer for stated in _stated_counts(lines[index])]
+    if any(count == len(grid.lines) for count, _ in counts):
+        is_footer = True
+    elif any(noun in ("rows", "records") for _, noun in counts):  # the program left some out
+        is_footer = False
+    else:
+        is_footer = bool(footer) and not lines[min(footer) - 1].strip(RULE_MARKS)
+    return {*titles, *(footer if is_footer and len(footer) <= _LONGEST_FOOTER else ())}

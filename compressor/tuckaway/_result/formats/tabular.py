@@ -1,15 +1,62 @@
 """The spellings of a table, in the order in which they are tried."""
 
+import re
+from collections.abc import Callable
+from functools import wraps
+
 from ..._text.source import Source
 from ..shapes.records import Rows
-from . import aligned, delimited
+from . import aligned, blocks, delimited, drawn
+
+Parse = Callable[[Source], Rows | None]
+
+_CODE = re.compile(r"""\s*(?:#|//|/?\*|["'({\[<])|.*[;,{(\\]$""")
 
 
+def _from_first_line(parse: Parse) -> Parse:
+    """Blank lines stand for a frame that was taken off, and must not count as lines above the header."""
+
+    @wraps(parse)
+    def parse_rest(source: Source) -> Rows | None:
+        rest = source.text.lstrip("\n") if source.text.startswith("\n\n") else source.text
+        if not (blank := len(source.text) - len(rest)):
+            return parse(source)
+        if shape := parse(Source(rest, exact=source.exact)):
+            shape.source = source
+            shape.stray_lines = [index + blank for index in shape.stray_lines]
+            shape.frame = {index + blank for index in shape.frame}
+            shape.table.move_down(blank)
+        return shape
+
+    return parse_rest
+
+
+@_from_first_line
 def parse(source: Source) -> Rows | None:
     """A table that names its columns, which is strong evidence."""
-    return delimited.parse(source) or aligned.parse(source)
+    return (
+        drawn.parse(source) or delimited.parse(source) or aligned.parse(source) or blocks.parse_pairs(source)
+    )
 
 
+@_from_first_line
 def parse_loose(source: Source) -> Rows | None:
     """A table that only its regularity shows. Logs, builds and YAML are regular too, and are tried first."""
-    return aligned.parse_headless(source)
+    if source.is_numbered or source.share(_CODE) > 0.2:
+        return None
+    return (
+        blocks.parse(source)
+        or drawn.parse(source, headless=True)
+        or aligned.parse_headless(source)
+        or delimited.parse(source, headless="\t")
+    )
+
+
+@_from_first_line
+def parse_any(source: Source) -> Rows | None:
+    """Whatever rows a text can be read as, for a query that takes it for a table."""
+    if shape := parse(source) or blocks.parse_pairs(source, logs=True) or parse_loose(source):
+        return shape
+    readings = [delimited.parse(source, headless=";,"), aligned.parse_headless(source, padded=False)]
+    finest = max(filter(None, readings), key=lambda shape: len(shape.table.columns), default=None)
+    return finest or delimited.parse(source, headless=":")

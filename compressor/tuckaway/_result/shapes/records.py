@@ -16,6 +16,10 @@ class Records(Shape):
     """What a reader must know about how the text was read."""
     stray_lines: list[int] = field(default_factory=list, kw_only=True)
     """Indexes of the lines that belong to no record, such as titles, totals and warnings."""
+    frame: set[int] = field(default_factory=set, kw_only=True)
+    """Those of them that are surely not data. SQL says that the others were left out."""
+    caveats: list[str] = field(default_factory=list, kw_only=True)
+    """Other reasons why a count might be wrong, which SQL gives with its answers."""
 
 
 @dataclass(eq=False)

@@ -1,11 +1,11 @@
 """A table, held by column. Its names are the same in a view and in SQL."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import repeat
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ..._model.cached import cached_property
 from ..._text.signals import TIMESTAMP
@@ -21,6 +21,9 @@ NO_NUMBER = frozenset(["n/a", "na", "#n/a", "nan", "null", "none", "-"])
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NUMBER = re.compile(NUMBER)
+_NUMBER_LINES = re.compile(rf"(?:{NUMBER}\n)*+{NUMBER}")
+_FEW_NUMBERS = 10_000
+"""If cells repeat within this many rows, each distinct one is converted once and then shared."""
 _NAMING = {
     "key": 5,
     "name": 5,
@@ -54,14 +57,26 @@ class Table:
     def from_text(
         cls, name: str, header: Iterable[str], rows: Sequence[Sequence[str]], lines: Sequence[int] = ()
     ) -> "Table":
-        """A table from rows of text. A column that holds numbers, with few exceptions, is numeric."""
-        table = cls(name, len(rows))
-        if lines:
-            table.columns[LINE] = [b"%d" % line for line in lines]
-        for heading, cells in zip(header, zip(*rows, strict=True), strict=False):
-            if heading or any(cells):
-                table.add(heading, _numbers_in(cells))
+        """A table from rows of text. `lines` are their line numbers."""
+        columns = list(zip(*rows, strict=True))
+        return cls.from_columns(name, header, columns, [line - 1 for line in lines])
+
+    @classmethod
+    def from_columns(
+        cls, name: str, header: Iterable[str], columns: list[Any], indexes: Sequence[int]
+    ) -> "Table":
+        """A table that takes over `columns` of text. One that holds numbers, with few exceptions, is numeric."""
+        table = cls(name, len(columns[0]) if columns else 0)
+        if indexes:
+            table.columns[LINE] = _LineNumbers(indexes)
+        for position, heading in zip(range(len(columns)), header, strict=False):
+            if heading or any(columns[position]):
+                columns[position] = _numbers_in(columns[position])  # frees the text before the next is read
+                table.add(heading, columns[position])
         return table
+
+    def move_down(self, lines: int) -> None:
+        self.columns[LINE] = _LineNumbers([int(as_text(line)) - 1 + lines for line in self.columns[LINE]])
 
     def add(self, name: str, cells: Sequence[Cell]) -> None:
         self.columns[unique_name(name.replace("\n", " ") or "column", self._taken)] = cells
@@ -129,14 +144,40 @@ class Table:
         return dict.fromkeys(("_row", "_parent", WITHIN, LINE), 1)
 
 
+@dataclass
+class _LineNumbers(Sequence[bytes]):
+    """The column of line numbers, spelled only when read, since few of them ever are."""
+
+    indexes: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self.indexes)
+
+    def __getitem__(self, at: Any) -> Any:
+        return (
+            list(_LineNumbers(self.indexes[at])) if isinstance(at, slice) else b"%d" % (self.indexes[at] + 1)
+        )
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (b"%d" % (index + 1) for index in self.indexes)
+
+
 def _numbers_in(cells: Sequence[str]) -> Sequence[Cell]:
-    if sum(map(bool, map(_NUMBER.fullmatch, cells[:20]))) < sum(map(bool, cells[:20])) / 2:
+    some = [cell for cell in cells[:: len(cells) // 50 + 1] if cell and cell.lower() not in NO_NUMBER]
+    if sum(map(bool, map(_NUMBER.fullmatch, some))) < len(some) / 2:
         return cells
-    converted = [cell.encode() if _NUMBER.fullmatch(cell) else cell or None for cell in cells]
-    others = [cell for cell in converted if type(cell) is str and cell.lower() not in NO_NUMBER]
+    distinct = set(cells) if len(set(cells[:_FEW_NUMBERS])) < 0.9 * _FEW_NUMBERS else None
+    text = "\n".join(distinct or cells)
+    if _NUMBER_LINES.fullmatch(text) and text.count("\n") < len(distinct or cells):
+        if distinct is None:
+            return text.encode().split(b"\n")
+        return list(map({cell: cell.encode() for cell in distinct}.__getitem__, cells))
+    read = {cell: cell.encode() if _NUMBER.fullmatch(cell) else cell or None for cell in distinct or cells}
+    words = {cell for cell in read.values() if type(cell) is str and cell.lower() not in NO_NUMBER}
     # Beside `007`, `123` is a code and not a number.
-    numeric = len(others) <= len(cells) / 20 and not any(cell[:1].isdigit() for cell in others)
-    return converted if numeric else cells
+    if any(word[0].isdigit() for word in words) or sum(map(words.__contains__, cells)) > len(cells) / 20:
+        return cells
+    return list(map(read.__getitem__, cells))
 
 
 def _chain(outer: str, inner: str) -> str:

@@ -1,0 +1,134 @@
+"""Records spelled as keys and values: a block of `key: value` lines each, or a line of `key=value` each."""
+
+import re
+from array import array
+from collections import Counter
+
+from ..._model import deadline
+from ..._text.source import Source
+from ..shapes.records import Rows
+from .tables import TITLE_LINES, Grid, is_rule, rows_shape
+
+_FIELD = re.compile(r"\s*([^\W\d](?:[\w./()%#-]| (?=[\w(])){0,40})[ \t.]*(?:::?(?:\s|$)|=|\|(?: |$))\s*(.*)")
+_PAIR = re.compile(r' *([^\W\d][\w.:%-]*)=(?:"((?:[^"\\]|\\.)*+)"|(\S*))')
+_LOG_KEYS = frozenset(["level", "lvl", "msg", "message", "time", "ts", "timestamp"])
+_FEWEST_RECORDS = 5
+_MOST_KEYS = 200
+_HEAD = 2_000
+
+Record = dict[str, str]
+
+
+def parse(source: Source) -> Rows | None:
+    """Blocks in which the same keys come round again."""
+    sample = source.plain.sample
+    # Settings and style sheets have keys too, and punctuation that a report has no need of.
+    punctuated = sum(line.rstrip().endswith((";", ",", "{", '"')) or line[0] == "[" for line in sample)
+    if source.plain.share(_FIELD) < 0.4 or punctuated > 0.15 * len(sample):
+        return None
+    lines = source.plain.lines
+    keys = Counter(found[1] for line in lines[:_HEAD] if (found := _FIELD.match(line)))
+    # The count that most lines share is the number of records.
+    [(size, _)] = Counter(count for count in keys.values() for _ in range(count)).most_common(1) or [(0, 0)]
+    usual = [key for key, count in keys.items() if count >= 0.9 * size]
+    if size < _FEWEST_RECORDS or len(usual) < 2 or size * len(usual) < 0.25 * sum(map(bool, lines[:_HEAD])):
+        return None
+    blocks = _Blocks(lines, usual)
+    starts = blocks.starts(keys)
+    if starts[0] > TITLE_LINES:
+        return None
+    # A line above each block, such as a device's name, is its heading.
+    headed = [blocks.could_head(start - 1) for start in starts]
+    lead = 1 if headed[0] and sum(headed) > 0.9 * len(starts) else 0
+    records, stray = {}, [index for index in range(starts[0] - lead) if lines[index].strip()]
+    for start, end in zip(starts, [*(start - lead for start in starts[1:]), len(lines)], strict=True):
+        deadline.check()
+        heading = {"heading": lines[start - 1].strip()} if lead else {}
+        records[start] = heading | blocks.record(range(start, end), stray)
+    merged = sum(record.get(usual[1], "").count("\n") > 0 for record in records.values())
+    caveats = (
+        [f"{merged:,} rows repeat a key, and may each be several records."] if 0 < merged < size / 2 else []
+    )
+    return _shape(source, records, stray, caveats)
+
+
+def parse_pairs(source: Source, *, logs: bool = False) -> Rows | None:
+    """Lines made only of `key=value`. With a time, a level or a message they are a log, unless `logs`."""
+    lines = source.plain.lines
+    middle = _pairs(lines[len(lines) // 2]) if source.plain.share(_PAIR) > 0.9 else {}
+    if len(middle) < 3 or not (logs or _LOG_KEYS.isdisjoint(middle)):
+        return None
+    read = {index: _pairs(line) for index, line in enumerate(lines) if line.strip()}
+    stray = [index for index, record in read.items() if not record]
+    return _shape(source, {index: record for index, record in read.items() if record}, stray, [])
+
+
+def _pairs(line: str) -> Record:
+    parts = _PAIR.split(line.rstrip())
+    if any(parts[::4]):
+        return {}
+    return {
+        key: quoted or bare or "" for key, quoted, bare in zip(*(parts[n::4] for n in (1, 2, 3)), strict=True)
+    }
+
+
+class _Blocks:
+    def __init__(self, lines: list[str], usual: list[str]) -> None:
+        self._lines, self._usual = lines, usual
+        self._fields = [found.groups() if (found := _FIELD.match(line)) else ("", "") for line in lines]
+        followed = Counter(
+            key
+            for (key, value), (next_key, _), below in zip(
+                self._fields, self._fields[1:], lines[1:], strict=False
+            )
+            if key and not value and not next_key and not _is_gap(below)
+        )
+        blocks = sum(key == usual[0] for key, _ in self._fields)
+        self._prose_keys = {key for key, count in followed.items() if count > blocks / 2}
+        """Keys whose value is the free text below them."""
+
+    def starts(self, counts: Counter[str]) -> list[int]:
+        """The first line of each record: the first usual key, or after a gap a key that the record has."""
+        starts: list[int] = []
+        seen: set[str] = set()
+        for index, (key, _) in enumerate(self._fields):
+            after_gap = counts[key] > 1 and (index == 0 or _is_gap(self._lines[index - 1]))
+            if (key == self._usual[0] or after_gap) and (not starts or key in seen):
+                starts.append(index)
+                seen = set()
+            seen.add(key)
+        return starts
+
+    def could_head(self, index: int) -> bool:
+        return index >= 0 and not _is_gap(self._lines[index]) and self._fields[index][0] not in self._usual
+
+    def record(self, block: range, stray: list[int]) -> Record:
+        values: dict[str, list[str]] = {}
+        current, margin, above = "", 0, ""
+        for index in block:
+            line, (key, value) = self._lines[index], self._fields[index]
+            indent = len(line) - len(line.lstrip())
+            # Keys may be aligned on their right, so an indented one continues a value only after other text.
+            continues = current in self._prose_keys or (indent > margin and not (key and above))
+            if key and (not continues or (key in self._usual and key not in values)):
+                values.setdefault(key, []).append(value.rstrip())
+                current, margin, above = key, indent, key
+            elif continues and not _is_gap(line):
+                values[current].append(line.strip())
+                above = ""
+            elif not _is_gap(line):
+                stray.append(index)
+        return {key: "\n".join(parts).strip() for key, parts in values.items()}
+
+
+def _is_gap(line: str) -> bool:
+    """A blank line or a rule, perhaps with the record's number in it."""
+    return not line.strip() or is_rule(line) or line.startswith(("***", "-[ "))
+
+
+def _shape(source: Source, records: dict[int, Record], stray: list[int], caveats: list[str]) -> Rows | None:
+    keys = list(dict.fromkeys(key for record in records.values() for key in record))
+    if not 1 < len(keys) <= _MOST_KEYS:
+        return None
+    columns = [[record.get(key, "") for record in records.values()] for key in keys]
+    return rows_shape(source, Grid(keys, columns, array("q", records), stray, min(records)), caveats)
