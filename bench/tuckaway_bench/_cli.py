@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 from platformdirs import user_cache_path
 
-from tuckaway import TuckawayError
+from tuckaway import Settings, TuckawayError
 from tuckaway._cli.options import budget_option, json_option, lossless_option
+from tuckaway._model.settings import find_file
 
 from ._data.corpus import load_corpus
 from ._methods.methods import baselines, default_compressor, scratch_folder
@@ -21,6 +22,8 @@ from ._report.page import page
 from ._report.plot import plot
 from ._report.tables import answer_table, headline, run_tables, speed_table
 from ._run import run_benchmark
+from ._runs.command import runs
+from ._runs.folder import holds_runs
 from ._scoring.answers import Arm
 from ._scoring.scores import Figures
 from ._scoring.thresholds import missed_thresholds, threshold_options
@@ -32,7 +35,7 @@ _NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 _NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 _corpus_option = click.option(
-    "--corpus", type=_FOLDER, help="A corpus, or any folder of tool outputs. Default: a synthetic suite."
+    "--corpus", type=_FOLDER, help="Any folder of tool outputs. Default: a built-in synthetic suite."
 )
 _only_option = click.option("--only", multiple=True, metavar="GLOB", help="Use only the files that match.")
 _peers_option = click.option(
@@ -44,10 +47,13 @@ _peers_option = click.option(
 def bench() -> None:
     """Weigh tokens saved against answers kept.
 
-    The benchmark uses default settings and a store of its own.
+    The benchmark uses your tuckaway.toml, and a store of its own.
 
     Example: tuckaway bench run --corpus my-outputs --html report.html
     """
+
+
+bench.add_command(runs)
 
 
 @bench.command()
@@ -99,13 +105,25 @@ def run(
     """
     if not model and (base_url or limit or replies):
         raise click.UsageError("--base-url, --limit and --replies need --model.")
+    if corpus and holds_runs(corpus):
+        min_savings = limits.pop("min_savings")
+        if query or model or any(limit is not None for limit in limits.values()):
+            raise click.UsageError(
+                f"{corpus} holds agent runs. For their options: tuckaway bench runs --help"
+            )
+        shared = {"only": only, "budget": budget, "lossless": lossless, "peers": peers, "as_json": as_json}
+        click.get_current_context().invoke(
+            runs, folder=corpus, html=html, svg=svg, min_savings=min_savings, **shared
+        )
+        return
     reader = MODELS[api](model, base_url, replies or user_cache_path("tuckaway-bench")) if model else None
     suite = load_corpus(corpus, only)
     with _file_errors(), scratch_folder() as store:
-        compressor = default_compressor(store, budget, lossless)
+        compressor = default_compressor(store, budget, lossless, Settings.load())
         budget = compressor.settings.budget
         with peer_methods(peers, budget) as installed:
             report, scores = run_benchmark(suite, compressor, baselines(budget) + installed, query)
+        report["settings_file"] = find_file()
         if reader:
             report["answers"] = run_trial(suite.cases, compressor, reader, limit)
         report["problems"] += missed_thresholds(report, limits)

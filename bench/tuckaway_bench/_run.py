@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
-from tuckaway import Compressor
+from tuckaway import Compressor, Settings
 from tuckaway._text.tokens import count_tokens
 
 from ._data.cases import Corpus
@@ -19,14 +20,19 @@ def run_benchmark(
     corpus: Corpus, compressor: Compressor, rivals: Sequence[Method] = (), queries: bool = False
 ) -> tuple[Figures, list[Score]]:
     """The report, with Tuckaway's figures at its top level, and Tuckaway's scores with their views."""
-    views, ours = [], []
-    for case in progress(corpus.cases, OURS):
-        views.append(compressor.compress(case.data, tool=case.tool))
-        ours.append(score_case(tuckaway(compressor), case, views[-1].text, queries))
+    views = [compressor.compress(case.data, tool=case.tool) for case in progress(corpus.cases, OURS)]
+    cases = [
+        replace(case, kind=case.kind or view.kind) for case, view in zip(corpus.cases, views, strict=True)
+    ]
+    corpus = replace(corpus, cases=cases)
+    ours = [
+        score_case(tuckaway(compressor), case, view.text, queries)
+        for case, view in zip(progress(cases, "Scoring"), views, strict=True)
+    ]
     report: Figures = {
         "corpus": corpus.name,
         "synthetic": corpus.synthetic,
-        "tokenizer": compressor.settings.tokenizer,
+        "tokenizer": Settings().tokenizer,
         "budget": compressor.settings.budget,
         "lossless": compressor.settings.lossless,
         **summarise(ours),
@@ -45,7 +51,7 @@ def run_benchmark(
         report["problems"] += [
             f"{run['name']}: {run['prefixes_changed']} requests changed an earlier message"
             for run in report["conversations"]["runs"]
-            if run["prefixes_changed"]
+            if run["prefixes_changed"] and not compressor.settings.ageing
         ]
     report["rivals"] = {method.name: _run_rival(corpus, method, queries) for method in rivals}
     return report, ours

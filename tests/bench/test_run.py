@@ -1,4 +1,3 @@
-import json
 import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -26,11 +25,12 @@ def test_the_built_in_suite_is_labelled_and_seeded():
     assert load_corpus(None) == load_corpus(None)
 
 
-def test_a_run_ignores_the_users_store_and_settings(corpus, private_store, tmp_path, monkeypatch):
-    (tmp_path / "tuckaway.toml").write_text("budget = 100\nlossless = true")
-    monkeypatch.chdir(tmp_path)
+def test_a_run_uses_the_users_settings_but_not_their_store(corpus, private_store, tmp_path, monkeypatch):
+    (tmp_path / "tuckaway.toml").write_text('budget = 500\n[[rules]]\ntool = "*"\nmode = "verbatim"')
+    monkeypatch.setenv("TUCKAWAY_CONFIG", str(tmp_path / "tuckaway.toml"))
     report = bench_json("run", "--corpus", corpus, "--only", "*.log")
-    assert (report["budget"], report["lossless"], report["files"]) == (4000, False, 1)
+    assert (report["budget"], report["savings"], report["files"]) == (500, 0, 1)
+    assert report["settings_file"] == str(tmp_path / "tuckaway.toml")
     assert not private_store.exists()
 
 
@@ -52,21 +52,23 @@ def test_a_missed_threshold_fails_the_command(corpus, threshold, status, message
     assert message in result.stderr
 
 
-def test_any_folder_gets_questions_with_computed_answers(tmp_path):
-    records = [{"id": f"job-{n}", "run": {"state": ("done", "lost")[n % 4 == 0]}} for n in range(12)]
-    (tmp_path / "jobs.json").write_text(json.dumps({"jobs": records}), "utf-8-sig")
-    (tmp_path / "sums.txt").write_text("".join(f"square of-{n} is {n * n}\r\n" for n in range(30)))
-    (tmp_path / ".DS_Store").write_bytes(b"\0")
-    jobs, sums = load_corpus(tmp_path).cases
-    *lookups, total, group = jobs.questions
-    assert len(lookups) == 3
-    for lookup in lookups:
-        assert {"id": lookup.evidence[0], "run": {"state": lookup.answer}} in records
-    assert total.answer == 12
-    assert group.answer == (3 if "lost" in group.question else 9)
-    *lookups, count = sums.questions
-    assert [int(q.answer) for q in lookups] == [int(q.evidence[0][3:]) ** 2 for q in lookups] != []
-    assert count.answer == 30
+def test_a_plain_folder_is_grouped_by_recognised_kind_with_needles_apart_from_lookups(corpus, tmp_path):
+    (folder := tmp_path / "captures").mkdir()
+    for name, saved_as in (("depot.log", "one.txt"), ("vans.json", "two.txt")):
+        (folder / saved_as).write_bytes((corpus / name).read_bytes())
+    (folder / ".DS_Store").write_bytes(b"\0")
+    report = bench_json("run", "--corpus", folder)
+    assert (report["files"], list(report["kinds"])) == (2, ["json", "log"])
+    assert report["evidence"]["needle"]["share"] == 1
+    assert report["evidence"]["lookup"]["of"] == 4
+    assert report["rivals"]["Head and tail"]["evidence"]["needle"]["share"] == 0
+
+
+def test_a_folder_of_runs_is_replayed_as_runs(corpus, tmp_path):
+    (folder := tmp_path / "runs").mkdir()
+    (folder / "run.json").write_bytes((corpus / "run.json").read_bytes())
+    assert bench_json("run", "--corpus", folder)["runs"] == 1
+    assert "bench runs --help" in bench("run", "--corpus", folder, "--query").stderr
 
 
 def test_empty_and_binary_files_are_scored_like_any_other(tmp_path):
@@ -96,7 +98,7 @@ def test_a_corpus_saved_on_windows_reads_the_same(corpus):
     ("name", "text", "message"),
     [
         ("manifest.json", "[{", "manifest.json. Invalid JSON"),
-        ("manifest.json", '[{"path": "depot.log"}]', "kind: Field required"),
+        ("manifest.json", '[{"kind": "log"}]', "path: Field required"),
         ("manifest.json", "[]", "about depot.log, which is not in the corpus"),
         (
             "manifest.json",

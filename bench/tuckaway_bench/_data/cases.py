@@ -7,7 +7,10 @@ from typing import Any, Literal
 
 from tuckaway._text.tokens import count_tokens
 
+from .._scoring.evidence import Shown
+
 Message = dict[str, Any]
+QuestionType = Literal["needle", "lookup", "overview", "count"]
 
 
 def decode(data: bytes) -> str:
@@ -17,7 +20,7 @@ def decode(data: bytes) -> str:
 @dataclass(frozen=True)
 class Question:
     id: str
-    type: Literal["needle", "lookup", "overview", "count"]
+    type: QuestionType
     question: str
     answer: str | int
     evidence: tuple[str, ...] = ()
@@ -30,6 +33,7 @@ class Case:
 
     name: str
     kind: str
+    """What the report groups by. If empty, it is the kind that Tuckaway recognises."""
     tool: str
     data: bytes
     questions: tuple[Question, ...] = ()
@@ -43,6 +47,10 @@ class Case:
     @cached_property
     def tokens(self) -> int:
         return count_tokens(self.text)
+
+    @cached_property
+    def shown(self) -> Shown:
+        return Shown(self.text)
 
 
 @dataclass(frozen=True)

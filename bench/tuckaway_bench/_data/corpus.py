@@ -22,7 +22,7 @@ _MANIFEST, _QUESTIONS, _SIGNALS = "manifest.json", "questions.jsonl", "signals.j
 
 class _Entry(BaseModel):
     path: str
-    kind: str
+    kind: str = ""
     tool: str = ""
 
 
@@ -94,7 +94,7 @@ def _entries(folder: Path) -> list[_Entry]:
         return _parse(_read_text(manifest), TypeAdapter(list[_Entry]), str(manifest))
     paths = (file.relative_to(folder) for file in sorted(folder.rglob("*")) if file.is_file())
     return [
-        _Entry(path=path.as_posix(), kind=path.suffix[1:].lower() or "text")
+        _Entry(path=path.as_posix())
         for path in paths
         if str(path) not in (_QUESTIONS, _SIGNALS) and not any(part.startswith(".") for part in path.parts)
     ]

@@ -15,7 +15,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from tuckaway import TuckawayError
+from tuckaway import Settings, TuckawayError
 from tuckaway._retrieve.definition import DESCRIPTION, SCHEMA
 from tuckaway._text.tokens import count_tokens
 
@@ -73,11 +73,13 @@ def export_sheets(
         raise TuckawayError(
             f"{folder} is not empty. Name a new folder, so that no answers are lost or mixed."
         )
-    compressor = default_compressor(folder / _STORE, budget, lossless)
+    # The reader's retrieve runs elsewhere, without the user's settings, and must find the originals.
+    settings = Settings.load()._with(namespace=Settings().namespace)
+    compressor = default_compressor(folder / _STORE, budget, lossless, settings)
     for name in ("sheets", "answers", ".trial"):
         (folder / name).mkdir(parents=True, exist_ok=True)
-    record = _Record(arm=arm, budget=budget, sheets={})
-    can_retrieve = arm == "view" and not lossless
+    record = _Record(arm=arm, budget=compressor.settings.budget, sheets={})
+    can_retrieve = arm == "view" and not compressor.settings.lossless
     for number, case in enumerate(cases, 1):
         view = compressor.compress(case.data, tool=case.tool) if arm == "view" else None
         shown = view.text if view else case.text

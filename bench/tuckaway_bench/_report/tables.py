@@ -62,18 +62,17 @@ _QUALITY: Columns = {
     "Needles": lambda row: percent(row["evidence"]["needle"]["share"]),
     "Lookups": lambda row: percent(row["evidence"]["lookup"]["share"]),
     "Overviews": lambda row: percent(row["evidence"]["overview"]["share"]),
-    "All evidence": lambda row: percent(row["evidence"]["all"]["share"]),
     "With query": lambda row: percent(row["evidence"]["with_query"]["share"]),
     "Signal recall": lambda row: number(row["signal_recall"]["share"], 3),
 }
 _BY_KIND: Columns = {
     "Files": lambda row: number(row["files"]),
     **_TOKENS,
-    **{name: _QUALITY[name] for name in ("Median file", "Needles", "All evidence", "With query")},
+    **{name: _QUALITY[name] for name in ("Median file", "Needles", "Lookups")},
 }
 _BY_CASE: Columns = {
     **_TOKENS,
-    "Evidence or signals missing": lambda row: number(_losses(row)),
+    "Needles or signals missing": lambda row: number(_losses(row)),
 }
 _CONVERSATIONS: Columns = {
     "Tool tokens": lambda row: number(row["tokens_after"]),
@@ -86,12 +85,16 @@ _CONVERSATIONS: Columns = {
 def headline(report: Figures) -> str:
     mode = "lossless" if report["lossless"] else f"budget {report['budget']:,}"
     warning = " The data is synthetic: use --corpus for real output." if report["synthetic"] else ""
-    return f"Benchmark of {report['corpus']}: {mode}, {report['tokenizer']} tokens.{warning}"
+    settings = f", settings from {file}" if (file := report.get("settings_file")) else ""
+    return f"Benchmark of {report['corpus']}: {mode}, {report['tokenizer']} tokens{settings}.{warning}"
 
 
 def run_tables(report: Figures) -> Iterator[Table]:
     if report["cases"]:
-        note = "Evidence counts only as whole values on one line or row. It is an upper bound on answering."
+        note = (
+            "A needle is the rare thing that matters, and a lookup an ordinary record, which may need a "
+            "retrieve.\nEach counts if the output shows it as whole values on one line or row."
+        )
         yield tabulate("Methods", "Method", by_method(report), _QUALITY, note)
         yield tabulate(
             "Tuckaway by kind", "Kind", {**report["kinds"], "total": report}, _BY_KIND, _json_note(report)
@@ -104,10 +107,10 @@ def run_tables(report: Figures) -> Iterator[Table]:
     if report["conversations"]:
         methods = {name: figures["conversations"] for name, figures in by_method(report).items()}
         note = (
-            f"Input cost is replayed turn by turn, with cache reads at {CACHE_READ} and writes at "
-            f"{CACHE_WRITE} times the input price. It includes no retrieve calls."
+            f"Each is replayed as a fixed script, with cache reads at {CACHE_READ} and writes at "
+            f"{CACHE_WRITE} times the input price,\nand no retrieve calls. For real runs, see `bench runs`."
         )
-        yield tabulate("Conversations", "Method", methods, _CONVERSATIONS, note)
+        yield tabulate("Scripted conversations", "Method", methods, _CONVERSATIONS, note)
         runs = {run["name"]: run for run in report["conversations"]["runs"]}
         yield tabulate("Tuckaway by conversation", "Conversation", runs, _CONVERSATIONS)
     if report["answers"]:
@@ -121,7 +124,7 @@ def _json_note(report: Figures) -> str:
 
 
 def _losses(case: Figures) -> int:
-    return len(case["missing"]) + len(case["missing_signals"])
+    return len(case["missing_needles"]) + len(case["missing_signals"])
 
 
 def answer_table(answers: Figures) -> Table:

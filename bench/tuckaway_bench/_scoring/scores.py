@@ -35,7 +35,8 @@ class Score:
 
 def score_case(method: Method, case: Case, text: str, queries: bool) -> Score:
     """Score `text`, the method's output with no query. With `queries`, it runs again for each question."""
-    shown, original = Shown(text), Shown(case.text)
+    original = case.shown
+    shown = original if text == case.text else Shown(text)
     questions = [question for question in case.questions if question.evidence]
 
     def shown_for(question: Question) -> Shown:

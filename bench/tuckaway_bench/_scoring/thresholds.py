@@ -17,7 +17,7 @@ _THRESHOLDS = {
     "min_evidence": ("evidence in view", "evidence.all.share"),
     "min_query_evidence": ("evidence in view with --query", "evidence.with_query.share"),
     "min_recall": ("signal recall", "signal_recall.share"),
-    "min_conversation_savings": ("tool tokens saved in conversations", "conversations.savings"),
+    "min_conversation_savings": ("tool tokens saved in scripted conversations", "conversations.savings"),
     "min_accuracy": ("the --model's accuracy on views", "answers.arms.view.accuracy.share"),
     "max_mean_tokens": ("the mean tokens of a view", "mean_tokens"),
 }

@@ -66,6 +66,7 @@ def _slices(text: str, size: int = _SLICE) -> Iterator[str]:
         start = end
 
 
+@cache
 def vocabulary(encoding: Encoding) -> bytes:
     """The vocabulary file as tiktoken publishes it, for running tiktoken itself offline."""
     tokens = Vocabulary(encoding).tokens()
