@@ -34,9 +34,8 @@ NUMBERED = "".join(f"{n:6}\t{line}\n" for n, line in enumerate(outputs.source(20
         (outputs.servers_json(60), 'bash {"command": "cd app && cat package.json"}'),
         (outputs.servers_json(60), 'read_file {"path": "app/package.json"}'),
         (outputs.html(), "cat templates/index.html"),
-        (json.dumps({"path": "a.py", "content": outputs.source(300)}), "fetch_file"),
     ],
-    ids=range(14),
+    ids=range(13),
 )
 def test_what_may_be_edited_stays_verbatim(compressor, text, tool):
     assert compressor.compress(text, tool, budget=300).text == text

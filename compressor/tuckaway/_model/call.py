@@ -125,7 +125,8 @@ class Call:
     def reads(self) -> tuple[Read, ...]:
         """The files whose lines the call prints, in order."""
         reads = [read for pipeline in self.pipelines for read in files.read_by(pipeline)]
-        if not self.tool and self.steps:  # a tool's name and a path, written as a command: `read_file a.py`
+        # A tool's name and a path may be written as a command: `read_file a.py`.
+        if not self.tool and self.steps and self.program != "cat":
             words = self.steps[0][0].arguments
             paths = [word.rpartition("=")[2] for word in words if "." in word or len(words) == 1]
             return tuple(reads or files.read_by_tool(self.program, {"path": paths}))

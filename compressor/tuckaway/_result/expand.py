@@ -4,7 +4,6 @@ import re
 
 from .._model.errors import TuckawayError
 from .._text.values import dump
-from .lossless import decode
 from .lossless.notation import OPENING
 from .tidy import untidy
 from .unwrap import frame_in
@@ -41,14 +40,20 @@ def expands_to(view: str, text: str) -> bool:
 
 
 def _expanded(body: str) -> str:
-    notice = _NOTICE.search(body)
+    notice = _NOTICE.search(body) if "[tuckaway" in body else None
     here = _HERE_DOCUMENT.search(body)
     if here and not (notice and notice.start() < here.start()):
         string = expand(here["text"]) if here["word"] == TIDIED else here["text"]
         return body[: here.start()] + dump(string) + here["rest"] + body[here.end() :]
     if not notice:
-        return decode.expand(body) if _STARTS_AS_JSON.match(body) and "\n" not in body else untidy(body)
+        return _decoded(body) if _STARTS_AS_JSON.match(body) and "\n" not in body else untidy(body)
     if notice.start() and not body.startswith(OPENING, notice.start()):
         raise TuckawayError("This view is not lossless, so it cannot be expanded. Retrieve its ref instead.")
     tables, _, remark = body[notice.start() :].partition(END_OF_TABLES)
-    return body[: notice.start()] + decode.expand(tables) + remark
+    return body[: notice.start()] + _decoded(tables) + remark
+
+
+def _decoded(view: str) -> str:
+    from .lossless import decode
+
+    return decode.expand(view)

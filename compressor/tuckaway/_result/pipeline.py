@@ -13,44 +13,26 @@ from .._model import deadline
 from .._model.conversation import Result
 from .._model.errors import TuckawayError
 from .._model.limits import MIN_BUDGET, SMALL_TOKENS
-from .._model.output import Output, output_of
 from .._model.settings import Settings
 from .._text.clip import longest_start
 from .._text.source import Source
 from .._text.tokens import fits
 from .._text.values import embedded
 from .brief import Brief, Draft, brief_for
+from .choose import of_document, of_output, summary
 from .editable import document_in
 from .expand import END_OF_TABLES, EXACT, TIDIED, expands_to
 from .formats import recognise
-from .lossless.view import lossless_view
 from .parts import parts_of
-from .shapes.base import Document, Shape
-from .shapes.records import Nested, Records
-from .summaries import summary_of
-from .summaries.document import first_page
-from .tidy import is_hits, tidy, untidy
+from .shapes.base import Shape
+from .shapes.records import Nested
+from .tidy import untidy
 from .unwrap import Framed, carried_by, frame_in, unused_marker, unwrap
 
 logger = logging.getLogger("tuckaway")
 
-_NOISY = ("log", "build", "html", "snapshot")
-"""Kinds in which a summary can tell noise from news. No other output loses lines while it fits the budget."""
-_WORTH_A_TURN = 400
-"""The tokens that such a summary must save, to outweigh the risk that the model has to call `retrieve`."""
-_LARGEST_SHARE = 0.6
-"""Nor may it keep more than this share of the tokens: then it was not mostly noise."""
-_WORTH_TIDYING = 0.03
-"""The share of the tokens that a new layout must save."""
-_LONGEST_TIDIED = 1 << 20
-_MOST_CHARACTERS_A_TOKEN = 30
-"""Longer text than this many characters for each token of the budget is not expected to fit once tidied."""
 _FRAME_SHARE = 4
-"""A summary's frame may take one part in this many of the budget."""
-_PAGES = 3
-"""The first page of a document may take this many budgets."""
-_CLIENT_CUT = r"\d+ (?:characters|chars|tokens|lines) (?:elided|truncated|omitted)"
-"""How a client says that it has itself left out the middle. A summary must not hide that."""
+"""The JSON around a summarised string may take one part in this many of the budget."""
 _TAG_LINE = re.compile(r"^</?[\w-]+>\r?$", re.MULTILINE)
 
 
@@ -96,33 +78,30 @@ def left_whole(cause: str, *, stored: bool = True, trace: bool = False) -> Draft
 
 def _in_frame(framed: Framed, brief: Brief) -> Draft:
     before, after = framed.before, framed.after
-    frame = before + after
-    # Counting needs the vocabulary, which a small result should not have to load.
-    small = fits(frame + framed.body, min(SMALL_TOKENS, brief.budget), brief.encoding)
-    cost = 0 if small else brief.count(frame + END_OF_TABLES)
-    room = brief.budget - cost
-    too_large = room < min(MIN_BUDGET, brief.budget * 3 // 4) or 2 * room < brief.budget
-    if too_large and not brief.lossless and not fits(frame + framed.body, brief.budget, brief.encoding):
-        return _in_tags_alone(framed, brief)
-    draft = _of_payload(framed.payload, framed.body, brief if too_large else replace(brief, budget=room))
+    if brief.lossless or fits(before + framed.body + after, SMALL_TOKENS // 2, brief.encoding):
+        room = brief.budget
+    else:
+        room = brief.budget - brief.count(before) - brief.count(END_OF_TABLES + after)
+    if 2 * room < brief.budget and not document_in(framed.payload, brief):
+        if not fits(before + framed.body + after, brief.budget, brief.encoding):
+            return _in_tags_alone(framed, brief)
+        return Draft(recognise(framed.payload).kind, reason="it fits the budget")
+    draft = _of_payload(framed.payload, framed.body, replace(brief, budget=max(room, brief.budget // 2)))
     if draft.text is None:
         return draft
     text = before + draft.text + after
-    if draft.fidelity == "lossless" and draft.text.startswith("[tuckaway"):
-        if frame_in(text)[1] > len(text) - len(after):
-            text = before + draft.text + END_OF_TABLES + after
+    has_tables = draft.fidelity == "lossless" and draft.text.startswith("[tuckaway")
+    if has_tables and frame_in(text)[1] > len(text) - len(after):
+        text = before + draft.text + END_OF_TABLES + after
     return replace(draft, text=text)
 
 
 def _in_tags_alone(framed: Framed, brief: Brief) -> Draft:
-    """A summary whose frame would crowd it out. Tags stay, since they may mark the text as untrusted."""
-    before = "".join(f"{tag}\n" for tag in _TAG_LINE.findall(framed.before)[:1])
-    after = "".join(f"\n{tag}" for tag in _TAG_LINE.findall(framed.after)[-1:]) if before else ""
-    inner = replace(brief, budget=brief.budget - brief.count(before + after) - 1)
-    if document_in(framed.payload, brief):
-        draft = _of_payload(framed.payload, framed.body, inner)
-        return draft if draft.text is None else replace(draft, text=framed.before + draft.text + framed.after)
-    draft = _summary(recognise(framed.payload), inner, "it is over the budget")
+    """A summary whose frame would crowd it out. The outer tags stay: they may mark the text as untrusted."""
+    opening, closing = _TAG_LINE.findall(framed.before), _TAG_LINE.findall(framed.after)
+    before, after = (f"{opening[0]}\n", f"\n{closing[-1]}") if opening and closing else ("", "")
+    inner = replace(brief, budget=brief.budget - brief.count(before) - brief.count(after))
+    draft = summary(recognise(framed.payload), inner, f"it is over the budget of {brief.budget:,} tokens")
     return replace(draft, text=f"{before}{draft.text}{after}")
 
 
@@ -137,16 +116,9 @@ def _of_payload(source: Source, body: str, brief: Brief) -> Draft:
     if small:
         kind = (found[0] if found else recognise(source)).kind
         return Draft(kind, reason=f"it is under {SMALL_TOKENS} tokens", editable=bool(found))
-    if found and not (brief.eager and not brief.lossless):
-        return _of_parts(source, body, brief) or _of_document(found[0], body, brief, found[1])
-    return _of_output(recognise(source), body, brief)
-
-
-def _of_document(document: Document, body: str, brief: Brief, why: str) -> Draft:
-    if brief.lossless or fits(body, brief.ceiling, brief.encoding):
-        return Draft(document.kind, reason=f"{why}, which an agent may edit or quote", editable=True)
-    page = summary_of(document, replace(brief, budget=min(brief.ceiling, _PAGES * brief.budget)), first_page)
-    return replace(page, reason=f"{why}, but is over the ceiling of {brief.ceiling:,} tokens", editable=True)
+    if found and (brief.lossless or not brief.eager):
+        return _of_parts(source, body, brief) or of_document(found[0], body, brief, found[1])
+    return of_output(recognise(source), body, brief)
 
 
 def _of_parts(source: Source, body: str, brief: Brief) -> Draft | None:
@@ -162,8 +134,9 @@ def _of_parts(source: Source, body: str, brief: Brief) -> Draft | None:
         text = "\n".join(lines[start:stop])
         draft = Draft("code")
         if not editable and not fits(text, SMALL_TOKENS, brief.encoding):
-            part = Framed(padding + "\n" * start, text, "", source.exact).payload
-            draft = _of_output(_by_line(recognise(part)), text, replace(brief, budget=share))
+            shape = recognise(Framed(padding + "\n" * start, text, "", source.exact).payload)
+            if not isinstance(shape, Nested):  # which would be nothing without its tables
+                draft = of_output(_by_line(shape), text, replace(brief, budget=share))
         shown.append(text if draft.text is None else draft.text)
         meant.append(untidy(shown[-1]) if draft.fidelity == "lossless" else text)
         fidelities.add(draft.fidelity)
@@ -183,55 +156,6 @@ def _by_line(shape: Shape) -> Shape:
     from .shapes.transcript import Transcript
 
     return shape if shape.kind in ("build", "search") else Transcript("text", shape.source)
-
-
-def _of_output(shape: Shape, body: str, brief: Brief) -> Draft:
-    whole = _whole(shape, body, brief)
-    text = body if whole.text is None else whole.text
-    if brief.lossless:
-        return whole
-    if shape.kind == "binary":
-        return _summary(shape, brief, "it is not text")
-    if not fits(text, brief.budget, brief.encoding):
-        return _summary(shape, brief, f"it is over the budget of {brief.budget:,} tokens")
-    if brief.eager:
-        summary = _summary(shape, brief, "a rule asks for a summary")
-        return whole if fits(text, summary.tokens or 0, brief.encoding) else summary
-    if shape.kind not in _NOISY or whole.editable or fits(text, _WORTH_A_TURN, brief.encoding):
-        return whole
-    summary = _summary(shape, brief, "it fits the budget, but most of it is noise")
-    tokens = summary.tokens or 0
-    break_even = max(tokens + _WORTH_A_TURN, int(tokens / _LARGEST_SHARE))
-    return whole if fits(text, break_even, brief.encoding) else summary
-
-
-def _whole(shape: Shape, body: str, brief: Brief) -> Draft:
-    """The cheapest form that omits nothing."""
-    hits = shape.kind == "search" or (output_of(brief.call) is Output.SEARCH and is_hits(shape.source))
-    if isinstance(shape, Records) and not hits and (lossless := lossless_view(shape, brief)):
-        return replace(lossless, reason="its records take fewer tokens in another notation")
-    why = "nothing may be omitted" if brief.lossless else "it fits the budget"
-    verbatim = Draft(shape.kind, reason=f"{why}, and no other form is much smaller", editable=hits)
-    longest = _LONGEST_TIDIED if brief.lossless else _MOST_CHARACTERS_A_TOKEN * brief.budget
-    untidiable = isinstance(shape, Nested) or shape.kind == "binary" or not shape.source.exact
-    if untidiable or len(shape.source.plain.text) > longest:
-        return verbatim
-    text = tidy(Source(body), hits=hits)
-    if text == body or not expands_to(text, untidy(text)):
-        return verbatim
-    tokens = brief.count(text)
-    if fits(body, int(tokens / (1 - _WORTH_TIDYING)), brief.encoding):
-        return verbatim
-    reason = "it takes fewer tokens without decoration, and with what its lines repeat written once"
-    return Draft(shape.kind, "lossless", text, tokens, reason, editable=hits)
-
-
-def _summary(shape: Shape, brief: Brief, reason: str) -> Draft:
-    if len(shape.source.text) < _LONGEST_TIDIED and re.search(_CLIENT_CUT, shape.source.text):
-        brief = replace(brief, keep=f"{brief.keep}|{_CLIENT_CUT}" if brief.keep else _CLIENT_CUT)
-    if isinstance(shape, Document):
-        return replace(summary_of(shape, brief, first_page), reason=reason)
-    return replace(summary_of(shape, brief), reason=reason)
 
 
 def _of_carried_string(source: Source, brief: Brief) -> Draft | None:

@@ -42,32 +42,33 @@ _FOLDERS = re.compile(rf"{_PATH_START}/?(?:[\w.@+~-]++/){{2,}}")
 _ELLIPSIS = "…/"
 _ROOT = re.compile(rf"\[{_ELLIPSIS} stands for (\S+/)\]")
 
-_RULER = re.compile(r"([─━═⎯—▔▁]|_ |- |= )\1{7,}")
+_RULER = re.compile(r"([─━═⎯—▔▁]|_ )\1{7,}")
+"""Lines that cost many tokens. One of `=` or `-` costs two or three."""
+_PADDING = "   "
+"""Fewer spaces at the end of a line may mean something."""
+_COMPARED = ("-", "+", "<", ">", "E ", "?", "#", "//")
 _FEWEST_SAVED = 12
 """Characters that a heading must save."""
 _FEWEST_SAVED_BY_REMARK = 120
 """Characters that a remark in brackets must save."""
 
 
-def tidy(source: Source, *, hits: bool) -> str:
-    """The text in its cheapest layout. The text of search `hits` stays exactly as it is in the file."""
-    drawn = source.plain.text
+def tidy(source: Source, *, hits: bool) -> tuple[str, str]:
+    """The text in its cheapest layout, and what that stands for. The text of `hits` stays as in its file."""
     if hits:
         layouts = [_under_files, _under_bare_files]
-        # Carriage returns in a hit belong to its file.
-        drawn = drawn if "\x1b" in source.raw else source.raw
+        # Carriage returns and trailing spaces in a hit belong to its file.
+        drawn = source.plain.text if "\x1b" in source.raw else source.raw
     else:
         layouts = [_without_repeats, _under_labels, _under_files, _under_stems, _without_root]
-        drawn = "\n".join(map(_undecorated, drawn.split("\n")))
+        drawn = "\n".join(map(_undecorated, source.plain.text.split("\n")))
     lines = drawn.split("\n")
-    if untidy(drawn) != drawn:
-        return source.raw
     for layout in layouts:
         deadline.check()
         changed = list(layout(lines))
         if changed != lines and untidy("\n".join(changed)) == drawn:
             lines = changed
-    return "\n".join(lines)
+    return "\n".join(lines), drawn
 
 
 def is_hits(source: Source) -> bool:
@@ -78,15 +79,26 @@ def is_hits(source: Source) -> bool:
 def untidy(text: str) -> str:
     """Every line written out in full again."""
     lines = text.split("\n")
-    for restore in (_with_root, _with_stems, _with_files, _with_labels, _with_repeats):
-        lines = restore(lines)
+    for sign, restore in (
+        (_ELLIPSIS, _with_root),
+        (f"\n{_INDENT}", _with_stems),
+        ("\n", _with_files),
+        ("[the next ", _with_labels),
+        ("[previous ", _with_repeats),
+    ):
+        if sign in text:
+            lines = restore(lines)
     return "\n".join(lines)
 
 
 def _undecorated(line: str) -> str:
-    if _HIT.match(line, 0, _LONGEST_PATH):
+    """Quoted source and the two sides of a comparison keep every character."""
+    if not (line.endswith(_PADDING) or _RULER.search(line)):
         return line
-    return _RULER.sub(r"\1\1\1", line).rstrip(" ")
+    if line.lstrip().startswith(_COMPARED) or _HIT.match(line, 0, _LONGEST_PATH):
+        return line
+    line = _RULER.sub(r"\1\1\1", line)
+    return line.rstrip(" ") if line.endswith(_PADDING) else line
 
 
 def _runs(lines: list[str], start: re.Pattern[str]) -> Iterator[tuple[str, list[str]]]:
@@ -138,6 +150,9 @@ def _with_files(lines: list[str]) -> list[str]:
     restored, at = list[str](), 0
     while at < len(lines):
         heading, at = lines[at], at + 1
+        if " " in heading:
+            restored.append(heading)
+            continue
         numbered = at < len(lines) and _UNDER_FILE.match(lines[at])
         pattern = _FILE_HEADING if numbered and not heading.endswith(":") else _BARE_HEADING
         end = at

@@ -31,7 +31,8 @@ _OPENING_TAG = re.compile(
 _CLOSING_TAG = re.compile(rf"(?:\r?\n)?</(?P<tag>{_TAG})>\s*\Z")
 _LABEL = r"(?:output|stdout):(?: ?\r?\n| )(?:(?:total output lines|warning: truncated output).*\n+)*"
 _PREAMBLE = re.compile(
-    rf"(?:(?:command:|chunk id:|script \w+\n|{_STATUS})(?s:.*?)\n)??{_LABEL}|(?:{_STATUS}.{{0,80}}\n)+",
+    rf"(?:(?:command:|chunk id:|script \w+\n|{_STATUS})(?s:.*?)\n)??{_LABEL}|(?:{_STATUS}.{{0,80}}\n)+"
+    r"|<(system[_-]\w+)>(?s:.*?)</\1>\n+",
     re.IGNORECASE,
 )
 _TRAILER = re.compile(

@@ -1,0 +1,101 @@
+"""Whole or summarised? The choice for one payload, once it is known to be a document or a program's output.
+
+`body` is always the payload's text without the blank lines that stand for its frame.
+"""
+
+import re
+from dataclasses import replace
+
+from .._model.output import Output, output_of
+from .._text.source import Source
+from .._text.tokens import fits
+from .brief import Brief, Draft
+from .expand import expands_to
+from .shapes.base import Document, Shape
+from .shapes.records import Nested, Records
+from .tidy import is_hits, tidy
+
+_NOISY = ("log", "build", "html", "snapshot")
+"""Kinds in which a summary can tell noise from news. No other output loses lines while it fits the budget."""
+_WORTH_A_TURN = 400
+"""The tokens that such a summary must save, to outweigh the risk that the model has to call `retrieve`."""
+_LARGEST_SHARE = 0.6
+"""Nor may it keep more than this share of the tokens: then it was not mostly noise."""
+_WORTH_TIDYING = 0.03
+"""The share of the tokens that a new layout must save."""
+_LONGEST_SCANNED = 1 << 20
+_MOST_CHARACTERS_A_TOKEN = 10
+"""With more than this in distinct lines for each token of the budget, text will not fit once tidied."""
+_PAGES = 3
+"""The first page of a document may take this many budgets."""
+_CLIENT_CUT = r" (?:characters|chars|tokens|lines) (?:elided|truncated|omitted)"
+"""How a client says that it has itself left out the middle. A summary must not hide that."""
+
+
+def of_document(document: Document, body: str, brief: Brief, why: str) -> Draft:
+    if brief.lossless or fits(body, brief.ceiling, brief.encoding):
+        return Draft(document.kind, reason=f"{why}, which an agent may edit or quote", editable=True)
+    paged = replace(brief, budget=min(brief.ceiling, _PAGES * brief.budget))
+    page = summary(document, paged, f"{why}, but is over the ceiling of {brief.ceiling:,} tokens")
+    return replace(page, editable=True)
+
+
+def of_output(shape: Shape, body: str, brief: Brief) -> Draft:
+    whole = _whole(shape, body, brief)
+    text = body if whole.text is None else whole.text
+    if brief.lossless:
+        return whole
+    if shape.kind == "binary":
+        return summary(shape, brief, "it is not text")
+    if not fits(text, brief.budget, brief.encoding):
+        return summary(shape, brief, f"it is over the budget of {brief.budget:,} tokens")
+    if brief.eager:
+        asked_for = summary(shape, brief, "a rule asks for a summary")
+        return whole if fits(text, asked_for.tokens or 0, brief.encoding) else asked_for
+    if shape.kind not in _NOISY or whole.editable or fits(text, _WORTH_A_TURN, brief.encoding):
+        return whole
+    shorter = summary(shape, brief, "it fits the budget, but most of it is noise")
+    tokens = shorter.tokens or 0
+    break_even = max(tokens + _WORTH_A_TURN, int(tokens / _LARGEST_SHARE))
+    return whole if fits(text, break_even, brief.encoding) else shorter
+
+
+def summary(shape: Shape, brief: Brief, reason: str) -> Draft:
+    from .summaries import summary_of
+
+    if isinstance(shape, Document):
+        from .summaries.document import first_page
+
+        return replace(summary_of(shape, brief, first_page), reason=reason)
+    if len(shape.source.text) < _LONGEST_SCANNED and re.search(_CLIENT_CUT, shape.source.text):
+        brief = replace(brief, keep=f"{brief.keep}|{_CLIENT_CUT}" if brief.keep else _CLIENT_CUT)
+    return replace(summary_of(shape, brief), reason=reason)
+
+
+def _whole(shape: Shape, body: str, brief: Brief) -> Draft:
+    """The cheapest form that omits nothing."""
+    hits = shape.kind == "search" or (output_of(brief.call) is Output.SEARCH and is_hits(shape.source))
+    if isinstance(shape, Records) and not hits:
+        from .lossless.view import lossless_view
+
+        if lossless := lossless_view(shape, brief):
+            return replace(lossless, reason="its records take fewer tokens in another notation")
+    if _may_be_tidied(shape, brief):
+        text, meaning = tidy(shape.source if body == shape.source.raw else Source(body), hits=hits)
+        if text != body:
+            tokens = brief.count(text)
+            saves = not fits(body, int(tokens / (1 - _WORTH_TIDYING)), brief.encoding)
+            if saves and (brief.lossless or tokens <= brief.budget) and expands_to(text, meaning):
+                reason = "it takes fewer tokens without decoration, and with what lines repeat written once"
+                return Draft(shape.kind, "lossless", text, tokens, reason, editable=hits)
+    why = "nothing may be omitted" if brief.lossless else "it fits the budget"
+    return Draft(shape.kind, reason=f"{why}, and no other form is much smaller", editable=hits)
+
+
+def _may_be_tidied(shape: Shape, brief: Brief) -> bool:
+    source = shape.source
+    if isinstance(shape, Nested) or shape.kind == "binary" or not source.exact:
+        return False
+    if len(source.plain.text) > _LONGEST_SCANNED:
+        return False
+    return brief.lossless or sum(map(len, set(source.plain.lines))) <= _MOST_CHARACTERS_A_TOKEN * brief.budget
