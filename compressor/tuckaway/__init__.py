@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ._model.errors import TuckawayError
     from ._model.settings import Settings
     from ._result.formats import register_format
-    from ._result.lossless.decode import expand
+    from ._result.expand import expand
     from ._result.view import Event, View
 
 __all__ = ["Compressor", "Event", "Settings", "TuckawayError", "View", "expand", "register_format"]
@@ -26,7 +26,7 @@ _HOMES = {
     "Settings": "_model.settings",
     "TuckawayError": "_model.errors",
     "View": "_result.view",
-    "expand": "_result.lossless.decode",
+    "expand": "_result.expand",
     "register_format": "_result.formats",
 }
 

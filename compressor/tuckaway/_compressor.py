@@ -1,25 +1,29 @@
-"""The one object that every way in calls. It joins the pure pipeline to the store."""
+"""The one object that every way in calls. It joins the pure pipeline to the store.
+
+What a plain `compress` does not need is imported on first use, since a hook pays for every import.
+"""
 
 import logging
 import os
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
-from typing import Any, ParamSpec, overload
+from typing import TYPE_CHECKING, Any, ParamSpec, overload
 
 from tuckaway_cache import Store, StoreError
 
 from . import _stats
+from ._model.cached import cached_property
 from ._model.call import Call
 from ._model.conversation import Conversation
 from ._model.errors import TuckawayError
 from ._model.settings import Settings
-from ._providers.messages import rewrite_history
 from ._result.view import Event, View
 from ._retrieve.definition import NAME, Provider, request_from, tool_definition
-from ._retrieve.retriever import Retriever
 from ._sender import Sender, given_result
 from ._session import Session
-from ._wrap import wrap
+
+if TYPE_CHECKING:
+    from ._retrieve.retriever import Retriever
 
 logger = logging.getLogger("tuckaway")
 
@@ -46,7 +50,6 @@ class Compressor:
         self.settings = (settings or Settings.load())._with(budget=budget, lossless=lossless)
         size_limit = self.settings.store_megabytes << 20
         self._store = Store(store, namespace=self.settings.namespace, size_limit=size_limit)
-        self._retriever = Retriever(self.original, self.settings)
         self._sender = Sender(self._store, self.settings, on_event)
 
     def compress(
@@ -64,6 +67,8 @@ class Compressor:
 
     def compress_messages(self, messages: Sequence[Any], lossless: bool | None = None) -> list[Any]:
         """A new history, in the same provider's format, whose tool results are views."""
+        from ._providers.messages import rewrite_history
+
         return rewrite_history(messages, self._texts_for, self._retrieve_name(lossless))
 
     @overload
@@ -72,6 +77,8 @@ class Compressor:
     def wrap(self, tool: Callable[P, Any]) -> Callable[P, str]: ...
     def wrap(self, tool: Callable[P, Any]) -> Callable[P, Any]:
         """Decorate a sync or async tool function, so that it returns the text of its result's view."""
+        from ._wrap import wrap
+
         return wrap(tool, lambda result, call: self._view(result, call).text)
 
     def retrieve(
@@ -129,10 +136,12 @@ class Compressor:
         call: Call,
         retrieve: str = NAME,
         delivered: Callable[[View], bool] | None = None,
+        *,
+        announce: bool = True,
     ) -> View:
         """As `compress`, for an adapter that has the call's own arguments and may rename `retrieve`."""
         name = None if self.settings.lossless else retrieve
-        return self._sender.one(given_result(text, call, None, None), name, delivered)
+        return self._sender.one(given_result(text, call, None, None), name, delivered, announce=announce)
 
     def _texts_for(self, conversation: Conversation) -> list[str]:
         """What to send for each result of a request."""
@@ -156,6 +165,12 @@ class Compressor:
         tool = _stats.record_retrieve(self._store, ref, reply, self.settings.tokenizer)
         self._sender.tell(Event("retrieve", tool, ref, reply, time.perf_counter() - started, error=error))
         return reply, error is not None
+
+    @cached_property
+    def _retriever(self) -> "Retriever":
+        from ._retrieve.retriever import Retriever
+
+        return Retriever(self.original, self.settings)
 
     def _retrieve_name(self, lossless: bool | None = None) -> str | None:
         return None if (self.settings.lossless if lossless is None else lossless) else NAME

@@ -1,16 +1,17 @@
 """Carrying out a plan: the originals are stored and the views recorded before anything is sent."""
 
+import json
 import logging
 import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from tuckaway_cache import Store, StoreError
 
 from . import _stats
-from ._conversation.ledger import Ledger, keys_of
-from ._conversation.plan import Step, plan
+from ._conversation.ledger import Ledger, Sent, Step, keys_of
 from ._model.call import Call
 from ._model.conversation import Conversation, Result
 from ._model.errors import TuckawayError
@@ -20,11 +21,14 @@ from ._result.brief import Draft
 from ._result.pipeline import attempt, left_whole
 from ._result.view import Event, View
 from ._text.source import Source
-from ._text.tokens import fits
+from ._text.tokens import count_tokens, fits
 
 logger = logging.getLogger("tuckaway")
 
-_NOTICE = re.compile(r"\[tuckaway: [^\n]{0,600}?\bref=([0-9a-f]{16})")
+_NOTICE = re.compile(r"^\[tuckaway: [^\n]{0,600}?\bref=([0-9a-f]{16})", re.MULTILINE)
+_NOTICE_WITHIN = 4_000
+"""Characters. A view may stand inside the wrapper that its result came in."""
+_A_VIEW = Draft("text", reason="it is already a view")
 
 
 def given_result(text: str | bytes, tool: str | Call, query: str | None, budget: int | None) -> Result:
@@ -45,7 +49,12 @@ class Sender:
         self.ledger = Ledger(store)
 
     def one(
-        self, result: Result, retrieve: str | None, delivered: Callable[[View], bool] | None = None
+        self,
+        result: Result,
+        retrieve: str | None,
+        delivered: Callable[[View], bool] | None = None,
+        *,
+        announce: bool = True,
     ) -> View:
         """The view of a result that stands alone. It counts as sent unless `delivered` says otherwise."""
         started = time.perf_counter()
@@ -55,41 +64,53 @@ class Sender:
         if delivered and not delivered(view):
             draft = Draft(draft.kind, reason="the client could not take its view")
             view = self.view_of(result, draft)
-        self._announce([(result, draft)], time.perf_counter() - started)
+        if announce:
+            self._announce([(result, draft)], time.perf_counter() - started)
         return view
 
     def all(self, conversation: Conversation, ledger: Ledger | None = None) -> list[Step]:
-        """What to send for each result of a request."""
+        """What to send for each result of a request. A step has a draft if this call made its view."""
         started, ledger = time.perf_counter(), ledger or self.ledger
-        results, keys = conversation.results, keys_of(conversation.results)
-        entries, older = ledger.recall(keys), ledger.chained(results, keys)
+        keys, ageing = keys_of(conversation.results), self._settings.ageing
+        if ageing and ledger.idle_seconds(conversation, keys, time.time()) > conversation.cache_seconds:
+            conversation = replace(conversation, cache_expired=True)
+        entries = ledger.recall(keys, refresh=ageing)
+        before = {key: sent[-1] for key, sent in entries.items() if sent}
+        steps = self._recorded_plan(conversation, keys, entries, ledger)
+        self._revive([step for step in steps if not step.draft and step.sent.text is not None])
+        first = [(step.result, step.draft) for step in steps if step.draft and step.key not in before]
+        self._announce(first, time.perf_counter() - started)
+        self._credit([(step, before[step.key]) for step in steps if step.draft and step.key in before])
+        return steps
+
+    def _recorded_plan(
+        self,
+        conversation: Conversation,
+        keys: list[str],
+        entries: dict[str, tuple[Sent, ...]],
+        ledger: Ledger,
+    ) -> list[Step]:
+        """Plan again until every new view has its original stored, and no other process has sent another."""
+        from ._conversation.plan import plan  # a result that stands alone needs none of it
+
+        results = conversation.results
+        older = ledger.chained(results, keys)
         unsent = (pair for pair in zip(keys, results, strict=True) if not entries[pair[0]])
         settled = {key: draft for key, result in unsent if (draft := self._ours(result))}
-        made: dict[str, Step] = {}
+        made: dict[str, Draft | None] = {}
         while True:
             known = entries | {key: sent + entries[key] for key, sent in older.items()}
             steps = plan(conversation, keys, known, self._settings, settled)
             new = [step for step in steps if step.draft]
-            refusals = zip(new, self._keep([step.result for step in new]), strict=True)
-            refused = {
-                step.key: draft for step, draft in refusals if draft and settled.get(step.key) != draft
-            }
-            if refused.keys() - {key for key, draft in settled.items() if draft.fault}:
+            storable = [step for step in new if step.sent.ref]
+            refusals = zip(storable, self._keep([step.result for step in storable]), strict=True)
+            refused = {step.key: draft for step, draft in refusals if draft}
+            if refused:
                 settled |= refused
                 continue
-            made |= {step.key: step for step in new}
+            made |= {step.sent.stamp: step.draft for step in new}
             if ledger.append(entries, {step.key: step.sent for step in new}):
-                break
-        self._revive([step for step in steps if not step.draft and step.sent.text is not None])
-        ours = {
-            step.key: made[step.key]
-            for step in steps
-            if step.key in made and made[step.key].text == step.text
-        }
-        self._announce(
-            [(step.result, step.draft) for step in ours.values() if step.draft], time.perf_counter() - started
-        )
-        return [step._replace(draft=made[step.key].draft) if step.key in ours else step for step in steps]
+                return [step._replace(draft=made.get(step.sent.stamp)) for step in steps] if made else steps
 
     def view_of(self, result: Result, draft: Draft) -> View:
         text = result.text if draft.text is None else draft.text
@@ -130,21 +151,52 @@ class Sender:
     def _already_a_view(self, result: Result) -> Draft | None:
         """As when a hook sees the output of `tuckaway run`."""
         with suppress(StoreError):
-            if (notice := _NOTICE.match(result.text)) and self._store.source(notice[1]) is not None:
+            if (notice := _NOTICE.search(result.text, 0, _NOTICE_WITHIN)) and self._store.source(
+                notice[1]
+            ) is not None:
                 budget = (
                     result.budget or self._settings._rule_for(result.call).budget or self._settings.budget
                 )
                 if fits(result.text, budget, self._settings.tokenizer):
-                    return Draft("text", reason="it is already a view")
+                    return _A_VIEW
         return None
 
     def _announce(self, made: Sequence[tuple[Result, Draft]], seconds: float) -> None:
-        for result, draft in made:
-            view = self.view_of(result, draft)
-            if view.ref and not result.call.is_retrieve:
-                _stats.record_compress(self._store, result.call, view, len(result.data))
+        views = [(result, draft, self.view_of(result, draft)) for result, draft in made]
+        counted = [
+            (result.call, view, len(result.data))
+            for result, draft, view in views
+            if view.ref and not result.call.is_retrieve and draft is not _A_VIEW
+        ]
+        # For `tuckaway show`. A result that was sent whole needs no second copy.
+        shown = {
+            view.ref: json.dumps(
+                {"text": draft.text, "kind": draft.kind, "fidelity": draft.fidelity, "reason": draft.reason}
+            ).encode()
+            for _, draft, view in views
+            if view.ref
+        }
+        with suppress(StoreError):
+            if shown:
+                self._store.describe_all(shown)
+        if counted:
+            _stats.record_results(self._store, counted, self._settings.tokenizer)
+        for result, _, view in views:
             share = seconds / len(made)
             self.tell(Event("compress", result.call.text, view.ref, view.text, share, view, view.fault))
+
+    def _credit(self, changed: Sequence[tuple[Step, Sent]]) -> None:
+        """Results that were counted once and now have another view: only the difference is new."""
+        encoding = self._settings.tokenizer
+        savings = [
+            (
+                step.result.call,
+                count_tokens(old.text or step.result.text, encoding) - count_tokens(step.text, encoding),
+            )
+            for step, old in changed
+        ]
+        if savings:
+            _stats.record_put_away(self._store, savings, encoding)
 
 
 def _too_large(data: bytes) -> str:

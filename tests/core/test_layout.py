@@ -36,9 +36,7 @@ def test_a_layer_imports_only_from_those_before_it():
 
 def test_the_cache_stands_alone():
     names = {name for file in Path(tuckaway_cache.__file__).parent.glob("*.py") for name in imports_of(file)}
-    assert {name.split(".")[0] for name in names} & {"tuckaway", "tuckaway_bench", "diskcache"} == {
-        "diskcache"
-    }
+    assert {name.split(".")[0] for name in names} & {"tuckaway", "tuckaway_bench", "sqlite3"} == {"sqlite3"}
 
 
 def test_the_library_leaves_its_hosts_threads_and_collector_alone():

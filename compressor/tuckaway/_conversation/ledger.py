@@ -19,7 +19,8 @@ from typing import NamedTuple
 
 from tuckaway_cache import Store, StoreError
 
-from .._model.conversation import Result
+from .._model.conversation import Conversation, Result
+from .._result.brief import Draft
 from .._result.view import Fidelity
 from .._text.source import to_bytes
 
@@ -49,6 +50,20 @@ class Sent(NamedTuple):
     """Whether it was made for a model without `retrieve`."""
     since: str = ""
     """For a result that was put away: the key of the newest result at that time."""
+
+
+class Step(NamedTuple):
+    """A result of this request, and how it is to be sent."""
+
+    key: str
+    result: Result
+    sent: Sent
+    draft: Draft | None = None
+    """Present if `sent` is new, and has yet to be recorded."""
+
+    @property
+    def text(self) -> str:
+        return self.result.text if self.sent.text is None else self.sent.text
 
 
 Entries = Mapping[str, Sequence[Sent]]
@@ -124,6 +139,17 @@ class Ledger:
                         sent = sent._replace(complete=complete, stamp=stamp, lossless=lossless)
                         entries[key] = (*entries.get(key, ()), sent)
         return entries
+
+    def idle_seconds(self, conversation: Conversation, keys: Sequence[str], now: float) -> float:
+        """Note the time of this request, and return how long ago the one before it was. Zero if unknown."""
+        turns, results = conversation.turns, conversation.results
+        answered = [key for key, result in zip(keys, results, strict=True) if result.turn < turns]
+        with suppress(StoreError):
+            if self._store and keys:
+                self._store.remember(f"asked:{keys[-1]}:{turns}", str(now).encode())
+                before = self._store.recall([f"asked:{key}:{turns - 1}" for key in answered[-1:]])
+                return now - float(before[0]) if before and before[0] else 0
+        return 0
 
     def note_reply(self, reply: str) -> None:
         """Mark a reply of `retrieve`. A history kept on the provider's side shows it without its call."""

@@ -1,26 +1,17 @@
 """What to send for each result of a request. It reads no store and changes nothing."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Container, Mapping, Sequence
+from functools import partial
 
 from .._model.conversation import Conversation, Result
 from .._model.settings import Settings
 from .._result.brief import Draft
 from .._result.pipeline import attempt
-from .folds import Earlier, folded
-from .ledger import Entries, Sent, stamp_of
-
-
-class Step(NamedTuple):
-    key: str
-    result: Result
-    sent: Sent
-    draft: Draft | None = None
-    """Present if `sent` is new, and has yet to be recorded."""
-
-    @property
-    def text(self) -> str:
-        return self.result.text if self.sent.text is None else self.sent.text
+from .._text.tokens import fits
+from . import ageing
+from .folds import folded
+from .folds.seen import Seen
+from .ledger import Entries, Sent, Step, stamp_of
 
 
 def plan(
@@ -34,65 +25,116 @@ def plan(
 
     `settled` has the results that must get no new view, such as those that could not be stored.
     """
-    steps: list[Step] = []
-    standing: dict[str, Result] = {}
-    earlier: list[Earlier] = []
+    planner = Planner(conversation, set(keys), entries, settings, settled)
     for key, result in zip(keys, conversation.results, strict=True):
-        if sent := _first_that_holds(entries[key], result, conversation, standing):
-            step = Step(key, result, sent)
-        elif key in settled:
-            step = _new_step(key, result, settled[key], conversation)
-        elif result.pinned and not entries[key]:
-            reason = "signed thinking follows it, so the model has already read it whole"
-            step = _new_step(key, result, Draft("text", reason=reason), conversation)
-        else:
-            draft = attempt(result, settings, conversation.retrieve, lambda s, b: folded(s, b, earlier))
-            step = _new_step(key, result, draft, conversation)
-        steps.append(step)
-        standing[step.sent.stamp] = standing[result.call.stamp] = result
-        if result.visible and not conversation.forgetful:
-            earlier.append(Earlier(result.call, result.text, step.sent, step.text, result.query))
-    return steps
+        planner.add(key, result)
+    return planner.aged(conversation).steps
 
 
-def _first_that_holds(
-    entries: Iterable[Sent], result: Result, conversation: Conversation, standing: Mapping[str, Result]
-) -> Sent | None:
-    fallback = None
-    for sent in entries:
-        if sent.call and result.call.stamp and sent.call != result.call.stamp:
-            continue
-        if sent.bases and not _bases_stand(sent, result, conversation, standing):
-            continue
-        if sent.lossless == (conversation.retrieve is None):
-            return sent
-        # `retrieve` came or went. What the model has answered must stay as it read it.
-        if result.turn < conversation.turns:
-            fallback = fallback or sent
-    return fallback
+class Planner:
+    """Takes a history's results in order. Each view depends only on what came before it."""
 
+    def __init__(
+        self,
+        conversation: Conversation,
+        keys: Container[str],
+        entries: Entries,
+        settings: Settings,
+        settled: Mapping[str, Draft],
+    ) -> None:
+        self._conversation, self._keys, self._entries = conversation, keys, entries
+        self._settings, self._settled = settings, settled
+        self._standing: dict[str, Result] = {}
+        self._seen = Seen()
+        self.steps: list[Step] = []
 
-def _bases_stand(
-    sent: Sent, result: Result, conversation: Conversation, standing: Mapping[str, Result]
-) -> bool:
-    if conversation.append_only:
-        return True
-    if not all(stamp in standing for stamp in sent.bases):
-        return False
-    if not result.visible or (result.pinned and conversation.sealed):
-        return True  # changing it would help nobody, or have the request refused
-    return not conversation.forgetful and all(standing[stamp].visible for stamp in sent.bases)
+    def add(self, key: str, result: Result) -> None:
+        self._standing[result.call.stamp] = result
+        sent = self._first_that_holds(self._entries.get(key, ()), result)
+        self._take(Step(key, result, sent) if sent else self._step(key, result, self._draft(key, result)))
 
+    def aged(self, request: Conversation) -> "Planner":
+        """The plan with old results put away, if that is due. A fold that pointed at one is made again."""
+        unstored = {key for key, draft in self._settled.items() if not draft.stored}
+        stubs = ageing.due(self.steps, request, self._settings, unstored)
+        if not stubs:
+            return self
+        again = Planner(self._conversation, self._keys, self._entries, self._settings, self._settled)
+        for step in self.steps:
+            again._standing[step.result.call.stamp] = step.result
+            if step.key in stubs:
+                again._take(self._step(step.key, step.result, stubs[step.key], since=self.steps[-1].key))
+            elif all(stamp in again._standing for stamp in step.sent.bases):
+                again._take(step)
+            else:
+                again.add(step.key, step.result)
+        return again
 
-def _new_step(key: str, result: Result, draft: Draft, conversation: Conversation) -> Step:
-    sent = Sent(
-        text=draft.text,
-        ref=result.ref if draft.stored else None,
-        fidelity=draft.fidelity,
-        complete=draft.fidelity != "summary" and not draft.partial,
-        stamp=stamp_of(key, draft.text),
-        bases=draft.bases,
-        call=result.call.stamp,
-        lossless=conversation.retrieve is None,
-    )
-    return Step(key, result, sent, draft)
+    def _take(self, step: Step) -> None:
+        self.steps.append(step)
+        self._standing[step.sent.stamp] = step.result
+        if step.result.visible and not self._conversation.forgetful:
+            self._seen.add(step.result, step.sent)
+
+    def _draft(self, key: str, result: Result) -> Draft:
+        if key in self._settled:
+            return self._settled[key]
+        if result.pinned and not self._entries.get(key):
+            return Draft("text", reason="signed thinking follows it, so the model has already read it whole")
+        view = partial(folded, result=result, seen=self._seen)
+        draft = attempt(result, self._settings, self._conversation.retrieve, view)
+        if (
+            draft.text
+            and not (result.call or self._conversation.append_only)
+            and self._may_be_a_file(result, draft)
+        ):
+            return Draft(draft.kind, reason="the provider holds its call, which may have read a file to edit")
+        return draft
+
+    def _may_be_a_file(self, result: Result, draft: Draft) -> bool:
+        """Configuration is laid out on lines, and is not a list of records."""
+        text, settings = result.text.strip(), self._settings
+        laid_out = draft.kind in ("json", "yaml", "xml") and "\n" in text and not text.startswith("[")
+        return laid_out and fits(text, settings.verbatim_ceiling, settings.tokenizer)
+
+    def _first_that_holds(self, entries: Sequence[Sent], result: Result) -> Sent | None:
+        conversation, fallback = self._conversation, None
+        for sent in sorted(entries, key=lambda sent: not sent.since) if len(entries) > 1 else entries:
+            if sent.since and sent.since not in self._keys:  # put away later, or in another branch
+                continue
+            if sent.call and result.call.stamp and sent.call != result.call.stamp:
+                continue
+            if sent.bases and not self._bases_stand(sent, result):
+                continue
+            if sent.lossless == (conversation.retrieve is None):
+                return sent
+            # `retrieve` came or went. What the model has answered must stay as it read it.
+            if result.turn < conversation.turns:
+                if sent.since:
+                    return sent
+                fallback = fallback or sent
+        return fallback
+
+    def _bases_stand(self, sent: Sent, result: Result) -> bool:
+        conversation, standing = self._conversation, self._standing
+        if conversation.append_only or (result.pinned and conversation.sealed):
+            return True  # it cannot be changed, or the request would be refused
+        if not all(stamp in standing for stamp in sent.bases):
+            return False
+        if not result.visible:
+            return True
+        return not conversation.forgetful and all(standing[stamp].visible for stamp in sent.bases)
+
+    def _step(self, key: str, result: Result, draft: Draft, since: str = "") -> Step:
+        sent = Sent(
+            text=draft.text,
+            ref=result.ref if draft.stored else None,
+            fidelity=draft.fidelity,
+            complete=draft.fidelity != "summary" and not draft.partial,
+            stamp=stamp_of(key, draft.text),
+            bases=draft.bases,
+            call=result.call.stamp,
+            lossless=self._conversation.retrieve is None,
+            since=since,
+        )
+        return Step(key, result, sent, draft)

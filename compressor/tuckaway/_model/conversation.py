@@ -1,7 +1,8 @@
 """A request with the provider taken out: what the planner needs to know about a history."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from tuckaway_cache import Store
 
@@ -27,10 +28,14 @@ class Result:
     """Whether signed thinking follows it, which proves that the model has read it in some form."""
     other_characters: int = 0
     """The length of all else since the result before: prompts, replies and calls. It prices a rewrite."""
+    expired: bool = False
+    """Whether the provider's cache had expired before the request that first carried it. For a replay."""
     query: str = ""
     budget: int | None = None
     given_bytes: bytes | None = None
     """What `text` was decoded from, if the result came as bytes."""
+    drafts: dict[Any, Any] = field(default_factory=dict, repr=False, compare=False)
+    """The views already made of it, so that planning again repeats no work."""
 
     @property
     def data(self) -> bytes:
@@ -55,5 +60,7 @@ class Conversation:
     """Whether the provider may clear or cut old results without telling us. Nothing is pointed to then."""
     append_only: bool = False
     """Whether the caller keeps the views itself, so that only the newest result can be given one."""
+    cache_expired: bool = False
+    """Whether this request is known to find the provider's prompt cache empty."""
     cache_seconds: float = 3_600
     """How long after a request the provider's prompt cache has surely expired."""

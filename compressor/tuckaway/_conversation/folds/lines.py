@@ -1,16 +1,34 @@
 """What changed between two texts, by line."""
 
+import re
 from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
+from typing import NamedTuple
 
-from ..._result.summaries.sheet import clip
+from ..._text.clip import clip
 from ..._text.source import Source
 
 _REMOVED_WIDTH = 100
 _MOST_REMOVED_SHOWN = 8
 _MOST_COMPARED = 2_000
 """difflib can take quadratic time, so a longer stretch between two changes is all one change."""
+VARIES = "apart from timings and addresses"
+# A step that took ten seconds or more may be news, so only shorter times are matched.
+_VARYING = re.compile(
+    r"\b(?:0x[0-9a-f]{8,16}|\d{1,4}(?:\.\d+)? ?[nµum]s|(?<![\d.])\d(?:\.\d+)? ?s(?:ec(?:ond)?s?)?)\b"
+)
+
+
+class Changed(NamedTuple):
+    text: str
+    varies: bool
+    """Whether lines that are left out differ in their timings or addresses."""
+
+
+def steady(lines: list[str]) -> list[str]:
+    """`lines` without what differs between any two runs of a program."""
+    return _VARYING.sub("", "\n".join(lines)).split("\n") if lines else []
 
 
 def added_at_end(before: Source, after: Source) -> int:
@@ -19,25 +37,28 @@ def added_at_end(before: Source, after: Source) -> int:
     return shared if len(before.lines) - 1 <= shared < len(after.lines) else 0
 
 
-def changed_lines(before: Source, after: Source, characters: int) -> str | None:
+def changed_lines(before: Source, after: Source, characters: int, loosely: bool) -> Changed | None:
     """The removed and added lines, or None if they are longer than `characters`."""
     old, new = before.lines, after.lines
-    if _counts_from_one(before) and _counts_from_one(after):
-        # One inserted line would otherwise change every line below it.
-        old, new = list(map(before.without_number, old)), list(map(after.without_number, new))
+    if loosely:
+        old, new = steady(old), steady(new)
     start = _common_start(old, new)
     end = _common_start(old[start:][::-1], new[start:][::-1])
     old_part, new_part = old[start : len(old) - end], new[start : len(new) - end]
     if sum(map(len, set(new_part).difference(old_part))) > characters:
         return None
-    changes = []
+    changes, kept_old, kept_new = [], list(before.lines), list(after.lines)
     for removed, added in _edits(old_part, new_part):
         if len(removed) > _MOST_REMOVED_SHOWN:
             changes.append(f"-{start + removed[0] + 1} to {start + removed[-1] + 1}: these lines are gone")
         else:
-            changes += [f"-{start + at + 1}: {clip(old_part[at], _REMOVED_WIDTH)}" for at in removed]
-        changes += [f"+{start + at + 1}: {new_part[at]}" for at in added]
-    return "\n".join(changes) or "Only line ends or blank lines at the end differ."
+            changes += [
+                f"-{start + at + 1}: {clip(before.lines[start + at], _REMOVED_WIDTH)}" for at in removed
+            ]
+        changes += [f"+{start + at + 1}: {after.lines[start + at]}" for at in added]
+        for kept, changed in ((kept_old, removed), (kept_new, added)):
+            kept[start + changed.start : start + changed.stop] = [""] * len(changed)
+    return Changed("\n".join(changes), list(filter(None, kept_old)) != list(filter(None, kept_new)))
 
 
 def _edits(old: list[str], new: list[str]) -> list[tuple[range, range]]:
@@ -49,11 +70,6 @@ def _edits(old: list[str], new: list[str]) -> list[tuple[range, range]]:
         return [(range(len(old)), range(len(new)))]
     steps = SequenceMatcher(None, old, new).get_opcodes()
     return [(range(*step[1:3]), range(*step[3:])) for step in steps if step[0] != "equal"]
-
-
-def _counts_from_one(source: Source) -> bool:
-    numbered = enumerate(source.lines, 1)
-    return source.is_numbered and all(line.lstrip().startswith(str(number)) for number, line in numbered)
 
 
 def _common_start(old: list[str], new: list[str]) -> int:

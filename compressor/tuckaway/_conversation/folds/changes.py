@@ -1,0 +1,146 @@
+"""A result as its difference from one earlier result: nothing, some records, some lines, or a longer log.
+
+The earlier result is never itself a fold, so a model follows one pointer and not a chain. If it was
+summarised, the fold says so, and every changed line or record in the fold stands on its own.
+"""
+
+from dataclasses import dataclass, replace
+
+from ..._model.conversation import Result
+from ..._model.limits import MIN_BUDGET
+from ..._result.brief import Brief, Draft
+from ..._result.formats import recognise
+from ..._result.shapes.records import Nested
+from ..._result.summaries import summary_of
+from ..._result.unwrap import carried_by
+from ..._text.source import Source
+from ..._text.tokens import fits
+from .lines import VARIES, added_at_end, changed_lines
+from .records import changed_records
+from .seen import Earlier, Seen
+
+_MOST_CANDIDATES = 3
+_RECENT_RESULTS = 30
+_LONGEST_COMPARED = 8 << 20
+_LARGEST_SHARE = 0.7
+"""Of the tokens of the view that a result gets alone. A difference is harder to read, so it must save more."""
+_CHARACTERS_PER_TOKEN = 6
+"""Generous: it only stops work on a difference that is surely too long."""
+_NOTICE_TOKENS = 60
+_PROBES = 12
+_PROBE_LENGTH = 24
+_ALIKE = 0.4
+"""The share of probes that another call's result must hold to be worth comparing."""
+_SAME_START = 2_000
+
+
+@dataclass(frozen=True)
+class Changes:
+    source: Source
+    brief: Brief
+    result: Result
+    seen: Seen
+    alone: Draft
+    loosely: bool
+    """Whether lines that differ only in timings and addresses count as the same."""
+
+    def repeat(self) -> Draft | None:
+        for base in self.seen.earlier:
+            if base.result.text == self.result.text and self._may_lean_on(base):
+                return self._draft(base, f"identical to {self._name(base)}", "", self.brief.budget)
+        return None
+
+    def since_earlier(self) -> Draft | None:
+        """What changed since the most similar earlier result. Text that may be edited reads better in place."""
+        source, alone = self.source, self.alone
+        if (
+            alone.editable
+            or alone.kind == "binary"
+            or not source.exact
+            or len(source.text) > _LONGEST_COMPARED
+        ):
+            return None
+        recent = filter(self._may_lean_on, reversed(self.seen.earlier[-_RECENT_RESULTS:]))
+        likely = [(likeness, base) for base in recent if (likeness := self._likeness(base))]
+        if not likely:
+            return None
+        tokens = alone.tokens or self.brief.count(alone.text or source.raw)
+        likely.sort(key=lambda entry: entry[0], reverse=True)
+        return next(
+            filter(None, (self._against(base, tokens) for _, base in likely[:_MOST_CANDIDATES])), None
+        )
+
+    def _against(self, base: Earlier, tokens_alone: int) -> Draft | None:
+        before, limit = Source(base.result.text), int(tokens_alone * _LARGEST_SHARE)
+        same, longest = f"the same as {self._name(base)}", _CHARACTERS_PER_TOKEN * limit
+        shape = recognise(self.source)
+        if isinstance(shape, Nested) and shape.faithful and not carried_by(self.source):
+            other = recognise(before)
+            if not (isinstance(other, Nested) and other.faithful):
+                return None
+            changes = changed_records(other.value, shape.value, longest)
+            return self._draft(base, f"{same}, except for these changes", changes, limit) if changes else None
+        # Line numbers mean something only where the model saw the lines, or their numbers, as they came.
+        if base.sent.fidelity != "lossless" and (
+            found := changed_lines(before, self.source, longest, self.loosely)
+        ):
+            statement = f"{same}, {VARIES}" if found.varies else same
+            statement += ", except for these lines (- old, + new)" if found.text else ""
+            if draft := self._draft(base, statement, found.text, limit):
+                return draft
+        return self._growth(base, added_at_end(before, self.source), tokens_alone)
+
+    def _growth(self, base: Earlier, start: int, tokens_alone: int) -> Draft | None:
+        """A summary of the lines that a log has gained, when they are too many to show."""
+        lines, brief = self.source.lines, self.brief
+        if not start or self.alone.fidelity != "summary" or self.alone.kind not in ("log", "build"):
+            return None
+        # Blank lines stand in for the old ones, so that the new ones keep their numbers.
+        added = recognise(Source("\n" * start + "\n".join(lines[start:])))
+        summary = summary_of(added, replace(brief, budget=max(brief.budget - _NOTICE_TOKENS, MIN_BUDGET)))
+        statement = (
+            f"lines 1-{start} repeat {self._name(base)}. "
+            f"Lines {start + 1}-{len(lines)} are new, and are shown only in part"
+        )
+        body = (summary.text or "").partition("\n")[2]
+        draft = self._draft(base, statement, body, min(tokens_alone + _NOTICE_TOKENS, brief.budget))
+        return draft and replace(draft, partial=True)
+
+    def _may_lean_on(self, base: Earlier) -> bool:
+        if base.sent.fidelity == "fold" or base.sent.bases or base.sent.since or base.result.call.is_retrieve:
+            return False
+        # A summary was made for its own query, and may lack what a new one asks for.
+        new_query = self.brief.query not in ("", base.result.query)
+        return base.sent.complete or (
+            self.alone.fidelity == "summary" and not (self.alone.editable or new_query)
+        )
+
+    def _likeness(self, base: Earlier) -> tuple[bool, float] | None:
+        """A quick guess from snippets that both texts hold. None if they are not worth comparing."""
+        text, other = self.result.text, base.result.text
+        rerun = base.result.call.text == self.result.call.text or text.startswith(other[:_SAME_START])
+        if len(other) > (_LONGEST_COMPARED if rerun else 4 * len(text)):
+            return None
+        probes = [
+            text[start : start + _PROBE_LENGTH] for start in range(0, len(text), len(text) // _PROBES + 1)
+        ]
+        shared = sum(probe in other for probe in probes) / len(probes)
+        return (rerun, shared) if rerun or shared > _ALIKE else None
+
+    def _name(self, base: Earlier) -> str:
+        name = f"the result of {self.seen.name(base.result, self.result)}"
+        return name if base.sent.complete else f"{name} (ref {base.sent.ref}), which was shown only in part"
+
+    def _draft(self, base: Earlier, statement: str, body: str, limit: int) -> Draft | None:
+        brief = self.brief
+        way_back = "ref" if brief.lossless else f"In full: {brief.retrieve} with ref"
+        text = f"[tuckaway: {statement}. {way_back}={brief.ref}]" + (f"\n{body}" if body else "")
+        if not fits(text, limit, brief.encoding):
+            return None
+        tokens = brief.count(text)
+        if fits(self.source.raw, tokens, brief.encoding):
+            return None
+        reason, bases = "it repeats an earlier result, in whole or in part", (base.sent.stamp,)
+        return Draft(
+            self.alone.kind, "fold", text, tokens, reason, bases=bases, partial=not base.sent.complete
+        )

@@ -1,0 +1,148 @@
+"""What the model can see at one point of a request, and what to call it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..._model.call import Call
+from ..._model.conversation import Result
+from ..._text.clip import clip_middle
+from ..._text.gutters import Lines, with_numbers
+from ..ledger import Sent
+from .lines import steady
+
+RUN = 3
+"""Texts are matched by runs of this many lines."""
+_DISTINCT_CHARACTERS = 12
+_MOST_RESULTS = 250
+"""How far back a stretch is looked for. It bounds the work of a request, however long the run."""
+_LONGEST_PASSAGE = 1 << 18
+_CACHED_PASSAGES = 2_048
+_LONGEST_LABEL = 80
+_SEARCHES = re.compile(r"grep|search|^(?:rg|ag|ack)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    result: Result
+    sent: Sent
+
+    @property
+    def shown(self) -> str:
+        return self.result.text if self.sent.text is None else self.sent.text
+
+
+class Passage(NamedTuple):
+    """A text that stands in the request: a result as it was shown, or one argument of its call."""
+
+    owner: Earlier
+    lines: Lines
+    is_argument: bool
+
+    @property
+    def stamp(self) -> str:
+        return self.owner.result.call.stamp if self.is_argument else self.owner.sent.stamp
+
+
+class Seen:
+    def __init__(self) -> None:
+        self.earlier: list[Earlier] = []
+        self._indexed = 0
+        self._passages: dict[int, Passage] = {}
+        self._places: dict[int, int] = {}
+        self._labelled = 0
+        self._by_label: defaultdict[str, list[Result]] = defaultdict(list)
+
+    def add(self, result: Result, sent: Sent) -> None:
+        self.earlier.append(Earlier(result, sent))
+
+    def prepare(self, result: Result) -> None:
+        """Index all that stands before `result`, its own call included. Most requests never need this."""
+        for earlier in self.earlier[max(self._indexed, len(self.earlier) - _MOST_RESULTS) :]:
+            self._index_call(earlier)
+            if not earlier.sent.since:
+                self._index(earlier, earlier.shown, is_argument=False)
+        self._indexed = len(self.earlier)
+        self._index_call(Earlier(result, Sent(None, None, "verbatim")))
+
+    def find(self, key: int) -> tuple[Passage, int] | None:
+        """The latest passage that holds the run with this key, and where."""
+        passage = self._passages.get(key)
+        return passage and (passage, self._places[key])
+
+    def name(self, base: Result, current: Result) -> str:
+        """A call as the model saw it. The same call may have been made often."""
+        if _same_call(base, current):
+            return "this call"
+        for earlier in self.earlier[self._labelled :]:
+            alike = self._by_label[label_of(earlier.result.call)]
+            if not alike or not _same_call(alike[-1], earlier.result):
+                alike.append(earlier.result)
+        self._labelled = len(self.earlier)
+        label = label_of(base.call)
+        alike = [other for other in self._by_label[label] if not _same_call(other, current)]
+        back = next(back for back, other in enumerate(reversed(alike), 1) if _same_call(other, base))
+        which = "earlier" if len(alike) == 1 else "previous" if back == 1 else f"{_ordinal(back)} previous"
+        return f"the {which} call `{label}`" if label else f"the {which} call"
+
+    def _index_call(self, earlier: Earlier) -> None:
+        for text in earlier.result.call.strings:
+            if text.count("\n") > RUN and not earlier.result.failed:
+                self._index(earlier, text, is_argument=True)
+
+    def _index(self, owner: Earlier, text: str, *, is_argument: bool) -> None:
+        if len(text) <= _LONGEST_PASSAGE:
+            lines, places = _indexed(text, is_search(owner.result.call))
+            self._passages.update(dict.fromkeys(places, Passage(owner, lines, is_argument)))
+            self._places.update(places)
+
+
+def is_distinct(line: str) -> bool:
+    """Whether a model could find its place by this line, as it cannot by `}` or `else:`."""
+    return len(line.strip()) >= _DISTINCT_CHARACTERS
+
+
+def is_search(call: Call) -> bool:
+    programs = (command.program for pipeline in call.pipelines for command in pipeline)
+    return any(map(_SEARCHES.search, (call.tool, *programs)))
+
+
+def runs_of(lines: list[str]) -> Iterator[tuple[int, int]]:
+    """The key and the index of each run that opens with a distinct line. A match is checked before use."""
+    runs = zip(*(lines[skipped:] for skipped in range(RUN)), strict=False)
+    return ((hash(run), index) for index, run in enumerate(runs) if is_distinct(run[0]))
+
+
+def label_of(call: Call) -> str:
+    """A command, or a tool and its file, in few words."""
+    paths = [read.path for read in call.reads] or call.writes
+    if paths and (call.writes or not call.command):
+        label = " ".join((call.program, *map(file_name, dict.fromkeys(paths))))
+    else:
+        label = call.command or call.text
+    return clip_middle(" ".join(label[: 20 * _LONGEST_LABEL].split()), _LONGEST_LABEL)
+
+
+def file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+@lru_cache(_CACHED_PASSAGES)
+def _indexed(text: str, searched: bool) -> tuple[Lines, dict[int, int]]:
+    """Cached, because every request brings the same texts again."""
+    lines = Lines(with_numbers(text, searched), searched)
+    places = dict(runs_of(steady(lines.raw)))
+    return lines, places | dict(runs_of(lines.contents))
+
+
+def _same_call(one: Result, other: Result) -> bool:
+    """A result of several text blocks is several results."""
+    return one is other or (bool(one.id) and (one.id, one.turn) == (other.id, other.turn))
+
+
+def _ordinal(number: int) -> str:
+    endings = {} if number % 100 // 10 == 1 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"

@@ -1,0 +1,169 @@
+"""Replacing stretches of lines that the model can already see with pointers.
+
+A stretch keeps its first and last line, so that the model finds the place by reading and not by counting.
+The pointer between them names the call in whose result or arguments the same lines stand, written out.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
+from typing import NamedTuple
+
+from ..._model.conversation import Result
+from ..._result.brief import Brief
+from ..._text.gutters import Lines
+from .lines import VARIES, steady
+from .seen import Passage, Seen, file_name, is_distinct, is_search, runs_of
+
+_FEWEST_LINES = 4
+_FEWEST_CHARACTERS = 240
+"""A pointer costs about 30 tokens and some of the model's attention, so it must stand for twice that."""
+_SIGN_NAMES = {"+": "added ", "-": "removed ", " ": "context "}
+_FILE_OF_A_DIFF = re.compile(r"(?:\+\+\+|---) [ab]/(\S+)")
+
+
+class Stretch(NamedTuple):
+    first: int
+    last: int
+    passage: Passage
+    shift: int
+    """Added to an index here, it gives the index in the passage."""
+    with_gutters: bool
+    """Whether whole lines are the same, and not only the file's text in them."""
+
+
+class Folded(NamedTuple):
+    text: str
+    bases: tuple[str, ...]
+
+
+def fold_stretches(
+    text: str, result: Result, brief: Brief, seen: Seen, *, loosely: bool, with_ref: bool
+) -> Folded | None:
+    """`loosely` lets lines that differ only in timings and addresses count as the same."""
+    seen.prepare(result)
+    lines = Lines(text, is_search(result.call))
+    stretches = list(_Finder(lines, seen, loosely).stretches())
+    if not stretches:
+        return None
+    shown, at, previous = list[str](), 0, ""
+    for stretch in stretches:
+        passage, hidden = stretch.passage, slice(stretch.first, stretch.last + 1)
+        there = slice(hidden.start + stretch.shift, hidden.stop + stretch.shift)
+        varies = stretch.with_gutters and lines.raw[hidden] != passage.lines.raw[there]
+        call = "that call" if passage.stamp == previous else seen.name(passage.owner.result, result)
+        pointer = _pointer(stretch, lines, result, call) + (f", {VARIES}" if varies else "")
+        way_back = (
+            f". In full: {brief.retrieve} ref={brief.ref}"
+            if with_ref and not (previous or brief.lossless)
+            else ""
+        )
+        shown += [*lines.raw[at : stretch.first + 1], f"[tuckaway: {pointer}{way_back}]"]
+        at, previous = stretch.last, passage.stamp
+    bases = tuple(dict.fromkeys(stretch.passage.stamp for stretch in stretches))
+    return Folded("\n".join(shown + lines.raw[at:]), bases)
+
+
+class _Finder:
+    def __init__(self, lines: Lines, seen: Seen, loosely: bool) -> None:
+        self._lines, self._seen, self._loosely = lines, seen, loosely
+        self._steady = steady(lines.raw)
+        self._steady_of: dict[Lines, list[str]] = {}
+
+    def stretches(self) -> Iterator[Stretch]:
+        """From the top, the longest stretch that starts at each place."""
+        keys = {
+            with_gutters: {index: key for key, index in runs_of(lines) if self._seen.find(key)}
+            for with_gutters, lines in ((False, self._lines.contents), (True, self._steady))
+        }
+        floor = tried = 0
+        for index in sorted(keys[False].keys() | keys[True].keys()):
+            if index < max(floor, tried):
+                continue
+            matches = [
+                self._match(index, floor, keys[form][index], form) for form in keys if index in keys[form]
+            ]
+            longest = max(matches, key=lambda match: match.last - match.first)
+            stretch = self._between_distinct_lines(longest)
+            tried = longest.last
+            if self._pays(stretch) and _is_unambiguous(stretch):
+                yield stretch
+                floor = stretch.last + 1
+
+    def _match(self, index: int, floor: int, key: int, with_gutters: bool) -> Stretch:
+        found = self._seen.find(key)
+        assert found
+        passage, place = found
+        here, there = self._comparable(passage, with_gutters)
+        gutters, shift = self._lines.gutters, place - index
+
+        def same(at: int) -> bool:
+            # Numbers and signs that are left out must follow from those of the first line.
+            follows = with_gutters or gutters[at] == gutters[index]
+            return 0 <= at + shift < len(there) and here[at] == there[at + shift] and follows
+
+        after = sum(1 for _ in takewhile(same, range(index, len(here))))
+        before = sum(1 for _ in takewhile(same, range(index - 1, floor - 1, -1))) if after else 0
+        return Stretch(index - before, index + max(after - 1, 0), passage, shift, with_gutters)
+
+    def _comparable(self, passage: Passage, with_gutters: bool) -> tuple[list[str], list[str]]:
+        if not with_gutters:
+            return self._lines.contents, passage.lines.contents
+        if not self._loosely:
+            return self._lines.raw, passage.lines.raw
+        if passage.lines not in self._steady_of:
+            self._steady_of[passage.lines] = steady(passage.lines.raw)
+        return self._steady, self._steady_of[passage.lines]
+
+    def _between_distinct_lines(self, stretch: Stretch) -> Stretch:
+        contents, first, last = self._lines.contents, stretch.first, stretch.last
+        while first < last and not is_distinct(contents[first]):
+            first += 1
+        while first < last and not is_distinct(contents[last]):
+            last -= 1
+        return stretch._replace(first=first, last=last)
+
+    def _pays(self, stretch: Stretch) -> bool:
+        hidden = self._lines.contents[stretch.first + 1 : stretch.last]
+        return (
+            len(hidden) >= _FEWEST_LINES and sum(len(line.strip()) for line in hidden) >= _FEWEST_CHARACTERS
+        )
+
+
+def _is_unambiguous(stretch: Stretch) -> bool:
+    """Whether the two lines that stay can only mean this stretch of the passage."""
+    there = stretch.passage.lines.raw if stretch.with_gutters else stretch.passage.lines.contents
+    start, span = stretch.first + stretch.shift, stretch.last - stretch.first
+    meant = there[start : start + span + 1]
+    places = (
+        at for at in range(len(there) - span) if there[at] == meant[0] and there[at + span] == meant[-1]
+    )
+    return all(all(map(eq, there[at : at + span], meant)) for at in places)
+
+
+def _pointer(stretch: Stretch, lines: Lines, result: Result, call: str) -> str:
+    first, count = stretch.first + 1, stretch.last - stretch.first - 1
+    place = f"the arguments of {call}" if stretch.passage.is_argument else f"the result of {call}"
+    file = _file_at(first, lines, result)
+    of_file = f" of {file}" if file else ""
+    if stretch.with_gutters:
+        return f"{count} lines{of_file} continue exactly as in {place}"
+    number, number_there = lines.number(first), stretch.passage.lines.number(first + stretch.shift)
+    if number_there and number_there != number:
+        place += f", from line {number_there} there"
+    if number:
+        return f"lines {number}-{number + count - 1}{of_file} continue as in {place}"
+    return f"{count} {_SIGN_NAMES.get(lines.gutters[first].mark, '')}lines{of_file} continue as in {place}"
+
+
+def _file_at(index: int, lines: Lines, result: Result) -> str:
+    """The file that a line comes from, where that is certain."""
+    call = result.call
+    paths = {read.path for read in call.reads} or set(call.writes)
+    if len(paths) == 1 and len(call.steps) <= 1:
+        return file_name(paths.pop())
+    if lines.gutters[index].mark in _SIGN_NAMES:
+        headings = filter(None, map(_FILE_OF_A_DIFF.match, reversed(lines.raw[:index])))
+        return next((file_name(heading[1]) for heading in headings), "")
+    return ""
