@@ -20,8 +20,6 @@ _COMMON = words_in("""
 """)
 _MOST_TERMS = 40
 
-MATCHES = "Best matches for the query (others may match too):"
-
 
 class Query:
     """Rare terms count for more than common ones, and whole identifiers for more than their parts."""

@@ -1,36 +1,17 @@
-"""What programs of every kind write in the same way: failures, times, quantities and variable parts."""
+"""What programs of every kind write in the same way: times, stack frames, quantities and ids."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from operator import eq
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns))
+def any_of(*patterns: str, ignore_case: bool = False) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE if ignore_case else 0)
 
 
 def words_in(text: str) -> frozenset[str]:
     return frozenset(text.split())
-
-
-_ALARMS = (
-    *words_in("""
-        error fail fatal panic exception crash critical segfault deadlock corrupt denied refused reject
-        forbidden unauthori abort timeout killed killing unhealthy unavailable unreachable unable cannot
-        can't notfound not_found notready degraded evicted backoff back-off firing exceeded broken abnormal
-    """),
-    *("out of memory", "timed out", "timed_out", "could not", "not found", "not ready", "invalid "),
-)
-
-
-def alarm_in(text: str) -> bool:
-    """Whether a text holds a word of trouble."""
-    return any(map(f"{text.lower()} ".__contains__, _ALARMS))
 
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
@@ -52,44 +33,26 @@ FRAME = re.compile(
 """One frame of a stack trace."""
 
 _UNITS = {"": 1.0, "%": 1.0, "ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0, "B": 1.0}
+_UNITS |= {"m": 60.0, "h": 3_600.0, "d": 86_400.0}
 _UNITS |= {
     letter + suffix: float((1024 if "i" in suffix else 1000) ** power)
     for power, letters in enumerate(("kK", "M", "G", "T"), 1)
     for letter in letters
     for suffix in ("", "B", "i", "iB")
 }
-_QUANTITY = re.compile(r"[$€£]?(-?\d+(?:\.\d+)?) ?([^\d\s]{0,3})")
+_QUANTITY = re.compile(r"[$€£]?([-+]?\d+(?:\.\d+)?) ?([^\d\s]{0,3})")
 _ID_CHARACTERS = b"0123456789abcdef-"
 _BATCH = 20_000
 
 
-def quantities(texts: Sequence[str]) -> list[float] | None:
-    """Comparable sizes for texts such as `12`, `3.5ms` or `20Mi`, or None unless all of them have one."""
-    try:
-        return list(map(float, texts))
-    except ValueError:
-        pass
-    found = list(takewhile(bool, map(_QUANTITY.fullmatch, texts)))
-    units = {quantity[2] for quantity in found if quantity}
-    if len(found) < len(texts) or (len(units) > 1 and not units <= _UNITS.keys()):
-        return None
-    return [float(quantity[1]) * _UNITS.get(quantity[2], 1) for quantity in found if quantity]
-
-
-def median(ordered: Sequence[T], counts: Mapping[T, int]) -> T:
-    """The middle of some values, given in order with how often each occurs."""
-    totals = list(accumulate(map(counts.__getitem__, ordered)))
-    return ordered[bisect_left(totals, totals[-1] / 2)]
-
-
-def skeletons(lines: Sequence[str], prepare: Callable[[str], str] | None = None) -> Iterator[bytes]:
-    """Each line without its digits, hexadecimal ones too. Lines that differ only in ids come out equal."""
-    for batch in batches(lines):
-        text = "\n".join(batch)
-        yield from skeleton(prepare(text) if prepare else text).split(b"\n")
+def size_of(text: str) -> float | None:
+    """A comparable size for a text such as `12`, `3.5ms` or `20Mi`."""
+    found = _QUANTITY.fullmatch(text)
+    return float(found[1]) * _UNITS[found[2]] if found and found[2] in _UNITS else None
 
 
 def skeleton(text: str) -> bytes:
+    """A text without its digits, hexadecimal ones too: a quick and rough likeness, never one to count by."""
     return text.encode().translate(None, _ID_CHARACTERS)
 
 

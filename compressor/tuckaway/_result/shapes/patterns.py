@@ -1,117 +1,129 @@
-"""Mining the patterns of log lines.
+"""Grouping lines that differ only in their variables.
 
-Three passes, each over fewer lines than the last. Lines that are equal without their digits are grouped in
-C. One line of each group is then masked, so that ids and paths no longer tell groups apart. Last, patterns
-that differ in one word are joined, but only where that word takes many values: "started" and "stopped"
-stay apart, while user names do not.
+A line is read as a list of words. A word with a digit or a slash is a variable, and that much is done in C.
+Then templates that differ in one word are joined, but only where that word takes many values about equally
+often: user names are a variable, while "started" and "stopped" stay apart, and so does one "dead" among a
+thousand "added". The lines of a pattern have equally many words, so each place in it is like a column.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 
-from ..._model.cached import cached_property
-from ..._text.signals import alarm_in, any_of, batches, skeletons
+from ..._model import deadline
+from ..._text.failures import CALM, severity_of
+from ..._text.signals import batches
 
-_WORD = r"[!#-+\--:<>-Z\\-{}~µμ]"  # printable ASCII, less the characters that separate fields: " , ; = [ |
-_PLAIN = r"[!#-+\-.:<>-Z\\-{}~]"  # the same, less digits and the slash
-_VARIABLE = re.compile(rf"(?<!{_WORD}){_PLAIN}*+[0-9/]{_WORD}*+")
-_WORDS = re.compile(rf"(?!\*){_WORD}+")
-_CALENDAR = re.compile(
-    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?![a-zA-Z])"
-)
-_LEVELS = (
-    "TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|CRIT(?:ICAL)?|ALERT|FATAL|PANIC|EMERG(?:ENCY)?"
-)
-_LEVEL_KEY = r"""(?:level|lvl|severity)["']?[=:] ?["']?"""
-LEVEL = any_of(
-    rf"(?<![A-Za-z_])({_LEVELS}|LOG(?=:)|DBG|INF|WRN|FTL)(?![A-Za-z_])",
-    rf"""(?:[\[<:\t]|{_LEVEL_KEY})({_LEVELS.lower()}|Error|Warning|Information)[\]>"'\s,]""",
-    r'"level": ?([1-6]0)\b|\d +\d+ ([VDIWEF]) \w|\.\d{3} ([VDIWEF])/\w',
-    r"^([IWEF])\d{4} |^(error|warn|warning|info|debug|fatal): ",
-)
-_SPELLINGS = {"10": "TRACE", "20": "DEBUG", "30": "INFO", "40": "WARN", "50": "ERROR", "60": "FATAL"}
-_SEVERITY = {"F": 4, "P": 4, "C": 4, "A": 4, "E": 3, "S": 3, "W": 2}
+Template = tuple[bytes, ...]
+
+VARIABLE = b"0"
+WIDTH = 2_000
+"""Only so much of a line is compared."""
+
+_SEPARATORS = b"\t\r\f\v\"',;:=|()[]{}<>"
+_SPACED = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_MARKED = bytes.maketrans(b"123456789/\\^~", VARIABLE * 13)  # compilers underline with ^ and ~
+_REST_OF_VARIABLE = re.compile(VARIABLE + rb"[^ \n]*")
+_UNSPACED_SCRIPT = re.compile(r"[^\x00-\u03ff]+")
+_CALENDAR = frozenset(b"Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun".split())
+_CALENDAR_AS_VARIABLE = dict.fromkeys(_CALENDAR, VARIABLE)
 _MANY_VALUES = 4
-_MOST_TO_JOIN = 3_000
-_WIDTH = 400
-_HEAD = 200
+_FEW_CONSTANTS = 2
+"""With no more constant words than this, little shows that lines are alike, so it takes more values."""
+_MANY_VALUES_IF_BARE = 12
+_NEWS = 30
+"""A word this many times rarer than the commonest in its place is not just another value."""
+_MOST_TO_JOIN = 1_500
 
 
 @dataclass(eq=False)
 class Pattern:
-    template: str
-    level: str
+    template: Template
     members: list[int]
     """Indexes of the lines, in order."""
-
-    @cached_property
-    def severity(self) -> int:
-        """4 fatal, 3 error, 2 warning, 1 for words of trouble at a lower level, otherwise 0."""
-        return _SEVERITY.get(self.level[:1].upper()) or int(alarm_in(self.template))
+    level: str = ""
+    severity: float = CALM
 
 
-def mine(lines: Sequence[str], indexes: Sequence[int]) -> list[Pattern]:
-    """The patterns of `lines`, in order of first appearance. `indexes` gives each line's place."""
-    groups: defaultdict[bytes, list[int]] = defaultdict(list)
-    keys = skeletons(lines, _spell_level if any('"level":' in line for line in lines[:50]) else None)
-    for position, key in enumerate(keys):
-        groups[key].append(position)
-    examples = [lines[members[0]][:_WIDTH] for members in groups.values()]
-    masked: defaultdict[tuple[str, str], list[list[int]]] = defaultdict(list)
-    for example, template, members in zip(examples, _mask(examples), groups.values(), strict=True):
-        masked[level_of(example), template].append(members)
-    joined = _join(masked) if len(masked) <= _MOST_TO_JOIN else masked
-    patterns = [
-        Pattern(template, level, sorted(chain(*parts))) for (level, template), parts in joined.items()
-    ]
-    if not isinstance(indexes, range):
-        for pattern in patterns:
-            pattern.members = [indexes[position] for position in pattern.members]
+def words_of(lines: Sequence[str]) -> bytes:
+    """The lines with spaces between their words, and nothing else between them."""
+    if max(map(len, lines), default=0) > WIDTH:
+        lines = [line[:WIDTH] for line in lines]
+    text = "\n".join(lines)
+    if not text.isascii():
+        text = _UNSPACED_SCRIPT.sub(r" \g<0> ", text)
+    return text.encode().translate(_SPACED)
+
+
+def placed_words(line: str) -> Iterator[tuple[int, str]]:
+    """Each word of a line, after the index at which it starts."""
+    end = 0
+    for word in map(bytes.decode, words_of([line]).split()):
+        start = line.find(word, end)
+        end = start + len(word)
+        yield start, word
+
+
+def spelled(pattern: Pattern, line: str) -> str:
+    """One of a pattern's lines, with `*` for each variable."""
+    parts, end = [], 0
+    for (start, word), masked in zip(placed_words(line), pattern.template, strict=False):
+        parts += [line[end:start], "*" if masked == VARIABLE else word]
+        end = start + len(word)
+    return " ".join("".join([*parts, line[end:WIDTH]]).split())
+
+
+def mine(lines: Sequence[str], indexes: Sequence[int], marks: Sequence[str] = ()) -> list[Pattern]:
+    """The patterns of `lines`, in order of first appearance.
+
+    `indexes` gives each line's place. Lines with different `marks` are kept apart.
+    """
+    # Most lines are equal once the ends of their variables are gone, so few need the starts removed too.
+    rough: defaultdict[tuple[str, bytes], list[int]] = defaultdict(list)
+    for key, index in zip(zip(marks or repeat(""), _without_ends(lines), strict=False), indexes, strict=True):
+        rough[key].append(index)
+    backwards = b"\n".join(line for _, line in rough)[::-1]
+    masked = _REST_OF_VARIABLE.sub(VARIABLE, backwards)[::-1].split(b"\n")
+    groups: defaultdict[tuple[str, Template], list[int]] = defaultdict(list)
+    for ((mark, _), members), words in zip(rough.items(), map(bytes.split, masked), strict=False):
+        groups[mark, tuple(map(_CALENDAR_AS_VARIABLE.get, words, words))] += members
+    deadline.check()
+    peers: defaultdict[tuple[str, int], dict[Template, list[int]]] = defaultdict(dict)
+    for (mark, template), members in groups.items():
+        peers[mark, len(template)][template] = members
+    joined = (_join(alike) if len(groups) <= _MOST_TO_JOIN else alike for alike in peers.values())
+    patterns = [Pattern(template, sorted(members)) for template, members in chain(*map(dict.items, joined))]
     return sorted(patterns, key=lambda pattern: pattern.members[0])
 
 
-def level_of(line: str) -> str:
-    found = LEVEL.search(line, 0, _HEAD)
-    level = found[found.lastindex or 0] if found else ""
-    return _SPELLINGS.get(level, level)
+def _without_ends(lines: Sequence[str]) -> Iterator[bytes]:
+    for batch in batches(lines):
+        deadline.check()
+        yield from _REST_OF_VARIABLE.sub(VARIABLE, words_of(batch).translate(_MARKED)).split(b"\n")
 
 
-def _spell_level(text: str) -> str:
-    """Keep numeric levels apart, although digits are otherwise ignored."""
-    return re.sub(r'"level": ?([4-6]0)', lambda level: _SPELLINGS[level[1]], text)
-
-
-def _mask(lines: Sequence[str]) -> list[str]:
-    return [
-        " ".join(line.split())
-        for batch in batches(lines)
-        for line in _CALENDAR.sub("*", _VARIABLE.sub("*", "\n".join(batch))).split("\n")
-    ]
-
-
-def _join(groups: dict[tuple[str, str], list[list[int]]]) -> dict[tuple[str, str], list[list[int]]]:
-    variants: defaultdict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
-    for level, template in groups:
-        for word in _WORDS.finditer(template):
-            start, end = word.span()
-            variants[level, f"{template[:start]}*{template[end:]}"].append((template, word[0]))
-    for (level, blanked), found in variants.items():
-        if len(found) == 1:
+def _join(groups: dict[Template, list[int]]) -> dict[Template, list[int]]:
+    """Join templates of one length, a place at a time."""
+    for place, words in enumerate(zip(*groups, strict=True) if len(groups) >= _MANY_VALUES else ()):
+        if len(set(words)) < _MANY_VALUES:
             continue
-        # Where numbers already stand in this place, two words are enough.
-        needed = 2 if (level, blanked) in groups else _MANY_VALUES
-        if len(_WORDS.findall(blanked)) < 3:  # little else is left to tell such lines apart
-            needed = 3 * _MANY_VALUES
-        if len(found) < needed:
-            continue
-        calm = [t for t, word in found if (level, t) in groups and not alarm_in(word)]
-        sizes = [sum(map(len, groups[level, template])) for template in calm]
-        # A word seen once beside one seen a thousand times is news, not a variable.
-        alike = [t for t, size in zip(calm, sizes, strict=True) if size * 200 > max(sizes)]
-        if len(alike) >= needed:
-            parts = [part for template in alike for part in groups.pop((level, template))]
-            groups.setdefault((level, blanked), []).extend(parts)
+        variants: defaultdict[Template, list[Template]] = defaultdict(list)
+        for template in groups:
+            variants[(*template[:place], VARIABLE, *template[place + 1 :])].append(template)
+        for blanked, found in variants.items():
+            if len(found) < _MANY_VALUES:
+                continue
+            most = max(len(groups[template]) for template in found)
+            values = [t for t in found if len(groups[t]) * _NEWS > most and _is_plain(t[place])]
+            bare = len(blanked) - blanked.count(VARIABLE) <= _FEW_CONSTANTS
+            if len(values) >= (_MANY_VALUES_IF_BARE if bare else _MANY_VALUES):
+                members = [index for template in values for index in groups.pop(template)]
+                groups.setdefault(blanked, []).extend(members)
     return groups
+
+
+def _is_plain(word: bytes) -> bool:
+    """Whether a word may be a mere value. Levels and verdicts are written in capitals."""
+    return not word.isupper() and not severity_of(word.decode())

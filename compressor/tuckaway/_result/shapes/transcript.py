@@ -1,54 +1,35 @@
 """Output that is read in order: tests, builds, CI jobs and any text with no better shape."""
 
 import re
-from bisect import bisect
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
 
 from ..._model.cached import cached_property
-from ..._text.signals import lines_with
-from .base import Shape
+from ..._text.failures import PASSED, SKIPPED, VERDICT_HINTS, severities
+from ..._text.signals import FRAME, lines_with
+from .diagnostics import Diagnostic, diagnostics_in, quoted_end
+from .failed_tests import FailedTest, failed_tests_in
+from .patterns import Pattern, mine
 from .table import Table
+from .text import Text
+from .verdicts import EXIT, SUMMARY
 
 RUNNER_STAMP = re.compile(r"\ufeff?\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)")
+STAMPED = 0.6
+"""The share of lines that a CI runner must have stamped."""
 
-_SEVERITY = r"(?P<severity>(?:fatal )?error|warning)"
-_PLACE = r"(?P<file>(?:[A-Za-z]:)?[^\s:(][^:(]*+)[:(](?P<line>\d+)(?:[:,]\d+)*\)?"
-_DIAGNOSTIC = re.compile(
-    rf"\s*(?:\[\w+\] |##\[\w+\]|\d+>)?{_PLACE} ?[:-]? +(?:{_SEVERITY}(?: (?P<code>[A-Z]+\d+))? ?: *"
-    r"|(?P<lint>[A-Z]{1,4}\d{3,4}):? )(?P<message>.*)"
-)
-_HEADLINE = re.compile(
-    rf"\s*(?:{_SEVERITY}(?:\[(?P<code>[\w-]+)\])?:|(?P<lint>[A-Z]{{1,4}}\d{{3,4}})) (?P<message>.*)"
-)
-_ARROW = re.compile(rf"\s*--> {_PLACE}")
-_UNDER_FILE = re.compile(
-    rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  +(?P<code>[@\w/-]+))?$"
-)
-_TRAILING_CODE = re.compile(r"[\[(]([a-zA-Z-][\w=+/-]*)[\])]\s*$")
-_WRAPPED_CODE = re.compile(r" \[[\w-]+\]\s*")
-_LINT_CODE = re.compile(r":\d+:? [A-Z]{1,4}\d{3,4}\b")
-_WIDTH = 600
-
-
-class Diagnostic(NamedTuple):
-    at: int
-    file: str
-    line: str
-    severity: str
-    code: str
-    message: str
-    end: int
-    """The index after its last line: a message may wrap, or give its place on the next line."""
+_FAILED_FIRST = re.compile(r"\W*(?:FAIL|ERROR|not ok(?!.*# TODO))|.*(?:\s(?:FAILED|ERROR)(?: +\[ *\d+%\])?$|\] \d+ tests?\.)")
+"""A verdict of failure or a total, in the place where runners put one. The test's name may say anything."""
+_CLOSING_LINES = 40
 
 
 @dataclass(eq=False)
-class Transcript(Shape):
+class Transcript(Text):
     @cached_property
     def lines(self) -> list[str]:
         """The lines without colour, redraws or the time that a CI runner puts before each."""
         plain = self.source.plain
-        if self.source.share(RUNNER_STAMP) < 0.6:
+        if self.source.share(RUNNER_STAMP) < STAMPED:
             return plain.lines
         return [line[stamp.end() :] if (stamp := RUNNER_STAMP.match(line)) else line for line in plain.lines]
 
@@ -58,50 +39,64 @@ class Transcript(Shape):
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
-        """What compilers and linters say about a place in a file."""
-        indexes = lines_with(("error", "warning", "--> "), self.lowered)
-        if any(map(_LINT_CODE.search, self.source.plain.sample)):
-            indexes = list(range(len(self.lines)))
-        return [found for index in indexes if (found := self._diagnostic(index))]
-
-    def _diagnostic(self, index: int) -> Diagnostic | None:
-        line, arrow = self.lines[index][:_WIDTH], None
-        if found := _DIAGNOSTIC.match(line):
-            parts = found.groupdict()
-        elif (arrow := _ARROW.match(line)) and (found := _HEADLINE.match(self.lines[index - 1][:_WIDTH])):
-            parts, index = found.groupdict() | arrow.groupdict(), index - 1
-        elif "  " in line[:4] and (found := _UNDER_FILE.match(line[:300])):
-            above = bisect(self._unindented, index)
-            parts = found.groupdict() | {"file": self.lines[self._unindented[above - 1]] if above else ""}
-        else:
-            return None
-        if not re.search(r"[./\\]\w*[A-Za-z]", parts["file"]):
-            return None
-        code, end = parts["code"] or parts.get("lint"), index + 1 + bool(arrow)
-        message = parts["message"]
-        if not code:
-            code, wrapped = self._trailing_code(index)
-            message = " ".join(map(str.strip, [message, *self.lines[index + 1 : index + 1 + wrapped]]))
-            end += wrapped
-        return Diagnostic(
-            index, parts["file"], parts["line"], parts["severity"] or "lint", code, message, end
-        )
+        return list(diagnostics_in(self.lines, self.lowered, self.source.plain.sample))
 
     @cached_property
-    def _unindented(self) -> list[int]:
-        return [index for index, line in enumerate(self.lines) if line[:1].strip()]
+    def failed_tests(self) -> list[FailedTest]:
+        return list(failed_tests_in(self.lines, self.lowered))
 
-    def _trailing_code(self, index: int) -> tuple[str, int]:
-        """The rule named at the end of the message, and over how many more lines the message was wrapped."""
-        for offset, line in enumerate(self.lines[index : index + 8]):
-            continues = line[:1].strip() or _WRAPPED_CODE.fullmatch(line)
-            if offset and (not continues or _DIAGNOSTIC.match(line[:_WIDTH])):
-                break
-            if code := _TRAILING_CODE.search(line[-80:]):
-                return code[1], offset
-        return "", 0
+    @cached_property
+    def ends(self) -> dict[int, int]:
+        found = self.diagnostics
+        limits = [*(diagnostic.at for diagnostic in found[1:]), len(self.lines)]
+        return {one.at: quoted_end(self.lines, one.end, limit) for one, limit in zip(found, limits, strict=False)}
+
+    @cached_property
+    def verdicts(self) -> tuple[list[int], list[int]]:
+        """The lines that report one test's pass, and those that report a skip."""
+        passes, skips = list[int](), list[int]()
+        for index in lines_with(VERDICT_HINTS, self.lowered):
+            line = self.judged(index)
+            found = passes if PASSED.search(line) else skips if SKIPPED.search(line) else None
+            if found is not None and not _FAILED_FIRST.match(line):
+                found.append(index)
+        return passes, skips
+
+    @cached_property
+    def patterns(self) -> list[Pattern]:
+        """Of the lines that are no pass, skip or diagnostic."""
+        settled = set(chain(*self.verdicts, *(range(*extent) for extent in self.ends.items())))
+        indexes = [index for index, line in enumerate(self.lines) if line and index not in settled]
+        patterns = mine([self.lines[index] for index in indexes], indexes)
+        firsts = [self.judged(pattern.members[0]) for pattern in patterns]
+        for place, severity in severities(firsts).items():
+            if not FRAME.match(firsts[place]):
+                patterns[place].severity = severity
+        return patterns
+
+    @cached_property
+    def exits(self) -> list[int]:
+        """The lines that give an exit status."""
+        likely = lines_with(("exit", "##[error]"), self.lowered)
+        return [index for index in likely if EXIT.search(self.judged(index))]
+
+    @cached_property
+    def end(self) -> int:
+        """The index of the run's last line. A CI job goes on to clean up after that."""
+        marked = [index for index in self.exits if self.lines[index].startswith("##[")]
+        return marked[-1] if marked else len(self.lines) - 1
+
+    @cached_property
+    def totals(self) -> list[int]:
+        """The lines that sum the run up."""
+        closing = range(max(self.end - _CLOSING_LINES, 0), self.end + 1)
+        alarming = (pattern.members[-1] for pattern in self.patterns if pattern.severity)
+        return [index for index in sorted({*closing, *alarming}) if SUMMARY.search(self.judged(index))]
 
     @cached_property
     def tables(self) -> list[Table]:
-        rows = [(str(found.at + 1), *found[1:-1]) for found in self.diagnostics]
-        return [Table.from_text("diagnostics", ("n", *Diagnostic._fields[1:-1]), rows)] if rows else []
+        found = {
+            "diagnostics": (Diagnostic._fields[1:6], [(str(one.at + 1), *one[1:6]) for one in self.diagnostics]),
+            "failures": (FailedTest._fields[1:4], [(str(one.at + 1), *one[1:4]) for one in self.failed_tests]),
+        }
+        return [Table.from_text(name, ("n", *fields), rows) for name, (fields, rows) in found.items() if rows]

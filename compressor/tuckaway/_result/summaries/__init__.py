@@ -1,41 +1,39 @@
-"""Summaries, one module for each shape."""
+"""Summaries. Each shape has a module that offers candidates, and `pack` chooses among them."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from ..brief import Brief, Draft
 from ..shapes.base import Shape
 from ..shapes.log import Log
 from ..shapes.page import Page
-from ..shapes.records import Envelope, Hits, Nested, Paths, Rows
+from ..shapes.records import Hits, Paths, Records
 from ..shapes.transcript import Transcript
-from . import document, hits, log, page, paths, records, transcript
+from .document import describe_binary
 
 Summariser = Callable[[Any, Brief], str]
 
-_SUMMARISERS: dict[type[Shape], Summariser] = {
-    Nested: records.summarise,
-    Envelope: records.summarise,
-    Rows: records.summarise,
-    Paths: paths.summarise,
-    Hits: hits.summarise,
-    Log: log.summarise,
-    Transcript: transcript.summarise,
-    Page: page.summarise,
-    Shape: document.describe_binary,
-}
+# A short-lived process sees one shape, so each module is imported when it is first needed.
+_MODULES = {Paths: "paths", Hits: "hits", Records: "records", Log: "log", Transcript: "transcript", Page: "page"}
 _NOT_UTF8 = "\n[tuckaway: the text is not valid UTF-8, and \ufffd stands for the bad bytes]"
+_ATTEMPTS = (1, 0.9, 0.66)
 
 
 def summary_of(shape: Shape, brief: Brief, summarise: Summariser | None = None) -> Draft:
-    """A sheet counts line by line, which is nearly exact. This makes the budget a certainty."""
-    summarise = summarise or _SUMMARISERS[type(shape)]
-    warning = "" if shape.source.exact or shape.kind == "binary" else _NOT_UTF8
+    """The packer counts line by line, which is nearly exact. This makes the budget a certainty."""
+    summarise = summarise or _summariser(shape)
+    warning = "" if shape.source.exact or summarise is describe_binary else _NOT_UTF8
     room = brief.budget - brief.count(warning)
-    for attempt in (room, room * 9 // 10, room * 2 // 3):
-        text = summarise(shape, replace(brief, budget=attempt)) + warning
+    for share in _ATTEMPTS:
+        text = summarise(shape, replace(brief, budget=int(room * share))) + warning
         if (tokens := brief.count(text)) <= brief.budget:
             return Draft(shape.kind, "summary", text, tokens)
     text = replace(brief, within="").notice("a result too large for the budget, not shown", "offset=0")
     return Draft(shape.kind, "summary", text, brief.count(text))
+
+
+def _summariser(shape: Shape) -> Summariser:
+    name = next((name for kind, name in _MODULES.items() if isinstance(shape, kind)), None)
+    return import_module(f"{__name__}.{name}").summarise if name else describe_binary  # type: ignore[no-any-return]

@@ -4,8 +4,9 @@ import re
 
 import orjson
 
+from ..._text.clip import clip_middle
 from ..shapes.table import Cell
-from .sheet import clip_middle
+
 
 _NEEDS_QUOTES = re.compile(r'[|\x00-\x1f\x85\u2028\u2029]|^["\s]|\s$|^(?:\[tuckaway|null$|$)')
 

@@ -1,142 +1,137 @@
-"""What a column holds, and how much it would tell a reader."""
+"""What a column holds, how much it would tell a reader, and which of its values are bad."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from enum import Enum, auto
-from itertools import islice
-from math import isnan
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
 
 from ..._model.cached import cached_property
-from ..._text.signals import quantities, skeleton
+from ..._text.failures import FAILURE, NUMBERED_LEVELS, PASSED, TROUBLE, WARNING, severities, severity_of_state
+from ..._text.signals import TIMESTAMP, words_in
 from ..._text.values import as_text
-from ..shapes.table import Cell
-from .meaning import Meaning
+from ..shapes.table import Cell, name_words
+from .spread import FEW, Spread
 
-BLANKS: tuple[Cell, ...] = (None, "", "[]", "{}")
+# Words that many services use in the names of fields.
+_STATES = words_in("status state phase conclusion result outcome level severity health reason verdict")
+_STATES |= words_in("action actions ready skipped")
+_TROUBLES = words_in("error errors err failure failures failed exception restart restarts exit")
+_GOODS = words_in("ready healthy ok success successful succeeded passed available valid up")
+_REPORTS = words_in("message msg output text log detail details stderr error note")
+_TITLES = words_in("title summary subject")
+_NAMES = words_in("name login author owner user assignee key path file filename type kind version number")
+_NAMES |= words_in("source ip image zone")
+_IDS = words_in("id uid uuid guid pid ppid sha hash digest token port arn number")
+_GENERIC = words_in("name code type value message count total text msg")
 
-_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d/\w{3}/\d{4}|\w{3},? +\w{0,3} ?\d+ [\d:]{4}")
-_TOKEN = re.compile(r"(?:\w+://)?(?=[^\s]*\d)(?:[0-9a-f-]{24,}|[\w+/=]{18,}|sha\d+:\w+)$")
-_FEW = 12
+_NO_TROUBLE = (False, b"0", "0", "none", "None", "ok", "-")
+_TOKEN = re.compile(r"-----BEGIN|arn:|sha\d+:|[0-9a-f-]{24,}$|(?=(?:\D*\d){3})(?=(?:[^A-Z]*[A-Z]){4})[\w+/=]{18,}$")
+_LINK_STARTS = ("http://", "https://", "git://", "git@")
+_JUDGED_WIDTH = 200
+_MOST_JUDGED = 20_000
+_MOST_STATES = 2_000
+_WIDEST = 75
 
 
 class Role(Enum):
-    CONSTANT = auto()
-    LINK = auto()
-    OPAQUE = auto()
-    TIME = auto()
-    NUMBER = auto()
-    CATEGORY = auto()
-    TEXT = auto()
+    """The value is how much such a column tells, before its name is considered."""
+
+    LINK = 0.05
+    OPAQUE = 0.2
+    CONSTANT = 0.3
+    TIME = 0.8
+    TEXT = 0.9
+    CATEGORY = 1.2
+    NUMBER = 1.3
 
 
-_WEIGHTS = {
-    Role.CONSTANT: 0.3,
-    Role.LINK: 0.05,
-    Role.OPAQUE: 0.2,
-    Role.TIME: 0.8,
-    Role.NUMBER: 1.3,
-    Role.CATEGORY: 1.2,
-    Role.TEXT: 0.9,
-}
+class Meaning(NamedTuple):
+    """What a column's name says of it."""
+
+    word: str
+    counts_trouble: bool
+    is_state: bool
+    is_message: bool
+    weight: float
 
 
-class Column(Meaning):
+_STATE_WEIGHT = 2.6
+_NAME_WEIGHT = 1.6
+_PER_NESTING = 0.3
+
+
+@lru_cache(maxsize=8192)
+def meaning_of(name: str) -> Meaning:
+    outer, _, own = name.rpartition(".")
+    words = name_words(own) or ("",)
+    # In `status.name`, `errorCode` or `restart_count`, the word before the last says what the field is.
+    sense = set((*name_words(outer)[-1:], *words)[-2:]) if words[-1] in _GENERIC else {words[-1]}
+    counts_trouble = not sense.isdisjoint(_TROUBLES)
+    is_state = counts_trouble or not sense.isdisjoint(_STATES)
+    is_message = words[-1] in _REPORTS or words[-1] in _TITLES
+    weight = _STATE_WEIGHT if is_state else _NAME_WEIGHT if is_message or words[-1] in _NAMES else 1.0
+    if sum(map(str.isdigit, name)) > 3:  # a generated name tells the reader nothing
+        weight /= 2
+    return Meaning(words[-1], counts_trouble, is_state, is_message, weight / (1 + _PER_NESTING * name.count(".")))
+
+
+class Column(Spread):
     def __init__(self, name: str, cells: Sequence[Cell], *, is_label: bool = False) -> None:
-        super().__init__(name)
-        self.name, self.cells = name, cells
-        self.counts: Counter[Cell] = Counter(cells)
-        self.blank = sum(self.counts.pop(blank, 0) for blank in BLANKS)
-        self.filled = len(cells) - self.blank
-        self.role = self._role() if self.counts else Role.CONSTANT
-        if is_label and self.role is Role.LINK:  # where rows have nothing better, the links are the data
-            self.role = Role.TEXT
-        self.weight = self._weight() if self.counts else 0.0
-
-    @cached_property
-    def sizes(self) -> dict[Cell, float] | None:
-        """The size of each value, if they are quantities. Among numbers, text such as "n/a" has none."""
-        cells: list[Cell] = [cell for cell in self.counts if type(cell) is bytes]
-        if len(cells) <= len(self.counts) / 2:
-            cells = list(self.counts)
-        if type(cells[0]) is bool or as_text(cells[0])[:1] not in "-0123456789$€£":
-            return None
-        sizes = quantities(list(map(as_text, cells))) or ()
-        return {cell: size for cell, size in zip(cells, sizes, strict=False) if not isnan(size)} or None
+        super().__init__(cells)
+        self.name, self.meaning = name, meaning_of(name)
+        self.first = next(iter(self.counts), None)
+        self.role = self._role(is_label)
+        self.weight = self.role.value * self.meaning.weight if self.counts else 0.0
+        if type(self.first) is bool and not self.meaning.is_state:
+            self.weight /= 2
 
     @cached_property
     def width(self) -> float:
         """The mean length of a cell, from a sample."""
         sample = self.cells[:: len(self.cells) // 16 + 1]
-        return sum(min(len(as_text(cell)), 75) for cell in sample if cell is not None) / len(sample)
-
-    @cached_property
-    def grouping(self) -> tuple[int, ...]:
-        """Equal for two columns that sort the rows into the same groups."""
-        firsts: dict[Cell, int] = {}
-        return tuple(map(firsts.setdefault, self.cells, range(len(self.cells))))
-
-    @cached_property
-    def kinds(self) -> list[tuple[Cell, int]] | None:
-        """For text that follows few patterns, each pattern's first value and count, the commonest first."""
-        if self.role is not Role.TEXT:
-            return None
-        # Other text is tried only if a sample of it follows one pattern, as generated names do.
-        sample = islice(self.counts, 0, None, len(self.counts) // 12 + 1)
-        generated = self.filled >= 100 and len({skeleton(as_text(cell)) for cell in sample}) <= 2
-        if not (self.is_message or self.is_state or generated):
-            return None
-        firsts: dict[bytes, Cell] = {}
-        counts: Counter[Cell] = Counter()
-        for cell, count in self.counts.items():
-            # `Exited (137)` must not be counted with `Exited (0)`.
-            pattern = skeleton(as_text(cell)[:200]) + b"!" * (self.is_state and cell in self.alarms)
-            counts[firsts.setdefault(pattern, cell)] += count
-        few = 1 < len(counts) <= min(self.filled / 4, 0.7 * len(self.counts))
-        return counts.most_common() if few else None
+        return sum(min(len(as_text(cell)), _WIDEST) for cell in sample if cell is not None) / len(sample)
 
     @cached_property
     def alarms(self) -> dict[Cell, float]:
-        """The values that signal trouble, each with a strength up to 1."""
-        if self.role in (Role.LINK, Role.OPAQUE, Role.TIME) or not self.counts:
+        """The values that signal trouble, each with its severity."""
+        meaning, values = self.meaning, self.counts
+        if self.role in (Role.LINK, Role.OPAQUE, Role.TIME) or not values:
             return {}
-        return self.troubling(self.counts, sparse=self.filled < self.blank)
+        if meaning.counts_trouble:
+            severity = FAILURE if self.filled < self.blank else TROUBLE
+            return {value: severity for value in values if value not in _NO_TROUBLE}
+        if meaning.word in _GOODS:
+            return {value: TROUBLE for value in values if _is_lacking(as_text(value))}
+        # A few words that repeat are states, whatever their column is called.
+        if (meaning.is_state and len(values) <= _MOST_STATES) or (self.role is Role.CATEGORY and type(self.first) is str and not meaning.is_message):
+            names = NUMBERED_LEVELS if meaning.word == "level" else {}
+            judged = ((value, severity_of_state(names.get(text := as_text(value)[:_JUDGED_WIDTH], text))) for value in values)
+            return {value: severity for value, severity in judged if severity > (0 if meaning.is_state else WARNING)}
+        if meaning.word in _REPORTS:
+            messages = list(values)[:_MOST_JUDGED]
+            found = severities([as_text(value)[:_JUDGED_WIDTH].replace("\n", " ") for value in messages])
+            return {messages[at]: min(severity, TROUBLE) for at, severity in found.items() if not PASSED.search(as_text(messages[at])[:_JUDGED_WIDTH])}
+        return {}
 
-    def _role(self) -> Role:
-        first, distinct = next(iter(self.counts)), len(self.counts)
-        text = first if type(first) is str else ""
-        if text.startswith(("http://", "https://", "git://", "git@")):
+    def _role(self, is_label: bool) -> Role:
+        text, distinct = self.first if type(self.first) is str else "", len(self.counts)
+        is_id = self.meaning.word in _IDS
+        if text.startswith(_LINK_STARTS) and not is_label:  # where rows have nothing better, links are data
             return Role.LINK
-        if distinct == 1 and not self.blank:
+        if distinct <= 1 and not (distinct and self.blank):
             return Role.CONSTANT
-        if _TIME.match(text):
+        if TIMESTAMP.match(text, 0, 40) or (len(text) == 10 and text[4::3] == "--"):
             return Role.TIME
-        if not self.is_message and _is_opaque(text):
+        if (is_id and type(self.first) is bytes and self.meaning.word not in _NAMES) or (not self.meaning.is_message and _TOKEN.match(text, 0, 100)):
             return Role.OPAQUE
-        if self.is_id and type(first) is bytes and not self.is_name:
-            return Role.OPAQUE
-        if not self.is_id and distinct > (_FEW if self.is_state else 4) and self.sizes:
+        if not is_id and (distinct > FEW or not self.meaning.is_state) and self.sizes:
             return Role.NUMBER
         repeats = distinct <= max(self.filled / 2, 2) or (len(text) < 25 and distinct < self.filled)
-        return Role.CATEGORY if distinct <= _FEW and repeats else Role.TEXT
-
-    def _weight(self) -> float:
-        weight = _WEIGHTS[self.role]
-        if self.is_state:
-            weight *= 2.6
-        elif self.is_message or self.is_name:
-            weight *= 1.7 if len(self.words) == 1 else 1.4
-        if type(next(iter(self.counts))) is bool and not self.is_state:
-            weight *= 0.6
-        if self.role is Role.TIME and self.filled * 4 <= self.blank:  # such as a deadline
-            weight *= 1.8
-        if sum(map(str.isdigit, self.name)) > 3:  # a generated name tells the reader nothing
-            weight *= 0.4
-        return weight / (1 + 0.3 * self.name.count("."))
+        return Role.CATEGORY if distinct <= FEW and repeats else Role.TEXT
 
 
-def _is_opaque(text: str) -> bool:
-    """Hashes and tokens switch between letters, digits and cases all the time. Words do not."""
-    if text.startswith(("-----BEGIN", "arn:")):
-        return True
-    return bool(_TOKEN.match(text[:100])) and 5 * len(re.findall(r"\d+|[A-Z]+", text[:60])) >= len(text[:60])
+def _is_lacking(text: str) -> bool:
+    """False, or a count such as 1/3."""
+    some, slash, wanted = text.partition("/")
+    return text.lower() == "false" or bool(slash and some.isdigit() and some != wanted)

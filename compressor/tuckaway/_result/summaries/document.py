@@ -3,9 +3,12 @@
 import re
 from dataclasses import replace
 
+from ..._text.clip import clip, longest_start
+from ..._text.wording import counted
 from ..brief import Brief
 from ..shapes.base import Shape
-from .sheet import Sheet, clip, counted, longest_start
+from .asked import asked_for
+from .pack import Line, Sheet, Step, fact
 
 _LANDMARKS = {
     "diff": re.compile(r"diff |commit |\+\+\+ "),
@@ -16,26 +19,32 @@ _LANDMARKS = {
         r"|\s{0,4}(?:public|private|protected)\s.*\(|\w[^=;]*\)\s*\{?$|\[[\w.\"-]+\]$|\s{0,2}\"?[\w./-]+\"?:\s*[{\[]?$"
     ),
 }
-_UNDERLINE = re.compile(r"([=~^*-])\1{3,}\s*$")
+_UNDERLINES = ("====", "----", "~~~~", "^^^^", "****")
+_PAGE_SHARE = 2 / 3
+_NOTICE_TOKENS = 70
+_TOKENS_PER_LANDMARK = 14
+_WIDTH, _MATCH_WIDTH = 100, 1_000
 
 
 def first_page(shape: Shape, brief: Brief) -> str:
     text, lines = shape.source.raw, shape.source.lines
-    page = longest_start(text, brief.budget * 2 // 3 - 70, brief.encoding)
+    page = longest_start(text, int(brief.budget * _PAGE_SHARE) - _NOTICE_TOKENS, brief.encoding)
     shown = page.count("\n")
     extent = f"lines 1-{shown}" if page.endswith("\n") else f"the first {len(page):,} characters"
-    subject = f"{counted(len(lines), 'line')}: {extent} verbatim, then an outline"
-    sheet = Sheet(brief, brief.notice(subject, f"lines, grep or offset={len(page)}"))
-    sheet.add((0,), page.removesuffix("\n"))
-    sheet.add(
-        (1,), f"[tuckaway: the page ends here. Of lines {shown + 1}-{len(lines)}, only these are shown:]"
-    )
-    matches = [shown + index for index in brief.search.rank(lines[shown:])]
-    for index in matches:
-        sheet.add((2, index), f"{index + 1}: {clip(lines[index], 1_000)}", 0.85)
-    for index in _outline(shape, shown, sheet.left() // 14):
-        if index not in matches and not sheet.add((2, index), f"{index + 1}: {clip(lines[index], 100)}"):
-            break
+    notice = brief.notice(f"{counted(len(lines), 'line')}: {extent} verbatim", f"lines, grep or offset={len(page)}")
+    sheet = Sheet(brief, "\n".join([notice, page.removesuffix("\n")]), reserve=_NOTICE_TOKENS // 2)
+
+    def numbered(index: int, width: int) -> Line:
+        return Line((1, index), f"{index + 1}: {clip(lines[index], width)}")
+
+    def match(offset: int) -> list[Step]:
+        return [[numbered(shown + offset, _MATCH_WIDTH)]]
+
+    room = int(brief.budget * (1 - _PAGE_SHARE)) // _TOKENS_PER_LANDMARK
+    landmarks = [fact(*numbered(index, _WIDTH)[:2]) for index in _outline(shape, shown, room)]
+    sheet.pack([*asked_for(brief, lines[shown:], match), *landmarks])
+    rest = f" Of lines {shown + 1}-{len(lines)}, only these are shown:" if len(sheet.lines) > 1 else ""
+    sheet.put((0,), f"[tuckaway: the page ends here.{rest}]")
     return sheet.text()
 
 
@@ -52,7 +61,7 @@ def _outline(shape: Shape, start: int, room: int) -> list[int]:
         line = shape.source.without_number(line[:200])
         if landmark.match(line):
             by_indent.setdefault(len(line) - len(line.lstrip()), []).append(index)
-        elif shape.kind == "prose" and _UNDERLINE.match(line) and shape.source.lines[index - 1].strip():
+        elif shape.kind == "prose" and line.startswith(_UNDERLINES) and shape.source.lines[index - 1].strip():
             by_indent.setdefault(0, []).append(index - 1)
     outline: list[int] = []
     for _, indexes in sorted(by_indent.items()):

@@ -1,62 +1,139 @@
-"""Chosen lines in their own order, numbered, with every gap marked."""
+"""Lines of a text, each with the headings above it and the cause below it.
 
-from collections.abc import Iterable, Sequence
+Every line that comes from the text starts with its number, so none can pass for a line of ours, and a jump
+in the numbers shows what is left out.
+"""
 
-from .sheet import Sheet, clip_middle
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from itertools import compress, count, islice
 
-_WIDTH = 240
-_GAP_TOKENS = 6
-_CHEAPER_THAN_A_GAP = 25
+from ..._model.cached import cached_property
+from ..._text.clip import clip_middle
+from ..._text.failures import FAILURE, WARNING
+from ..._text.signals import FRAME
+from ..brief import Brief
+from ..shapes.failed_tests import LIBRARY
+from ..shapes.log import Log
+from ..shapes.text import Text
+from ..shapes.verdicts import BANNER
+from .pack import Line, Step
+
+LINES = 5
+"""Where the lines stand on the sheet."""
+
+_WIDTH = 300
+_HEADING_WIDTH = 160
+_CAUSE_WIDTH = 2_000
+_FURTHEST_PARENT = 2_000
+_MOST_PARENTS = 3
+_SHORT_PARAGRAPH = 4
+_CAUSE_LINES = 4
+_LINES_BELOW, _LINES_ABOVE = 6, 3
+_WINDOW = 16
+_LONGEST_TRACE = 400
+_ROUTINE = 4
+"""A line this many times commoner than a failure is no part of its story."""
 
 
 class Excerpt:
-    """Every line that comes from the text starts with its number, so none can pass for a line of ours."""
+    def __init__(self, text: Text, brief: Brief) -> None:
+        self._text, self._lines, self._brief = text, text.lines, brief
+        self._width = max(_WIDTH, brief.budget // (len(self._lines) or 1))  # a few lines may each be long
 
-    def __init__(self, sheet: Sheet, lines: Sequence[str], numbers: Sequence[int] | None = None) -> None:
-        self.sheet = sheet
-        self._lines = lines
-        self._numbers = numbers or range(1, len(lines) + 1)
-        self.shown: dict[int, str] = {}
-        sheet.used += 2 * _GAP_TOKENS
+    def line(self, index: int, width: int = 0) -> Line:
+        text, width = self._lines[index].rstrip(), width or self._width
+        if len(text) > width:  # padding goes before any word does
+            text = text[: _indent(text)] + " ".join(text.split())
+        return Line((LINES, index), f"{index + 1}: {clip_middle(text, width)}")
 
-    def show(
-        self, index: int, share: float = 1.0, width: int = _WIDTH, note: str = "", sought: bool = False
-    ) -> bool:
-        """Add one line. False if it does not fit."""
-        if index in self.shown or not 0 <= index < len(self._lines) or not self._lines[index].strip():
-            return True
-        shorten = self.sheet.brief.search.window if sought else clip_middle
-        line = self._lines[index].rstrip()
-        alone = index - 1 not in self.shown and index + 1 not in self.shown
-        for attempt in (width, width // 3, _WIDTH) if min(width, len(line)) > 3 * _WIDTH else (width,):
-            text = f"{self._numbers[index]}: {shorten(line, attempt)}{note}"
-            if self.sheet.take(text, share, extra=_GAP_TOKENS * alone):
-                self.shown[index] = text
-                return True
-        return False
+    def note(self, index: int, text: str, order: int = 1) -> Line:
+        return Line((LINES, index, order), f"[{text}]", is_note=True)
 
-    def show_all(self, indexes: Iterable[int], share: float = 1.0, width: int = _WIDTH) -> bool:
-        """Add lines until one does not fit."""
-        return all(self.show(index, share, width) for index in indexes)
+    def headed(self, indexes: Iterable[int], width: int = 0) -> list[Line]:
+        """The lines, and every heading that one of them stands under."""
+        shown = dict.fromkeys(indexes)
+        above = {heading for index in shown for heading in self._headings(index)}.difference(shown)
+        return [*(self.line(at, _HEADING_WIDTH) for at in above), *(self.line(at, width) for at in shown)]
 
-    def show_matches(self, share: float, around: int = 0) -> None:
-        """Add the lines that match the query, whole unless they are huge."""
-        with self.sheet.answering_query() as query:
-            for rank, index in enumerate(query.rank(self._lines)):
-                if self.show(index, share, self.sheet.brief.budget // 2, sought=True) and rank < 4:
-                    self.show_all(range(index - around, index + around + 1), share)
+    def steps(self, index: int, severity: float = 0, note: str = "", lines: Iterable[int] = ()) -> Iterator[Step]:
+        """A line with what it needs, and any other `lines`. Then, for a failure, more and more around it."""
+        own = [index, *lines, *self._cause(index, severity)]
+        yield [*self.headed(own), *([self.note(index, note)] if note else [])]
+        if severity >= FAILURE:
+            yield self.headed(own, _CAUSE_WIDTH) + self.headed(self._near(own[-1], +1, _LINES_BELOW // 2))
+        if severity > WARNING:
+            yield self.headed(self._near(own[-1], +1, _LINES_BELOW) + self._near(index, -1, _LINES_ABOVE))
 
-    def finish(self, place: float) -> str:
-        parts, done = [], 0
-        for index in [*sorted(self.shown), len(self._lines)]:
-            first = next((skipped for skipped in range(done, index) if self._lines[skipped].strip()), None)
-            if first is not None and first == index - 1 and len(self._lines[first]) < _CHEAPER_THAN_A_GAP:
-                parts.append(f"{self._numbers[first]}: {self._lines[first].rstrip()}")
-            elif first is not None:
-                last = f"-{self._numbers[index - 1]}" if first < index - 1 else ""
-                parts.append(f"… {self._numbers[first]}{last}")
-            if index in self.shown:
-                parts.append(self.shown[index])
-            done = index + 1
-        self.sheet.put((place,), "\n".join(parts))
-        return self.sheet.text()
+    def match(self, index: int) -> Iterator[Step]:
+        """A line that was asked for: whole unless it is huge, and then the lines around it."""
+        text = self._brief.search.window(self._lines[index].rstrip(), self._brief.budget // 2)
+        yield [*self.headed([index]), Line((LINES, index), f"{index + 1}: {text}")]
+        yield self.headed(self._cause(index, FAILURE) or self._near(index, +1, 1))
+
+    def _headings(self, index: int) -> Iterator[int]:
+        """The less indented lines above, the opening of a short paragraph, and the step or section."""
+        lines, indent, top = self._lines, _indent(self._lines[index]), index
+        above = range(index - 1, max(index - _FURTHEST_PARENT, -1), -1)
+        parents = []
+        for at in above if indent else ():
+            if lines[at][:indent].strip():
+                parents.append(top := at)
+                if not (indent := _indent(lines[at])):
+                    break
+        yield from parents[:1] + parents[1:][1 - _MOST_PARENTS :]
+        paragraph = range(top - 1, max(top - _SHORT_PARAGRAPH, 0), -1)
+        for at in paragraph:
+            if not lines[at].strip():
+                break
+            if not lines[at - 1].strip() and lines[at].endswith(":"):
+                yield at
+        if banner := bisect(self._banners, index):
+            yield self._banners[banner - 1]
+
+    @cached_property
+    def _banners(self) -> list[int]:
+        return list(compress(count(), map(BANNER.match, self._lines)))
+
+    def _cause(self, index: int, severity: float) -> list[int]:
+        """The lines below that the line cannot be understood without."""
+        lines, text = self._lines, self._text
+        end = text.ends.get(index, 0)
+        if not end and lines[index].startswith("Traceback ("):
+            trace = range(index + 1, min(index + _LONGEST_TRACE, len(lines)))
+            end = next((at + 1 for at in trace if lines[at][:1].strip()), 0)
+        below = [at for at in range(index + 1, end) if _has_words(lines[at])]
+        if not isinstance(text, Log) and severity < FAILURE:
+            return []
+        frames = [at for at in below[:_LONGEST_TRACE] if FRAME.match(text.judged(at))]
+        if len(below) <= _CAUSE_LINES or not frames:
+            return below[:_CAUSE_LINES]
+        own = [at for at in frames if not LIBRARY.search(lines[at])] or frames
+        innermost = [own[-1], own[-1] + 1] if lines[own[0]].lstrip().startswith("File ") else own[:1]
+        causes = text.causes(index) if isinstance(text, Log) else below[-1:]
+        return sorted({*causes[:1], *causes[-2:], *innermost}.intersection(below))
+
+    def _near(self, index: int, direction: int, most: int) -> list[int]:
+        """The nearest lines on one side, less routine lines, filler and the frames of libraries."""
+        lines, counts = self._lines, self._counts
+        end = min(index + _WINDOW, len(lines)) if direction > 0 else max(index - _WINDOW // 2, -1)
+        routine = _ROUTINE * counts.get(index, 1)
+        near = (at for at in range(index + direction, end, direction) if 0 < counts.get(at, 0) <= routine)
+        telling = (at for at in near if _has_words(lines[at]) and not (FRAME.match(lines[at]) and LIBRARY.search(lines[at])))
+        return list(islice(telling, most))
+
+    @cached_property
+    def _counts(self) -> dict[int, int]:
+        """For each line that has a pattern, how many lines have it."""
+        counts: dict[int, int] = {}
+        for pattern in self._text.patterns:
+            counts.update(dict.fromkeys(pattern.members, len(pattern.members)))
+        return counts
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _has_words(line: str) -> bool:
+    return any(map(str.isalnum, line[:_WIDTH])) and line != "##[endgroup]"

@@ -1,44 +1,64 @@
 """The fields that stand outside any table of several rows: an envelope's totals, or one big object."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
+from ..._text.wording import counted
+from ..brief import Brief
 from ..shapes.table import Cell, Table, name_words
 from .cells import cell_text
-from .columns import BLANKS, Column, Role
-from .sheet import Sheet, counted
+from .columns import Column, Role, meaning_of
+from .pack import Candidate, Line, Sheet, Step
+from .spread import BLANKS
 
+_FIELDS = 2
+"""Where the fields stand on the sheet."""
 _MOST_FIELDS = 3_000
+_WIDTH, _MESSAGE_WIDTH = 160, 1_000
+_PER_NESTING = 0.08
+_FEW_FIELDS = 12
 
 
-def show_fields(sheet: Sheet, tables: list[Table], share: float) -> None:
-    fields = [
-        (f"{t.path.replace('[]', '[0]')}.{name}".strip("."), c[0])
-        for t in tables
-        for name, c in t.columns.items()
-    ]
-    groups: defaultdict[str, dict[int, str]] = defaultdict(dict)
-    ranked = sorted(enumerate(fields[:_MOST_FIELDS]), key=lambda entry: _rank(sheet, *entry[1]))
-    misses = 0
-    for position, (path, cell) in ranked:
-        outer, _, name = path.rpartition(".")
-        width = sheet.brief.budget // 4 if Column(name, [cell]).is_message else 160
-        text = f"{cell_text(name, 100)}={'null' if cell is None else cell_text(cell, width)}"
-        if sheet.take(text if outer in groups else f"{outer}: {text}", share):
-            groups[outer][position] = text
-        elif (misses := misses + 1) > 5:
-            break
-    for outer, texts in groups.items():
-        prefix = f"{cell_text(outer, 160)}: " if outer else "Fields: "
-        sheet.put((2, min(texts)), prefix + ", ".join(texts[position] for position in sorted(texts)))
-    if left_out := len(fields) - sum(map(len, groups.values())):
-        sheet.add((2, len(fields)), f"{counted(left_out, 'more field')} not shown.")
+class Fields:
+    def __init__(self, tables: list[Table]) -> None:
+        self.all = [
+            (f"{table.path.replace('[]', '[0]')}.{name}".strip("."), cells[0])
+            for table in tables
+            for name, cells in table.columns.items()
+        ]
+
+    def candidates(self, brief: Brief, *, are_main: bool) -> Iterator[Candidate]:
+        """Those that the query names come first, then trouble, then shallow ones. Zeros and links come last."""
+        groups: dict[str, int] = {}
+        for order, (path, cell) in enumerate(self.all[:_MOST_FIELDS]):
+            group = groups.setdefault(path.rpartition(".")[0], order)
+            column = Column(path, [cell]) if meaning_of(path).is_state or type(cell) is str else None
+            position = (0.65 if are_main else 1.0 if order < _FEW_FIELDS else 0.4) / (1 + _PER_NESTING * path.count("."))
+            if cell in BLANKS or cell == b"0" or (column and column.role is Role.LINK):
+                position /= 2
+            words = set(name_words(path)) if brief.search else set()
+            named = sum(brief.search.names([word]) for word in words)
+            yield Candidate(
+                _steps(path, cell, group, order),
+                severity=max(column.alarms.values(), default=0) if column else 0,
+                position=position,
+                query=min(named / 4, 1) if named > (1 if len(words) > 2 else 0) else 0,
+            )
+
+    def finish(self, sheet: Sheet) -> None:
+        """Put the fields of each object on one line, and count the rest."""
+        groups: defaultdict[float, list[str]] = defaultdict(list)
+        for place in sorted(place for place in sheet.lines if place[0] == _FIELDS):
+            groups[place[1]].append(sheet.lines.pop(place).text)
+        for group, (name, *fields) in groups.items():
+            sheet.put((_FIELDS, group), f"{name} {', '.join(fields)}")
+        if left_out := len(self.all) - sum(len(texts) - 1 for texts in groups.values()):
+            sheet.put((_FIELDS, len(self.all)), f"{counted(left_out, 'more field')} not shown.")
 
 
-def _rank(sheet: Sheet, path: str, cell: Cell) -> tuple[float, float]:
-    """Fields that the query names come first, then trouble, then shallow ones. Zeros and links come last."""
-    asked = (
-        sum(sheet.brief.search.names([word]) for word in set(name_words(path))) if sheet.brief.search else 0
-    )
-    column = Column(path, [cell])
-    dull = cell in BLANKS or cell == b"0" or column.role is Role.LINK
-    return -asked, path.count(".") + 4 * dull - 4 * bool(column.alarms) - 2 * column.is_state
+def _steps(path: str, cell: Cell, group: int, order: int) -> Iterator[Step]:
+    outer, _, name = path.rpartition(".")
+    heading = Line((_FIELDS, group), f"{cell_text(outer, _WIDTH) if outer else 'Fields'}:")
+    for width in (_WIDTH, _MESSAGE_WIDTH) if meaning_of(path).is_message else (_WIDTH,):
+        value = "null" if cell is None else cell_text(cell, width)
+        yield [heading, Line((_FIELDS, group, order), f"{cell_text(name, 100)}={value}")]

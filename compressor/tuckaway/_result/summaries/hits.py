@@ -1,87 +1,75 @@
-"""The view of search results: by file, with true line numbers, and counts for what is left out."""
+"""The summary of search results: by file, with true line numbers, and counts for what is left out."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterator
 
+from ..._text.clip import clip_middle
 from ..._text.values import as_text
+from ..._text.wording import counted, tally
 from ..brief import Brief
 from ..shapes.records import Hits
-from .records import show_stray_lines
-from .sheet import Sheet, clip_middle, counted, tally
+from . import records
+from .asked import asked_for
+from .pack import Candidate, Line, Sheet, Step, fact
 
 _DEFINITION = re.compile(r"\s*(?:\w+ )?(?:def|class|func|fn|function|interface|struct|type|const|enum) \w")
+_HITS = 1
+"""Where the hits stand on the sheet."""
 _CHARACTERS_PER_TOKEN = 3.9
 _WIDTH = 160
+_MOST_OFFERED = 1_000
+_MATCH, _MATCH_IF_ALL_FIT, _CONTEXT = 0.7, 1.0, 0.5
+"""Positions."""
+_NAMES_SHARE = 1 / 8
+"""Of the budget, for the names of the files that are not shown."""
+_CLOSING_TOKENS = 30
 
 
 def summarise(hits: Hits, brief: Brief) -> str:
-    return _Summary(hits, brief).write()
+    columns = hits.table.columns
+    files, texts = (list(map(as_text, columns[name])) for name in ("file", "text"))
+    numbers, is_match = columns["line"], columns["match"]
+    places = {file: place for place, file in enumerate(dict.fromkeys(files))}
+    counts: Counter[str] = Counter()
+    turns = []  # files take turns, so that one busy file cannot push the others out
+    for row in (row for row, match in enumerate(is_match) if match):
+        turns.append((counts[files[row]], row))
+        counts[files[row]] += 1
+    context = [row for row, match in enumerate(is_match) if not match]
+    all_fit = sum(len(texts[row].strip()) + 12 for _, row in turns) + sum(map(len, counts)) < _CHARACTERS_PER_TOKEN * brief.budget
 
+    def steps(row: int, width: int = _WIDTH) -> Iterator[Step]:
+        file, mark = files[row], ":" if is_match[row] else "-"
+        text = f"{as_text(numbers[row] or '')}{mark} {clip_middle(texts[row].strip(), width)}"
+        yield [Line((_HITS, places[file]), f"{file} ({counts[file]} of {counts[file]})"), Line((_HITS, places[file], row), text)]
 
-class _Summary:
-    def __init__(self, hits: Hits, brief: Brief) -> None:
-        columns = hits.table.columns
-        self._files, self._texts = (list(map(as_text, columns[name])) for name in ("file", "text"))
-        self._numbers = [as_text(number or "") for number in columns["line"]]
-        self._is_match = columns["match"]
-        self._matches: defaultdict[str, list[int]] = defaultdict(list)
-        for row, file in enumerate(self._files):
-            if self._is_match[row]:
-                self._matches[file].append(row)
-        self._places = {file: place for place, file in enumerate(dict.fromkeys(self._files))}
-        self._shown: dict[str, set[int]] = {}
-        total = sum(map(len, self._matches.values()))
-        subject = f"{counted(total, 'match')} in {counted(len(self._matches), 'file')}"
-        if total < hits.table.size:
-            subject += f" and {counted(hits.table.size - total, 'line')} of context"
-        means = "sql on hits(file, line, text, match), or grep"
-        self._sheet = Sheet(brief, brief.notice(f"{subject}, without indentation", means))
-        show_stray_lines(self._sheet, hits)
+    def candidates() -> Iterator[Candidate]:
+        yield from records.remarks(hits, brief)
+        yield fact((0.5,), f"Most matches: {tally(counts.most_common(3), 3)}", position=1.5)
+        if brief.search or brief.keep:
+            whole = [f"{file}:{as_text(number or '')}:{text}" for file, number, text in zip(files, numbers, texts, strict=True)]
+            yield from asked_for(brief, whole, lambda row: steps(row, brief.budget // 2))
+        ranked = [row for _, row in sorted(turns)]
+        definitions = [row for row in ranked[: 20 * _MOST_OFFERED] if _DEFINITION.match(texts[row])]
+        for row in [*definitions[: _MOST_OFFERED // 10], *ranked[:_MOST_OFFERED]]:
+            yield Candidate(steps(row), position=_MATCH_IF_ALL_FIT if all_fit else _MATCH)
+        yield from (Candidate(steps(row), position=_CONTEXT) for row in context[:_MOST_OFFERED] if texts[row].strip())
 
-    def write(self) -> str:
-        sheet, texts, brief = self._sheet, self._texts, self._sheet.brief
-        counts = [(file, len(rows)) for file, rows in self._matches.items()]
-        busiest = sorted(counts, key=lambda entry: -entry[1])
-        sheet.add((0,), f"Most matches: {tally(busiest[:3], 3)}", 0.3)
-        if brief.search:
-            whole = list(map(":".join, zip(self._files, self._numbers, texts, strict=True)))
-            self._show(brief.search.rank(whole), 0.3, brief.budget // 2)
-        # Files take turns, so that one busy file cannot push the others out. Definitions go first.
-        turns = [
-            row for _, row in sorted(turn for rows in self._matches.values() for turn in enumerate(rows))
-        ]
-        self._show((row for row in turns if _DEFINITION.match(texts[row])), 0.4)
-        characters = sum(len(texts[row].strip()) + 12 for row in turns) + sum(map(len, self._matches))
-        if self._show(turns, 0.98 if characters < _CHARACTERS_PER_TOKEN * brief.budget else 0.75):
-            self._show((row for row, text in enumerate(texts) if text.strip()), 0.6)
-        for file, rows in self._shown.items():
-            seen, held = sum(bool(self._is_match[row]) for row in rows), len(self._matches.get(file, ()))
-            sheet.put((1, self._places[file], -1), f"{file} ({f'{seen} of ' * (seen < held)}{held})")
-        shown = set().union(*self._shown.values())
-        if unseen := sum(not match and row not in shown for row, match in enumerate(self._is_match)):
-            sheet.add((3,), f"Not shown: {counted(unseen, 'line')} of context")
-        self._name_the_rest([entry for entry in busiest if entry[0] not in self._shown])
-        return sheet.text()
-
-    def _show(self, rows: Iterable[int], share: float, width: int = _WIDTH) -> bool:
-        """Add rows until one does not fit. True if all did."""
-        for row in rows:
-            file = self._files[row]
-            if row in self._shown.get(file, ()):
-                continue
-            mark = ":" if self._is_match[row] else "-"
-            line = f"{self._numbers[row]}{mark} {clip_middle(self._texts[row].strip(), width)}"
-            if not self._sheet.take(line if file in self._shown else f"{file} (10 of 10)\n{line}", share):
-                return False
-            self._shown.setdefault(file, set()).add(row)
-            self._sheet.put((1, self._places[file], row), line)
-        return True
-
-    def _name_the_rest(self, files: list[tuple[str, int]]) -> None:
-        matches = counted(sum(count for _, count in files), "match")
-        heading = f"Not shown, {matches} in {counted(len(files), 'file')}"
-        if files:
-            self._sheet.add_first(
-                (2,), (f"{heading}: {tally(files, most)}" for most in (120, 40, 10, 3)), heading
-            )
+    subject = f"{counted(len(turns), 'match')} in {counted(len(counts), 'file')}"
+    if context:
+        subject += f" and {counted(len(context), 'line')} of context"
+    notice = brief.notice(f"{subject}, without indentation", "sql on hits(file, line, text, match), or grep")
+    names_tokens = 0 if all_fit else int(brief.budget * _NAMES_SHARE)
+    sheet = Sheet(brief, notice, _CLOSING_TOKENS + names_tokens).pack(candidates())
+    shown = {int(place[2]) for place in sheet.lines if place[0] == _HITS and len(place) == 3}
+    seen = Counter(files[row] for row in shown if is_match[row])
+    for file in {files[row] for row in shown}:
+        some = f"{seen[file]} of " if seen[file] < counts[file] else ""
+        sheet.put((_HITS, places[file]), f"{file} ({some}{counts[file]})")
+    if rest := [(file, count) for file, count in counts.most_common() if file not in seen]:
+        matches = counted(sum(count for _, count in rest), "match")
+        sheet.put((2,), f"Not shown, {matches} in {counted(len(rest), 'file')}: {tally(rest, names_tokens // 20)}")
+    if unseen := len(set(context) - shown):
+        sheet.put((3,), f"Not shown: {counted(unseen, 'line')} of context")
+    return records.close(sheet, hits)

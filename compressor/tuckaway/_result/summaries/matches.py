@@ -1,40 +1,35 @@
-"""The records that match the query, whole."""
+"""The records that a query or a rule asks for, whole if they fit."""
 
-from ..._text.query import MATCHES
+from collections.abc import Iterator
+from itertools import count
+
+from ..._text.clip import clip_middle
 from ..._text.values import Json, as_text, dump
+from ..brief import Brief
 from ..shapes.table import LINE, Table
+from .asked import asked_for
 from .cells import cell_text
-from .columns import BLANKS
-from .sheet import Sheet, clip_middle
+from .pack import Candidate, Line, Step, fact
+from .spread import BLANKS
 
-_SHARE = 0.45
-_MOST_RECORDS = 24
+_MATCHES = 1
+"""Where the matches stand on the sheet."""
+_HEADING = Line((_MATCHES,), "Best matches (others may match too):")
+_MAIN_FIELDS = (12, 40)
+_WIDTH = 300
+_SMALL_RECORD = 800
 
 
-def show_matches(sheet: Sheet, tables: list[Table]) -> None:
-    search = sheet.brief.search
-    if not search:
+def matches(tables: list[Table], brief: Brief) -> Iterator[Candidate]:
+    if not (brief.search or brief.keep):
         return
-    rows = [(table, row) for table in tables if not table.is_single for row in range(table.size)]
-    texts = [text for table in tables if not table.is_single for text in _texts(table)]
-    ranked = search.rank(texts, _MOST_RECORDS)
-    if not ranked:
-        if rows:
-            sheet.add((1,), f"None of {len(rows):,} rows holds a word of the query.")
-        return
-    sheet.add((1,), MATCHES)
-    for rank, (table, row) in enumerate(rows[index] for index in ranked):
-        within = f" in {cell_text(table.within[row], 160)}" if table.within and table.within[row] else ""
-        lines = table.columns.get(LINE)
-        place = f"line {as_text(lines[row])}" if lines else f"{table.name} row {row}"
-        fields = {name: cells[row] for name, cells in table.columns.items() if name != LINE}
-        record = table.records[row] if table.records and "key" not in table.columns else fields
-        # Later matches get less room, so that one large record cannot crowd out the rest.
-        share = min(sheet.share_after(0.3 if rank == 0 else 0.08), _SHARE + 0.1 * (rank < 4))
-        forms = [("", record), *((" (main fields)", _main_fields(fields, sheet, most)) for most in (40, 12))]
-        sheet.add_first(
-            (1, rank), (f"{place}{within}{remark}: {dump(form)}" for remark, form in forms), share=share
-        )
+    rows = [(table, row) for table in tables for row in range(table.size)]
+    texts = [text for table in tables for text in _texts(table)]
+    ranks = count()
+    found = list(asked_for(brief, texts, lambda index: _steps(*rows[index], next(ranks), brief)))
+    yield from found
+    if rows and brief.search and not found:
+        yield fact((_MATCHES,), f"None of {len(rows):,} rows holds a word of the query.")
 
 
 def _texts(table: Table) -> list[str]:
@@ -44,15 +39,23 @@ def _texts(table: Table) -> list[str]:
     return [" ".join(as_text(cell) for cell in row if cell) for row in rows]
 
 
-def _main_fields(fields: dict[str, Json], sheet: Sheet, most: int) -> dict[str, Json]:
+def _steps(table: Table, row: int, rank: int, brief: Brief) -> Iterator[Step]:
+    """A large record grows by steps, so that it cannot crowd out the other matches."""
+    lines = table.columns.get(LINE)
+    place = f"line {as_text(lines[row])}" if lines else f"{table.name} row {row}"
+    if table.within and table.within[row]:
+        place += f" in {cell_text(table.within[row], 160)}"
+    fields = {name: cells[row] for name, cells in table.columns.items() if name != LINE}
+    whole = dump(table.records[row] if table.records and "key" not in table.columns else fields)
+    for most in _MAIN_FIELDS if len(whole) > _SMALL_RECORD else ():
+        yield [_HEADING, Line((_MATCHES, rank), f"{place} (main fields): {dump(_main(fields, brief, most))}")]
+    yield [_HEADING, Line((_MATCHES, rank), f"{place}: {whole}")]
+
+
+def _main(fields: dict[str, Json], brief: Brief, most: int) -> dict[str, Json]:
     """Those that the query names or matches, and then the shallowest. No links, and nothing empty."""
-    search = sheet.brief.search
-    names = [name for name, cell in fields.items() if cell not in BLANKS and not _is_link(cell)]
-    scores = search.scores([f"{name.replace('_', ' ')} {as_text(fields[name])}" for name in names])
+    names = [name for name, cell in fields.items() if cell not in BLANKS and not as_text(cell).startswith("http")]
+    scores = brief.search.scores([f"{name.replace('_', ' ')} {as_text(fields[name])}" for name in names])
     kept = sorted(range(len(names)), key=lambda at: (-scores.get(at, 0), names[at].count(".")))[:most]
     chosen = {names[at]: fields[names[at]] for at in sorted(kept)}
-    return {name: clip_middle(cell, 300) if type(cell) is str else cell for name, cell in chosen.items()}
-
-
-def _is_link(cell: Json) -> bool:
-    return type(cell) is str and cell.startswith(("http://", "https://"))
+    return {name: clip_middle(cell, _WIDTH) if type(cell) is str else cell for name, cell in chosen.items()}

@@ -1,31 +1,53 @@
-"""The view of a web page or an accessibility snapshot."""
+"""The summary of a web page or an accessibility snapshot."""
 
+from collections.abc import Iterator
+
+from ..._text.clip import clip_middle
+from ..._text.wording import counted
 from ..brief import Brief
 from ..shapes.page import TEXT_PATH, Page, Rank
-from .excerpt import Excerpt
-from .sheet import Sheet, counted
+from .asked import asked_for
+from .pack import Candidate, Line, Sheet, Step
 
-_SHARES = {Rank.HEADING: 0.4, Rank.CONTROL: 0.6, Rank.LEAD: 0.9, Rank.BODY: 0.97, Rank.CHROME: 0.5}
+_POSITIONS = {Rank.HEADING: 1.0, Rank.CONTROL: 0.95, Rank.LEAD: 0.9, Rank.BODY: 0.85, Rank.CHROME: 0.4}
 _WIDTHS = {Rank.CONTROL: 400, Rank.LEAD: 400, Rank.BODY: 2_000}
+_WIDTH = 240
+_MOST_LINES = 5_000
+_MOST_TABLES = 5
+_CLOSING_TOKENS = 10
 
 
 def summarise(page: Page, brief: Brief) -> str:
-    tables = ", ".join(f"{table.name}({', '.join(table.columns)})"[:80] for table in page.tables[:5])
+    tables = ", ".join(f"{table.name}({', '.join(table.columns)})"[:80] for table in page.tables[:_MOST_TABLES])
     if page.origins is None:
         subject = f"HTML, read as {counted(len(page.lines), 'line')} of text"
         means = f"path={TEXT_PATH} plus lines or grep, or sql on {tables or 'lines'}"
     else:
         subject = f"a page snapshot of {counted(len(page.source.lines), 'line')}, without wrappers and URLs"
         means = f"lines, grep, or sql on {tables or 'lines'}"
-    sheet = Sheet(brief, brief.notice(subject, means))
-    excerpt = Excerpt(sheet, page.lines, [origin + 1 for origin in page.origins or ()])
-    excerpt.show_matches(0.45, around=1)
-    if page.origins:  # a link's target stands on the line below it
-        for index in list(excerpt.shown)[:6]:
-            below = page.source.lines[page.origins[index] : page.origins[index] + 3]
-            urls = "".join(f" {line.strip()[2:]}" for line in below if line.lstrip().startswith("- /url:"))
-            excerpt.shown[index] += urls * sheet.take(urls)
-    for rank, share in _SHARES.items():
-        ranked = (index for index, other in enumerate(page.ranks) if other == rank)
-        excerpt.show_all(ranked, share, _WIDTHS.get(rank, 240))
-    return excerpt.finish(0)
+    sheet = Sheet(brief, brief.notice(subject, means), _CLOSING_TOKENS).pack(_candidates(page, brief))
+    if left_out := len(page.lines) - (len(sheet.lines) - 1):
+        sheet.put((len(page.lines),), f"Not shown: {counted(left_out, 'line')} of text.")
+    return sheet.text()
+
+
+def _candidates(page: Page, brief: Brief) -> Iterator[Candidate]:
+    def line(index: int, text: str) -> Line:
+        return Line((index,), f"{(page.origins[index] if page.origins else index) + 1}: {text}")
+
+    def plain(index: int) -> Iterator[Step]:
+        yield [line(index, clip_middle(page.lines[index].rstrip(), _WIDTHS.get(page.ranks[index], _WIDTH)))]
+
+    def match(index: int) -> Iterator[Step]:
+        # In a snapshot, a link's target stands just below it.
+        below = page.source.lines[page.origins[index] :][:3] if page.origins else []
+        urls = "".join(f" {text.strip()[2:]}" for text in below if text.lstrip().startswith("- /url:"))
+        yield [line(index, brief.search.window(page.lines[index].rstrip(), brief.budget // 2) + urls)]
+        yield [step[0] for near in (index - 1, index + 1) if 0 <= near < len(page.lines) for step in plain(near)]
+
+    yield from asked_for(brief, page.lines, match)
+    for rank, position in _POSITIONS.items():
+        ranked = [index for index, other in enumerate(page.ranks) if other == rank and page.lines[index].strip()]
+        # However many headings and controls there are, the rest of the page keeps some room.
+        most = brief.budget // 25 if rank <= Rank.CONTROL else _MOST_LINES
+        yield from (Candidate(plain(index), position=position if order < most else position / 2) for order, index in enumerate(ranked[:_MOST_LINES]))

@@ -1,172 +1,141 @@
-"""The view of test, build and CI output, and of text with no better shape.
+"""The summary of test, build and CI output, and of text with no better shape.
 
-What went wrong comes first: the exit status, the lines that sum the run up, each different failure and the
-end of the failing step. Then comes their context. A failure that repeats is shown once, with its count.
+Besides the patterns that any text has, a run has an end, totals, passes, failed tests and diagnostics.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice, takewhile, zip_longest
+from collections.abc import Iterator
+from math import log
 
-from ..._text.signals import FRAME, skeleton
+from ..._text.failures import CALM, FAILURE, FATAL, TROUBLE, WARNING
+from ..._text.signals import size_of
+from ..._text.wording import counted, tally
 from ..brief import Brief
-from ..shapes.outcomes import Group, Outcomes
+from ..shapes.diagnostics import Diagnostic
+from ..shapes.failed_tests import FailedTest
 from ..shapes.transcript import Transcript
-from ..shapes.verdicts import JOB_STEP, STEP
-from . import diagnostics
+from . import patterns
+from .asked import asked_for
 from .excerpt import Excerpt
-from .sheet import Sheet, counted, tally
+from .pack import Candidate, Line, Sheet, Step, fact
 
-_FILLER = re.compile(r"[\W_]*$|##\[endgroup\]")
-_LIBRARY = re.compile(
-    r"node_modules|node:internal|site-packages|/rustc/|\.cargo/|at (?:jdk|sun|org\.junit)\."
-)
-_QUOTED_SOURCE = re.compile(r" |\d+ +\|")
-_MOST_EXAMINED = 20_000
-_MOST_SIBLINGS = 8
-_WIDTH = 320
-
-
-def summarise(transcript: Transcript, brief: Brief) -> str:
-    return _Summary(transcript, brief).write()
+_DURATION = re.compile(r"(\d[\d.]*+ ?m?s)(?:ec)?\W*$")
+_EDGE_LINES = 8
+_MOST_TOTALS = 8
+_MOST_CODES = 50
+_MOST_FILES = 10
+_MOST_CAUSES = 12
+_MOST_NAMED = 12
+_MOST_MESSAGES = 2_000
+_FEWEST_TO_COUNT = 4
+_JOB_NAME_WITHIN = 200
 
 
-class _Summary:
-    def __init__(self, transcript: Transcript, brief: Brief) -> None:
-        self._transcript, self._lines = transcript, transcript.lines
-        self._outcomes = Outcomes(transcript)
-        self._width = max(_WIDTH, brief.budget // (len(self._lines) or 1))  # a few lines may each be long
-        repeats = (group[1:] for group in self._outcomes.failures if len(group) > _MOST_SIBLINGS)
-        self._ends = {diagnostic.at: diagnostic.end for diagnostic in transcript.diagnostics}
-        quoted = map(self._quoted_source, self._ends)  # it means nothing apart from its diagnostic
-        self._counted = self._outcomes.passes.union(self._outcomes.diagnosed, *repeats, *quoted)
-        subject = (
-            f"{counted(len(self._lines), 'line')} of {'text' if transcript.kind == 'text' else 'output'}"
-        )
-        if self._lines is not transcript.source.lines:
-            subject += ", less colour, redraws and runner times"
-        table = " on diagnostics(n, file, line, severity, code, message)" if self._ends else ""
-        self._sheet = Sheet(brief, brief.notice(subject, f"lines, grep or sql{table}"))
-        self._excerpt = Excerpt(self._sheet, self._lines)
+def summarise(run: Transcript, brief: Brief) -> str:
+    subject = f"{counted(len(run.lines), 'line')} of output"
+    if run.lines is not run.source.lines:
+        subject += ", less colour, redraws and runner times"
+    offered = [
+        *(["diagnostics(n, file, line, severity, code, message)"] if run.diagnostics else []),
+        *(["failures(n, test, cause, place)"] if run.failed_tests else []),
+    ]
+    notice = brief.notice(subject, f"lines, grep or sql on {' or '.join(offered)}" if offered else "lines or grep")
+    return patterns.close(Sheet(brief, notice, patterns.CLOSING_TOKENS).pack(candidates(run, brief)), run)
 
-    def write(self) -> str:
-        outcomes, excerpt, found = self._outcomes, self._excerpt, self._transcript.diagnostics
-        forwards, backwards = range(len(self._lines)), range(outcomes.end, -1, -1)
-        failures = self._by_relevance(outcomes.failures)
-        excerpt.show_matches(0.3, around=1)
-        excerpt.show_all([*outcomes.exits[:-4:-1], *outcomes.exits[:1]], 0.3, _WIDTH)
-        excerpt.show_all(outcomes.summaries[:-6:-1], 0.3, 3 * _WIDTH)
-        self._show(failures[:1], 0.9)
-        if self._transcript.kind == "text":  # unlike a run, other text tends to open with what matters
-            self._show_odd_openings()
-            excerpt.show_all(islice(self._notable(forwards, most_alike=5), 60), 0.3, self._width)
-        for line in (*self._results(), *diagnostics.counts(found)):
-            self._sheet.add((0,), line, 0.45)
-        errors = diagnostics.examples(found, errors=True)
-        self._show(errors, 0.42)
-        self._show(failures[:12], 0.5)
-        excerpt.show_all(islice(self._notable(backwards), 4 if found else 20), 0.58, self._width)
-        self._show(failures[12:40], 0.6)
-        for group in failures[:12]:  # tests whose names differ only in a number are different tests
-            siblings = group if len(group) <= _MOST_SIBLINGS else group[:2]
-            excerpt.show_all(
-                {self._lines[index]: index for index in reversed(siblings)}.values(), 0.6, _WIDTH
-            )
-        self._show(self._by_relevance(outcomes.troubles)[:8], 0.64)
-        excerpt.show_all([*self._steps(failures[:8]), *islice(self._notable(forwards), 3)], 0.68, self._width)
-        for group in errors[:4]:
-            excerpt.show_all(self._quoted_source(group[0]), 0.74)
-        for group in failures[:6] + [group for group in failures[6:40] if len(group) == 1][:4]:
-            excerpt.show_all(self._context(group[0]), 0.74)
-        self._show(diagnostics.examples(found, errors=False), 0.74)
-        self._show(outcomes.warnings[:5], 0.5)
-        # Whatever room is left goes to lines that are unlike the rest.
-        if self._transcript.kind == "text":
-            excerpt.show_all(self._notable(forwards, most_alike=5), 0.55, self._width)
-        elif len(found) <= 20:
-            for diagnostic in found:
-                if diagnostic.at in excerpt.shown:
-                    excerpt.show_all(self._quoted_source(diagnostic.at), 0.4)
-            excerpt.show_all(islice(self._notable(backwards), 60), 0.4)
-            excerpt.show_all(self._notable(forwards), 0.25 if failures else 0.4)
-        return excerpt.finish(1)
 
-    def _show(self, groups: Iterable[Group], share: float) -> None:
-        for first, *others in groups:
-            alike = "with this message" if first in self._ends else "alike but for numbers"
-            more = f"  [×{len(others) + 1} {alike}, last on line {others[-1] + 1}]" if others else ""
-            last = self._ends.get(first, first + 1) - 1
-            if not self._excerpt.show(first, share, _WIDTH, more * (first == last)):
-                break
-            self._excerpt.show_all(range(first, last), share + 0.03)
-            self._excerpt.show(last, share + 0.03, note=more)
+def candidates(run: Transcript, brief: Brief) -> Iterator[Candidate]:
+    excerpt = Excerpt(run, brief)
+    yield from asked_for(brief, run.lines, excerpt.match)
+    yield from _course(run, excerpt)
+    yield from _passes(run, excerpt)
+    yield from _failed_tests(run.failed_tests, excerpt)
+    yield from _diagnostics(run.diagnostics, excerpt)
+    yield from patterns.candidates(run, excerpt, run.end if run.exits or run.totals else None)
 
-    def _show_odd_openings(self) -> None:
-        """Where a few first words start nearly all lines, as status codes do, count them and show the odd."""
-        openings = [line[:40].split()[:1] for line in self._lines[:_MOST_EXAMINED]]
-        counts = Counter(chain.from_iterable(openings))
-        if 1 < len(counts) <= min(counts.total() / 20, 30):
-            self._sheet.add(
-                (0,), f"First words of lines 1-{len(openings)}: {tally(counts.most_common(), 30)}", 0.3
-            )
-            odd = (at for at, words in enumerate(openings) if words and counts[words[0]] <= 5)
-            self._excerpt.show_all(odd, 0.3)
 
-    def _quoted_source(self, index: int) -> Iterator[int]:
-        """The indented or numbered lines with which a compiler goes on to explain an error."""
-        below = range(self._ends[index], min(self._ends[index] + 5, len(self._lines)))
-        diagnosed = self._outcomes.diagnosed
-        return takewhile(lambda at: _QUOTED_SOURCE.match(self._lines[at]) and at not in diagnosed, below)
+def _course(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
+    """How the run began and how it ended."""
+    for index in reversed(run.exits[-_MOST_TOTALS:]):
+        is_last = index == run.exits[-1]
+        yield Candidate(excerpt.steps(index, FAILURE if is_last else CALM), position=1.5 if is_last else 0.9, family="exit")
+    for index in reversed(run.totals[-_MOST_TOTALS:]):
+        yield Candidate(excerpt.steps(index), position=1.5, family="total")
+    # One line of a pattern is enough here, since the pattern's own candidate counts the others.
+    firsts = [pattern.members[0] for pattern in run.patterns[:_EDGE_LINES]]
+    lasts = sorted((pattern.members[-1] for pattern in run.patterns if pattern.members[-1] <= run.end), reverse=True)
+    yield from (Candidate(excerpt.steps(index), position=1.0, family="last") for index in lasts[: 2 * _EDGE_LINES])
+    yield from (Candidate(excerpt.steps(index), position=0.5, family="first") for index in firsts)
+    named = (index for index, line in enumerate(run.lines[:_JOB_NAME_WITHIN]) if "job name:" in line)
+    yield from (Candidate(excerpt.steps(index), position=0.9) for index in named)
 
-    def _results(self) -> Iterator[str]:
-        passes, skips = len(self._outcomes.passes), len(self._outcomes.skips)
-        if passes + skips > 3:
-            yield f"{counted(passes, 'line')} report a pass" + (f", and {skips:,} a skip." if skips else ".")
 
-    def _notable(self, indexes: Iterable[int], most_alike: int = 2) -> Iterator[int]:
-        """Leave out what is counted already, filler, library frames and lines that open alike."""
-        seen: Counter[bytes] = Counter()
-        for index in islice(indexes, _MOST_EXAMINED):
-            line = self._lines[index][:_WIDTH]
-            if index in self._counted or _FILLER.match(line):
-                continue
-            is_frame = bool(FRAME.match(line))
-            if not (is_frame and _LIBRARY.search(line)):
-                opening = b"frame" if is_frame else b" ".join(skeleton(line).split())[:24]
-                seen[opening] += 1
-                if seen[opening] <= most_alike + 2 * is_frame:
-                    yield index
+def _passes(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
+    passes, skips = run.verdicts
+    if len(passes) + len(skips) >= _FEWEST_TO_COUNT:
+        skipped = f", and {len(skips):,} a skip" if skips else ""
+        yield fact((0,), f"{counted(len(passes), 'line')} report a pass{skipped}.", position=1.5)
+    yield from (Candidate(excerpt.steps(index), position=0.4, family="skip") for index in skips[:3])
+    yield from (Candidate(excerpt.steps(index), position=0.4) for index in passes[:1] + passes[-1:])
+    timed = ((_DURATION.search(run.lines[index][-30:]), index) for index in passes)
+    durations = [(size_of(found[1]) or 0, index) for found, index in timed if found]
+    if durations and max(durations)[0]:
+        yield Candidate(excerpt.steps(max(durations)[1], note="the slowest pass"), rarity=1.0, position=0.2)
 
-    def _context(self, index: int) -> list[int]:
-        lines = self._lines
-        if lines[index].startswith("Traceback"):  # its news is at the far end
-            below = range(index + 1, min(index + 400, len(lines)))
-            last = next((other for other in below if lines[other][:1].strip()), index)
-            return [*range(last, max(last - 6, index), -1)]
-        after = self._notable(range(index + 1, min(index + 16, len(lines))))
-        before = self._notable(range(index - 1, max(index - 6, -1), -1))
-        return [*islice(after, 6), *islice(before, 3)]
 
-    def _steps(self, failures: list[Group]) -> list[int]:
-        """The job's name, and the commands that were running at the end and at each failure."""
-        found = [index for index, line in enumerate(self._lines[:200]) if "job name:" in line]
-        places = [(at, JOB_STEP) for at in self._outcomes.exits[-3:]]
-        for at, step in places + [
-            (at, STEP) for at in (self._outcomes.end, *(group[0] for group in failures))
-        ]:
-            above = range(at, max(at - (_MOST_EXAMINED if step is JOB_STEP else 300), -1), -1)
-            found += islice((index for index in above if step.match(self._lines[index])), 1)
-        return found
+def _failed_tests(tests: list[FailedTest], excerpt: Excerpt) -> Iterator[Candidate]:
+    causes: defaultdict[str, list[FailedTest]] = defaultdict(list)
+    for test in tests:
+        causes[test.cause].append(test)
+    ranked = sorted(causes.values(), key=len, reverse=True)
+    if len(tests) >= _FEWEST_TO_COUNT:
+        counts = tally(((group[0].cause, len(group)) for group in ranked), _MOST_CAUSES)
+        yield fact((1,), f"{counted(len(tests), 'failed test')} with a report, by cause: {counts}.", position=1.3)
+    for first, *others in ranked:
+        note = f"the cause in {len(others) + 1} tests" if others else ""
+        steps = excerpt.steps(first.cause_at, FAILURE, note, first.telling)
+        yield Candidate(steps, rarity=1.0, severity=FATAL, family=first.cause.partition(":")[0])
+        for other in others[:_MOST_NAMED]:
+            yield Candidate(excerpt.steps(other.cause_at, lines=other.telling), severity=TROUBLE, family="same cause")
 
-    def _by_relevance(self, groups: list[Group]) -> list[Group]:
-        """Nearest the end first, with the earliest among the first few. Lines that open alike take turns."""
-        end = self._outcomes.end
-        families: defaultdict[bytes, list[Group]] = defaultdict(list)
-        for group in sorted(groups, key=lambda group: (group[0] > end, abs(end - group[-1]))):
-            families[skeleton(self._lines[group[0]].strip()[:60])[:10]].append(group)
-        turns = islice(zip_longest(*map(sorted, families.values())), 40)
-        ranked = [group for turn in turns for group in turn if group]
-        if ranked:
-            ranked.insert(3, ranked.pop(ranked.index(min(ranked))))
-        return ranked
+
+def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidate]:
+    """Counts by code and file, and each different message. Codes take turns, the severe and rare first."""
+    for place, severity in enumerate(sorted({diagnostic.severity for diagnostic in found})):
+        if len(found) >= _FEWEST_TO_COUNT:
+            alike = [diagnostic for diagnostic in found if diagnostic.severity == severity]
+            yield Candidate(_counts((2, place), alike), position=1.3)
+    messages: defaultdict[tuple[str, str, str], list[Diagnostic]] = defaultdict(list)
+    for diagnostic in found:
+        messages[diagnostic.severity, diagnostic.code, diagnostic.message].append(diagnostic)
+    kinds = Counter(map(_kind, found))
+    for first, *others in list(messages.values())[:_MOST_MESSAGES]:
+        severity, kind = _severity(first), _kind(first)
+        rarity = 1 - log(kinds[kind]) / log(2 * len(found))
+        note = f"×{len(others) + 1} with this message, last on line {others[-1].at + 1}" if others else ""
+        steps = excerpt.steps(first.at, severity if severity >= FAILURE else CALM, note, range(first.at + 1, first.end))
+        yield Candidate(steps, rarity, severity, position=0.2, family=kind)
+        for other in others[:_MOST_NAMED] if kinds[kind] <= _MOST_NAMED else ():
+            yield Candidate(excerpt.steps(other.at, lines=range(other.at + 1, other.end)), rarity, severity, family=kind)
+
+
+def _kind(diagnostic: Diagnostic) -> tuple[str, ...]:
+    return (diagnostic.severity, diagnostic.code) if diagnostic.code else (diagnostic.severity, *diagnostic.message.split()[:2])
+
+
+def _severity(diagnostic: Diagnostic) -> float:
+    if "error" in diagnostic.severity:
+        return FAILURE
+    # Linters that give only a code start it with E or F for what is likely a bug.
+    return TROUBLE if diagnostic.code.rstrip("0123456789") in ("E", "F") else WARNING
+
+
+def _counts(place: tuple[int, int], found: list[Diagnostic]) -> Iterator[Step]:
+    """A short line first, so that a small budget still has the total."""
+    codes = Counter(diagnostic.code or "none" for diagnostic in found).most_common()
+    files = Counter(diagnostic.file for diagnostic in found).most_common()
+    different = len({diagnostic[1:-1] for diagnostic in found})
+    total = counted(len(found), found[0].severity + " line") + (f", {different:,} of them different" if different < len(found) else "")
+    for most_codes, most_files in ((3, 3), (_MOST_CODES, _MOST_FILES)):
+        by_code = f" By code ({len(codes)}): {tally(codes, most_codes)}." if codes != [("none", len(found))] else ""
+        yield [Line(place, f"{total}.{by_code} By file ({len(files)}): {tally(files, most_files, 60)}.")]

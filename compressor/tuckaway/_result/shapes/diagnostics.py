@@ -1,0 +1,87 @@
+"""What compilers and linters say about a place in a file."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..._model import deadline
+from ..._text.signals import lines_with
+
+_SEVERITY = r"(?P<severity>(?:fatal )?error|warning|[✖⚠])"
+_LINT = r"(?P<lint>[A-Z]{1,5}\d{3,4})"
+_PLACE = r"(?P<file>(?:[A-Za-z]:)?[^\s:(][^:(]*+)[:(](?P<line>\d+)(?:[:,]\d+)*\)?"
+_ON_ONE_LINE = re.compile(
+    rf"\s*(?:\[\w+\] |##\[\w+\]|\d+>)?{_PLACE} ?[:-]? +"
+    rf"(?:{_SEVERITY}(?: (?P<code>[A-Z]+\d+))? ?: *|{_LINT}:? )(?:\[(?P<tag>[a-z-]+)\] )?(?P<message>.*)"
+)
+_HEADLINE = re.compile(rf"\s*(?:{_SEVERITY}(?:\[(?P<code>[\w-]+)\])?:|{_LINT}) (?P<message>.*)")
+_ARROW = re.compile(rf"\s*--> {_PLACE}")
+_UNDER_FILE = re.compile(rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  ++(?P<code>[@\w/-]+))?$")
+_TRAILING_CODE = re.compile(r"[\[(]([a-zA-Z-][\w=+/-]*)[\])]\s*$")
+_QUOTED_SOURCE = re.compile(r"\s+\S|\d+ +[|+-]|help: |\.\.\.$")
+_SYMBOLS = {"✖": "error", "⚠": "warning"}
+_WIDTH = 600
+_CODE_WIDTH = 80
+_MOST_WRAPPED = 8
+_MOST_QUOTED = 40
+
+
+class Diagnostic(NamedTuple):
+    at: int
+    file: str
+    line: str
+    severity: str
+    code: str
+    message: str
+    end: int
+    """The index after its last line: a message may wrap, or give its place on the next line."""
+
+
+def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> Iterator[Diagnostic]:
+    """`lowered` is the lines' text in lower case, and `sample` some of them."""
+    has_lint_codes = any((found := _ON_ONE_LINE.match(line)) and found["lint"] for line in sample)
+    file, looked = "", 0
+    for index in range(len(lines)) if has_lint_codes else lines_with(("error", "warning", "--> ", *_SYMBOLS), lowered):
+        deadline.check()
+        line, arrow = lines[index][:_WIDTH], None
+        if found := _ON_ONE_LINE.match(line):
+            parts = found.groupdict()
+        elif (arrow := _ARROW.match(line)) and (found := _HEADLINE.match(lines[index - 1][:_WIDTH])):
+            parts, index = found.groupdict() | arrow.groupdict(), index - 1
+        elif found := _UNDER_FILE.match(line.rstrip()):
+            file = next((above for above in reversed(lines[looked:index]) if above[:1].strip()), file)
+            parts, looked = found.groupdict() | {"file": file}, index
+        else:
+            continue
+        if not _is_file(parts["file"]):
+            continue
+        code = parts["code"] or parts.get("lint") or parts.get("tag")
+        code, wrapped = (code, 0) if code else _trailing_code(lines, index)
+        message = " ".join(map(str.strip, [parts["message"], *lines[index + 1 : index + 1 + wrapped]]))
+        severity = _SYMBOLS.get(parts["severity"], parts["severity"]) or "lint"
+        end = index + 1 + max(wrapped, 1 if arrow else 0)
+        yield Diagnostic(index, parts["file"], parts["line"], severity, code, message, end)
+
+
+def quoted_end(lines: list[str], start: int, limit: int) -> int:
+    """The end of the indented or numbered lines, from `start`, with which a compiler explains itself."""
+    end, limit = start, min(limit, start + _MOST_QUOTED)
+    while end < limit and _QUOTED_SOURCE.match(lines[end]):
+        end += 1
+    return end
+
+
+def _is_file(name: str) -> bool:
+    last = name.replace("\\", "/").replace(".", "/").rpartition("/")
+    return bool(last[1]) and any(map(str.isalpha, last[2]))
+
+
+def _trailing_code(lines: list[str], index: int) -> tuple[str, int]:
+    """The rule named at the end of the message, and over how many more lines the message was wrapped."""
+    for offset, line in enumerate(lines[index : index + _MOST_WRAPPED]):
+        continues = line[:1].strip() or line.startswith(" [")
+        if offset and (not continues or _ON_ONE_LINE.match(line[:_WIDTH])):
+            break
+        if code := _TRAILING_CODE.search(line[-_CODE_WIDTH:]):
+            return code[1], offset
+    return "", 0

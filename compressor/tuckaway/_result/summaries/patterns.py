@@ -1,0 +1,145 @@
+"""The candidates of any text: each pattern by a real line, and the lines that stand out within a pattern."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import cache
+from heapq import nlargest
+from itertools import chain, islice
+from math import log
+
+from ..._model import deadline
+from ..._text.failures import FAILURE, TROUBLE
+from ..._text.signals import TIMESTAMP
+from ..._text.values import as_text
+from ..._text.wording import counted
+from ..shapes.patterns import VARIABLE, Pattern
+from ..shapes.text import Text
+from .excerpt import LINES, Excerpt
+from .pack import Candidate, Sheet, Step
+from .variables import Variable, variables_of
+
+CLOSING_TOKENS = 35
+
+_MOST_PATTERNS = 1_200
+"""Of the calm and of the severe. Beyond this, those in the middle of the text are passed over."""
+_MOST_EXAMINED = 40
+_FEWEST_TO_VARY = 4
+_MOST_DESCRIBED = 3
+_MOST_SIBLINGS = 8
+_COMMON_WORD = 3
+"""A word in so many patterns is part of their frame, and not of their news."""
+_RUN_GAP = 2
+_RUN_FADING = 8
+"""So far into a run of new patterns, as in a start-up banner, a line has lost a quarter of its rarity."""
+_TYPICAL = 0.8
+"""The position of a pattern that every line follows. Less common ones have less."""
+_WEAKER_ODDITY = 0.75
+
+
+def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator[Candidate]:
+    """If the text is a run that stops at the index `end`, what stands nearer to that counts for more."""
+    severe = _bounded([pattern for pattern in text.patterns if pattern.severity])
+    calm = _bounded([pattern for pattern in text.patterns if not pattern.severity and _has_words(pattern)])
+    patterns = sorted([*severe, *calm], key=lambda pattern: pattern.members[0])
+    families = _families(patterns)
+    sizes: Counter[Hashable] = Counter()
+    for pattern, family in zip(patterns, families, strict=True):
+        sizes[family] += len(pattern.members)
+    total = max(len(text.lines), 2)
+
+    @cache
+    def variables(pattern: Pattern) -> list[Variable]:
+        return list(variables_of(pattern, text.lines)) if len(pattern.members) >= _FEWEST_TO_VARY else []
+
+    def steps(pattern: Pattern) -> Iterator[Step]:
+        first, *others = pattern.members
+        note = f"×{len(others) + 1} like this, last on line {others[-1] + 1}" if others else ""
+        shown = excerpt.steps(first, pattern.severity, note)
+        yield from islice(shown, 2)
+        if varying := list(filter(None, (variable.describe() for variable in variables(pattern)))):
+            yield [excerpt.note(first, f"{note}; {'; '.join(varying[:_MOST_DESCRIBED])}")]
+        yield from shown
+
+    depth, previous = 0, -total
+    for pattern, family in zip(patterns, families, strict=True):
+        first, count = pattern.members[0], len(pattern.members)
+        depth, previous = depth + 1 if first - previous <= _RUN_GAP else 0, first
+        rarity = log(total / (count * sizes[family]) ** 0.5) / log(total)
+        if not pattern.severity:
+            rarity *= 0.5 + 0.5 / (1 + depth / _RUN_FADING)
+        severity, position = pattern.severity, _TYPICAL * (count / total) ** 0.3 if count >= _FEWEST_TO_VARY else 0
+        if end is not None:
+            nearness = _nearness(pattern, end)
+            rarity, severity, position = rarity * nearness, severity * (1 + nearness) / 2, position * nearness
+        yield Candidate(steps(pattern), rarity, severity, position * (1 - severity), family=family)
+        for index in _siblings(text, pattern):
+            yield Candidate(excerpt.steps(index, pattern.severity), rarity / 2, severity, family=pattern)
+    for pattern in nlargest(_MOST_EXAMINED, patterns, key=lambda pattern: len(pattern.members)):
+        deadline.check()
+        for variable in variables(pattern):
+            yield from _oddities(excerpt, pattern, variable)
+
+
+def close(sheet: Sheet, text: Text) -> str:
+    """Say what is left out, and return the summary."""
+    shown = {int(place[1]) for place in sheet.lines if place[0] == LINES}
+    hidden = [pattern for pattern in text.patterns if pattern.severity >= FAILURE and shown.isdisjoint(pattern.members)]
+    if left_out := len(text.lines) - len(shown):
+        lines = sum(len(pattern.members) for pattern in hidden)
+        failing = f"; {lines:,} of them, from line {hidden[0].members[0] + 1}, read as failures unlike those above" if hidden else ""
+        sheet.put((LINES + 1,), f"Not shown: {counted(left_out, 'line')}{failing}.")
+    return sheet.text()
+
+
+def _bounded(patterns: list[Pattern]) -> list[Pattern]:
+    opening = _MOST_PATTERNS // 3
+    return patterns[:opening] + patterns[opening:][opening - _MOST_PATTERNS :]
+
+
+def _has_words(pattern: Pattern) -> bool:
+    return any(word.strip(b"-_*#.+") for word in pattern.template) and pattern.template != (b"##", b"endgroup")
+
+
+def _families(patterns: list[Pattern]) -> list[Hashable]:
+    """Patterns are of one family if they open with the same frame of common words."""
+    spread = Counter(chain.from_iterable(set(pattern.template) for pattern in patterns))
+    common = {word for word, count in spread.items() if count >= _COMMON_WORD} - {VARIABLE}
+    return [(len(pattern.template) // 2, *filter(common.__contains__, pattern.template)) for pattern in patterns]
+
+
+def _nearness(pattern: Pattern, end: int) -> float:
+    """1 at the end of a run, falling slowly before it. What follows the end is only cleaning up."""
+    if pattern.members[0] > end:
+        return 0.2
+    return max(1 - 0.2 * log(1 + max(end - pattern.members[-1], 0) / 10, 10), 0.5)
+
+
+def _siblings(text: Text, pattern: Pattern) -> list[int]:
+    """Other lines of a failing pattern that say something else. Of many, the last shows how things stand."""
+    if pattern.severity < TROUBLE or len(pattern.members) < 2:
+        return []
+    first, *others = pattern.members if len(pattern.members) <= _MOST_SIBLINGS else pattern.members[:: len(pattern.members) - 1]
+    messages = {TIMESTAMP.sub("", text.judged(index)): index for index in reversed([first, *others])}
+    return sorted(set(messages.values()) - {first})
+
+
+def _oddities(excerpt: Excerpt, pattern: Pattern, variable: Variable) -> Iterator[Candidate]:
+    spread = variable.spread
+
+    def steps(value: object, note: str) -> Iterator[Step]:
+        index = pattern.members[spread.cells.index(value)]
+        yield [*next(excerpt.steps(index)), *([excerpt.note(index, note, order=2)] if note else [])]
+
+    for value, rarity, is_outlier in spread.oddities():
+        note = ""
+        if value in spread.sizes:
+            is_highest = value == spread.ordered[-1]
+            if not (is_outlier or (is_highest and variable.is_measure)):
+                continue
+            if is_highest:
+                note = f"{as_text(value)} is the highest in {spread.filled:,} such lines; median {as_text(spread.quantile(0.5))}"
+            if not variable.is_measure:
+                rarity *= _WEAKER_ODDITY
+        # To be the one in a thousand says more than to be the one in five.
+        weight = min(log(spread.filled, 100), 1)
+        yield Candidate(steps(value, note), rarity * weight, position=0.2 * rarity * weight, family=(pattern, is_outlier))

@@ -1,0 +1,117 @@
+"""How the values of a table's column, or of a place in a log's pattern, are spread, and which stand out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, compress, islice, repeat
+from math import isfinite, log
+from typing import NamedTuple
+
+from ..._model.cached import cached_property
+from ..._text.signals import size_of
+from ..._text.values import as_text
+from ..shapes.table import Cell
+
+BLANKS: tuple[Cell, ...] = (None, "", "[]", "{}")
+
+FEW = 12
+"""So many different values can be listed in full."""
+
+_FEW_NUMBERS = 5
+"""With no more different values than this, numbers are codes and not sizes."""
+_MOSTLY = 0.8
+_PROBES = 10
+_FAR = 3
+"""An outlier lies this many times further from the median than the ordinary values do."""
+_ORDINARY = 0.9
+_MOST_EXTREMES = 5
+_MOST_RARE = 8
+_LEAST_SURPRISE = 0.3
+_EXTREME = 0.7
+"""The rarity of a highest value that is no outlier."""
+_FORM_WIDTH = 120
+_DIGITS = b"0123456789"
+_LETTERS = bytes(code for code in range(256) if chr(code).isalpha() or code > 127)
+
+
+class Oddity(NamedTuple):
+    value: Cell
+    rarity: float
+    is_outlier: bool = False
+
+
+class Spread:
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self.cells = cells
+        self.counts: Counter[Cell] = Counter(cells)
+        self.blank = sum(self.counts.pop(blank, 0) for blank in BLANKS)
+        self.filled = len(cells) - self.blank
+
+    @cached_property
+    def ordered(self) -> list[Cell]:
+        """The different values by size, if they are quantities. Text such as "n/a" among them is left out."""
+        return sorted(self.sizes, key=self.sizes.__getitem__)
+
+    @cached_property
+    def sizes(self) -> dict[Cell, float]:
+        values = list(self.counts)
+        probes = [size_of(as_text(value)[:40]) for value in values[:: len(values) // _PROBES + 1]]
+        if len(values) <= _FEW_NUMBERS or probes.count(None) > (1 - _MOSTLY) * len(probes) + 1:
+            return {}
+        try:
+            numbers = list(map(float, values))  # type: ignore[arg-type]
+            return dict(compress(zip(values, numbers, strict=True), map(isfinite, numbers)))
+        except ValueError:
+            sizes = {value: size for value in values if (size := size_of(as_text(value)[:40])) is not None}
+            return sizes if len(sizes) >= _MOSTLY * len(values) else {}
+
+    def quantile(self, share: float) -> Cell:
+        reached = share * self._running_totals[-1]
+        return next(compress(self.ordered, map(reached.__le__, self._running_totals)))
+
+    @cached_property
+    def _running_totals(self) -> list[int]:
+        return list(accumulate(map(self.counts.__getitem__, self.ordered)))
+
+    def oddities(self) -> Iterator[Oddity]:
+        """The values that a reader would not guess from the others."""
+        if self.sizes:
+            yield from self._extremes()
+            others = {value: count for value, count in self.counts.items() if value not in self.sizes} if len(self.sizes) < len(self.counts) else {}
+            yield from self._rare(others)
+        elif len(self.counts) <= max(FEW, self.filled / 2):
+            yield from self._rare(self.counts)
+        if not self.sizes and len(self.counts) > FEW:
+            # Names and messages may all differ, and one of them still be built unlike the rest.
+            yield from self._rare(self.forms(_DIGITS))
+            yield from self._rare(self.forms(_DIGITS + _LETTERS))
+
+    def forms(self, ignored: bytes = _DIGITS) -> Counter[Cell]:
+        """The first value of each form, with the number of cells that have that form."""
+        texts = (as_text(value)[:_FORM_WIDTH].replace("\n", " ") for value in self.counts)
+        forms = "\n".join(texts).encode().translate(None, ignored).split(b"\n")
+        firsts: dict[bytes, Cell] = {}
+        return Counter(_expanded(map(firsts.setdefault, forms, self.counts), self.counts))
+
+    def _rare(self, counts: dict[Cell, int]) -> Iterator[Oddity]:
+        """A value surprises if few cells hold values as rare as it. One of a hundred ids does not."""
+        total, cells, surprise = max(len(self.cells), 2), 0, {}
+        for count, values in sorted(Counter(counts.values()).items()):
+            cells += count * values
+            surprise[count] = log(total / cells) / log(total)
+        rare = (Oddity(value, surprise[count]) for value, count in counts.items() if surprise[count] >= _LEAST_SURPRISE)
+        return islice(sorted(rare, key=lambda oddity: -oddity.rarity), _MOST_RARE)
+
+    def _extremes(self) -> Iterator[Oddity]:
+        low, middle, high = (self.sizes[self.quantile(share)] for share in (1 - _ORDINARY, 0.5, _ORDINARY))
+        for rank, value in enumerate(self.ordered[: -_MOST_EXTREMES - 1 : -1]):
+            is_far = self.sizes[value] - middle > _FAR * (high - middle) and self.sizes[value] > 2 * middle
+            if (is_far or rank == 0) and self.counts[value] <= _MOST_EXTREMES:
+                yield Oddity(value, 1.0 if is_far and rank == 0 else _EXTREME, is_far)
+        lowest = self.ordered[0]
+        is_far = middle - self.sizes[lowest] > _FAR * (middle - low) or self.sizes[lowest] < 0 <= low
+        if self.counts[lowest] <= _MOST_EXTREMES:
+            yield Oddity(lowest, 1.0 if is_far else _EXTREME / 2, is_far)
+
+
+def _expanded(firsts: Iterator[Cell], counts: Counter[Cell]) -> Iterator[Cell]:
+    return chain.from_iterable(map(repeat, firsts, counts.values()))
