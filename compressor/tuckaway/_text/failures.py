@@ -34,19 +34,19 @@ SKIPPED = any_of(r"\bSKIP(?:PED)?\b|\bXFAIL\b|\.\.\. ?(?:skipped|ignored|Skipped
 VERDICT_HINTS = ("pass", "ok", "skip", "ignored", "xfail", "# todo", *"✓✔√")
 """Every line that `PASSED` or `SKIPPED` matches holds one of these, in lower case."""
 
-# A word of trouble starts with one of these. `\b` ends those that also start harmless words.
 _STEMS = (
-    *words_in(r"""
-        error err\b fail fatal panic exception\b traceback crash critical segfault sigsegv sigabrt sigkill
-        deadlock corrupt denied refus reject forbidden unauthori abort timeout\b killed oom\b dead\b died
+    *words_in("""
+        error err fail fatal panic exception traceback crash critical segfault sigsegv sigabrt sigkill
+        deadlock corrupt denied refus reject forbidden unauthori abort timeout killed oom dead died
         unhealthy unavailable unreachable unable cannot can't couldn't degraded evicted backoff back-off
-        firing exceeded broken abnormal invalid\b illegal undefined unexpected unresolved mismatch overflow
-        conflict\b malformed leak
+        firing exceeded broken abnormal invalid illegal undefined unexpected unresolved mismatch overflow
+        conflict malformed leak unschedulable
     """),
     *("segmentation fault", "core dumped", "out of memory", "timed out", "could not", "no such", "no space"),
-    *("not found", "not ready", "not accessible", "not permitted", "is down", "too many", r"bad\b"),
+    *("not found", "not ready", "not accessible", "not permitted", "is down", "too many", "bad"),
 )
-_TROUBLE = re.compile(rf"(?<![\w/.-])(?:{'|'.join(sorted(_STEMS))})[a-z]*+(?![\w/-]|\.\w)")
+_ENDINGS = "(?:e?s|[kszl]?ed|k?ing|ures?|ion|al|ly)?"
+_TROUBLE = re.compile(rf"(?<![\w/.-])(?:{'|'.join(sorted(_STEMS))}){_ENDINGS}(?![\w/-]|\.\w)")
 _DENIED = any_of(
     r"\b(?:0|no|zero|without) (?:\w+ )?(?:errors?|fail\w*|warnings?)\b",
     r"""\b(?:err|fail|warn|exception)\w*["']?(?:[:=] ?| )(?:0(?![.\w])|null|nil|none|false|<nil>|""|\[\])""",
@@ -63,7 +63,7 @@ _DECLARED = any_of(
 )
 _WARNED = re.compile(r"warn(?:ing)?\b|deprecat|⚠")
 _HINTS = (
-    *sorted({stem.removesuffix(r"\b") for stem in _STEMS} - {"error"}),
+    *sorted(set(_STEMS) - {"error", "deadlock"}),
     *("warn", "deprecat", "not ok", "***", "\ne  ", "sigbus", *"✗✕✖×●✘⚠"),
 )
 _UNSETTLED = words_in("""

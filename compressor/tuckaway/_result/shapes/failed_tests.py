@@ -30,6 +30,7 @@ class FailedTest(NamedTuple):
     telling: tuple[int, ...]
     """The indexes of the lines that give its name, cause and place."""
     cause_at: int
+    end: int
 
 
 def failed_tests_in(lines: list[str], lowered: str) -> Iterator[FailedTest]:
@@ -66,4 +67,4 @@ def _report(lines: list[str], extent: range, name: str) -> FailedTest | None:
     named = next((below[: count + 1] for count, at in enumerate(below) if body[at].endswith(":") and at == extent[count + 1]), [])
     test = " ".join([name, *(body[index].strip().removesuffix(":") for index in named)])
     text = body[cause].removeprefix("E ").strip()
-    return FailedTest(extent[0], test, text, place.replace('", line ', ":"), (extent[0], *named, place_at, cause), cause)
+    return FailedTest(extent[0], test, text, place.replace('", line ', ":"), (extent[0], *named, place_at, cause), cause, max(body) + 1)

@@ -31,7 +31,7 @@ _CALENDAR = frozenset(b"Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue 
 _CALENDAR_AS_VARIABLE = dict.fromkeys(_CALENDAR, VARIABLE)
 _MANY_VALUES = 4
 _FEW_CONSTANTS = 2
-"""With no more constant words than this, little shows that lines are alike, so it takes more values."""
+"""So few constant words hardly show that lines are alike, so it takes more values. Fewer never do."""
 _MANY_VALUES_IF_BARE = 12
 _NEWS = 30
 """A word this many times rarer than the commonest in its place is not just another value."""
@@ -45,6 +45,8 @@ class Pattern:
     """Indexes of the lines, in order."""
     level: str = ""
     severity: float = CALM
+    is_context: bool = False
+    """Whether its lines mean something only beside a failure, as stack frames do."""
 
 
 def words_of(lines: Sequence[str]) -> bytes:
@@ -113,12 +115,12 @@ def _join(groups: dict[Template, list[int]]) -> dict[Template, list[int]]:
         for template in groups:
             variants[(*template[:place], VARIABLE, *template[place + 1 :])].append(template)
         for blanked, found in variants.items():
-            if len(found) < _MANY_VALUES:
+            constants = len(blanked) - blanked.count(VARIABLE)
+            if len(found) < _MANY_VALUES or constants < _FEW_CONSTANTS:
                 continue
             most = max(len(groups[template]) for template in found)
             values = [t for t in found if len(groups[t]) * _NEWS > most and _is_plain(t[place])]
-            bare = len(blanked) - blanked.count(VARIABLE) <= _FEW_CONSTANTS
-            if len(values) >= (_MANY_VALUES_IF_BARE if bare else _MANY_VALUES):
+            if len(values) >= (_MANY_VALUES_IF_BARE if constants == _FEW_CONSTANTS else _MANY_VALUES):
                 members = [index for template in values for index in groups.pop(template)]
                 groups.setdefault(blanked, []).extend(members)
     return groups

@@ -26,6 +26,21 @@ class Text(Shape):
         """For each line that the next lines continue, the index after the last of them."""
         return {}
 
+    @cached_property
+    def tracebacks(self) -> dict[int, int]:
+        """For each exception that ends a Python traceback which is not part of an entry, where that began."""
+        return {}
+
+    @cached_property
+    def end(self) -> int:
+        """The index of the last line that matters."""
+        return len(self.lines) - 1
+
+    @cached_property
+    def passed(self) -> frozenset[int]:
+        """The lines that report a test's pass or skip."""
+        return frozenset()
+
     def judged(self, index: int) -> str:
         line = self.lines[index]
         return line if len(line) < 2 * JUDGED_WIDTH else f"{line[:JUDGED_WIDTH]} {line[-JUDGED_WIDTH:]}"

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, starmap
 
 from ..._model.cached import cached_property
-from ..._text.failures import PASSED, SKIPPED, VERDICT_HINTS, severities
+from ..._text.failures import CALM, FAILURE, PASSED, SKIPPED, VERDICT_HINTS, severities
 from ..._text.signals import FRAME, lines_with
 from .diagnostics import Diagnostic, diagnostics_in, quoted_end
 from .failed_tests import FailedTest, failed_tests_in
@@ -21,6 +21,7 @@ STAMPED = 0.6
 _FAILED_FIRST = re.compile(r"\W*(?:FAIL|ERROR|not ok(?!.*# TODO))|.*(?:\s(?:FAILED|ERROR)(?: +\[ *\d+%\])?$|\] \d+ tests?\.)")
 """A verdict of failure or a total, in the place where runners put one. The test's name may say anything."""
 _CLOSING_LINES = 40
+_LONGEST_TRACE = 400
 
 
 @dataclass(eq=False)
@@ -64,15 +65,37 @@ class Transcript(Text):
 
     @cached_property
     def patterns(self) -> list[Pattern]:
-        """Of the lines that are no pass, skip or diagnostic."""
-        settled = set(chain(*self.verdicts, *(range(*extent) for extent in self.ends.items())))
+        """Of the lines that are not told some other way: as a verdict, a diagnostic, a trace or a cause."""
+        extents = [*self.ends.items(), *((start, end) for end, start in self.tracebacks.items())]
+        settled = self.passed.union(*starmap(range, extents), (test.cause_at for test in self.failed_tests))
+        reported = set(chain.from_iterable(range(test.at, test.end) for test in self.failed_tests))
         indexes = [index for index, line in enumerate(self.lines) if line and index not in settled]
         patterns = mine([self.lines[index] for index in indexes], indexes)
         firsts = [self.judged(pattern.members[0]) for pattern in patterns]
         for place, severity in severities(firsts).items():
-            if not FRAME.match(firsts[place]):
-                patterns[place].severity = severity
+            patterns[place].severity = severity
+        for pattern, line in zip(patterns, firsts, strict=True):
+            first = pattern.members[0]
+            if first in self.tracebacks:
+                pattern.severity = FAILURE
+            # A test's report quotes source, in which a word of trouble is only a word.
+            elif (first in reported and pattern.severity < FAILURE) or FRAME.match(line):
+                pattern.severity, pattern.is_context = CALM, True
         return patterns
+
+    @cached_property
+    def passed(self) -> frozenset[int]:
+        return frozenset(chain(*self.verdicts))
+
+    @cached_property
+    def tracebacks(self) -> dict[int, int]:
+        found = {}
+        for start in lines_with(["traceback (most"], self.lowered):
+            margin = self.lines[start].lower().index("traceback (most")
+            below = range(start + 1, min(start + _LONGEST_TRACE, len(self.lines)))
+            if end := next((at for at in below if self.lines[at][margin : margin + 1].strip()), 0):
+                found[end] = start
+        return found
 
     @cached_property
     def exits(self) -> list[int]:

@@ -17,8 +17,9 @@ EXIT = any_of(
     r"^##\[error\]",
 )
 
+JOB_STEP = "##[group]Run "
 BANNER = any_of(
-    r"##\[group\]Run |\$ \S|Step \d+/\d+|#\d+ \[[^\]]+\] [A-Z]+ |> Task |\[INFO\] --- ",
-    r"(?:[=*#_-]{3,}|==>|##) ?(?!PASS|SKIP|RUN|PAUSE|CONT)[\w/.~\[]",
+    r"\$ \S|Step \d+/\d+|#\d+ \[[^\]]+\] [A-Z]+ |> Task |\[INFO\] --- ",
+    r"(?:[=*#_-]{3,} ?|==> |## )(?!PASS|SKIP|RUN|PAUSE|CONT)[\w/.~\[]",
 )
 """The start of a line that opens a step or a section."""

@@ -26,7 +26,7 @@ _IDS = words_in("id uid uuid guid pid ppid sha hash digest token port arn number
 _GENERIC = words_in("name code type value message count total text msg")
 
 _NO_TROUBLE = (False, b"0", "0", "none", "None", "ok", "-")
-_TOKEN = re.compile(r"-----BEGIN|arn:|sha\d+:|[0-9a-f-]{24,}$|(?=(?:\D*\d){3})(?=(?:[^A-Z]*[A-Z]){4})[\w+/=]{18,}$")
+_TOKEN = re.compile(r"-----BEGIN|arn:|sha\d+:|(?:\w+://)?[0-9a-f-]{24,}$|(?=(?:\D*\d){3})(?=(?:[^A-Z]*[A-Z]){4})[\w+/=]{18,}$")
 _LINK_STARTS = ("http://", "https://", "git://", "git@")
 _JUDGED_WIDTH = 200
 _MOST_JUDGED = 20_000
@@ -83,6 +83,8 @@ class Column(Spread):
         self.first = next(iter(self.counts), None)
         self.role = self._role(is_label)
         self.weight = self.role.value * self.meaning.weight if self.counts else 0.0
+        if self.role is Role.TIME and self.filled * 4 <= self.blank:  # such as a deadline
+            self.weight *= 2
         if type(self.first) is bool and not self.meaning.is_state:
             self.weight /= 2
 
@@ -104,7 +106,7 @@ class Column(Spread):
         if meaning.word in _GOODS:
             return {value: TROUBLE for value in values if _is_lacking(as_text(value))}
         # A few words that repeat are states, whatever their column is called.
-        if (meaning.is_state and len(values) <= _MOST_STATES) or (self.role is Role.CATEGORY and type(self.first) is str and not meaning.is_message):
+        if (meaning.is_state and len(values) <= _MOST_STATES) or (self.role is Role.CATEGORY and type(self.first) is str and not meaning.is_message and "." not in self.name):
             names = NUMBERED_LEVELS if meaning.word == "level" else {}
             judged = ((value, severity_of_state(names.get(text := as_text(value)[:_JUDGED_WIDTH], text))) for value in values)
             return {value: severity for value, severity in judged if severity > (0 if meaning.is_state else WARNING)}

@@ -6,7 +6,8 @@ in the numbers shows what is left out.
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from itertools import compress, count, islice
+from itertools import compress, count, islice, takewhile
+from operator import methodcaller
 
 from ..._model.cached import cached_property
 from ..._text.clip import clip_middle
@@ -16,7 +17,7 @@ from ..brief import Brief
 from ..shapes.failed_tests import LIBRARY
 from ..shapes.log import Log
 from ..shapes.text import Text
-from ..shapes.verdicts import BANNER
+from ..shapes.verdicts import BANNER, JOB_STEP
 from .pack import Line, Step
 
 LINES = 5
@@ -24,6 +25,7 @@ LINES = 5
 
 _WIDTH = 300
 _HEADING_WIDTH = 160
+_LONG_WIDTH = 600
 _CAUSE_WIDTH = 2_000
 _FURTHEST_PARENT = 2_000
 _MOST_PARENTS = 3
@@ -57,13 +59,14 @@ class Excerpt:
         return [*(self.line(at, _HEADING_WIDTH) for at in above), *(self.line(at, width) for at in shown)]
 
     def steps(self, index: int, severity: float = 0, note: str = "", lines: Iterable[int] = ()) -> Iterator[Step]:
-        """A line with what it needs, and any other `lines`. Then, for a failure, more and more around it."""
+        """A line with what it needs, and any other `lines`. Then less clipped, and for a failure more around it."""
         own = [index, *lines, *self._cause(index, severity)]
         yield [*self.headed(own), *([self.note(index, note)] if note else [])]
-        if severity >= FAILURE:
-            yield self.headed(own, _CAUSE_WIDTH) + self.headed(self._near(own[-1], +1, _LINES_BELOW // 2))
+        below = self._near(max(own), +1, _LINES_BELOW) if severity > WARNING else []
+        first = below[: _LINES_BELOW // 2] if severity >= FAILURE else []
+        yield self.headed(own, _CAUSE_WIDTH if severity > WARNING else _LONG_WIDTH) + self.headed(first)
         if severity > WARNING:
-            yield self.headed(self._near(own[-1], +1, _LINES_BELOW) + self._near(index, -1, _LINES_ABOVE))
+            yield self.headed(below + self._near(index, -1, _LINES_ABOVE))
 
     def match(self, index: int) -> Iterator[Step]:
         """A line that was asked for: whole unless it is huge, and then the lines around it."""
@@ -78,6 +81,8 @@ class Excerpt:
         parents = []
         for at in above if indent else ():
             if lines[at][:indent].strip():
+                if lines[at].lstrip()[0].isdigit() and lines[index].lstrip()[0].isdigit():
+                    continue  # numbers that are aligned on the right
                 parents.append(top := at)
                 if not (indent := _indent(lines[at])):
                     break
@@ -88,37 +93,42 @@ class Excerpt:
                 break
             if not lines[at - 1].strip() and lines[at].endswith(":"):
                 yield at
-        if banner := bisect(self._banners, index):
-            yield self._banners[banner - 1]
+        start = 0
+        for banners in self._banners:
+            if (passed := bisect(banners, index)) and banners[passed - 1] >= start:
+                yield (start := banners[passed - 1])
 
     @cached_property
-    def _banners(self) -> list[int]:
-        return list(compress(count(), map(BANNER.match, self._lines)))
+    def _banners(self) -> list[list[int]]:
+        """The steps of a CI job, and the sections within them."""
+        tests = (methodcaller("startswith", JOB_STEP), BANNER.match)
+        return [list(compress(count(), map(test, self._lines))) for test in tests]
 
     def _cause(self, index: int, severity: float) -> list[int]:
-        """The lines below that the line cannot be understood without."""
+        """The lines that the line cannot be understood without: its explanation, or the gist of its trace."""
         lines, text = self._lines, self._text
         end = text.ends.get(index, 0)
-        if not end and lines[index].startswith("Traceback ("):
-            trace = range(index + 1, min(index + _LONGEST_TRACE, len(lines)))
-            end = next((at + 1 for at in trace if lines[at][:1].strip()), 0)
-        below = [at for at in range(index + 1, end) if _has_words(lines[at])]
+        extent = range(text.tracebacks[index] + 1, index) if index in text.tracebacks else range(index + 1, end)
         if not isinstance(text, Log) and severity < FAILURE:
             return []
-        frames = [at for at in below[:_LONGEST_TRACE] if FRAME.match(text.judged(at))]
-        if len(below) <= _CAUSE_LINES or not frames:
-            return below[:_CAUSE_LINES]
+        worded = [at for at in extent[:_LONGEST_TRACE] if _has_words(lines[at])]
+        frames = [at for at in worded if FRAME.search(text.judged(at))]
+        if len(worded) <= _CAUSE_LINES or not frames:
+            return worded[:_CAUSE_LINES]
         own = [at for at in frames if not LIBRARY.search(lines[at])] or frames
-        innermost = [own[-1], own[-1] + 1] if lines[own[0]].lstrip().startswith("File ") else own[:1]
-        causes = text.causes(index) if isinstance(text, Log) else below[-1:]
-        return sorted({*causes[:1], *causes[-2:], *innermost}.intersection(below))
+        # Python puts the innermost frame last, with its source below it.
+        innermost = [own[-1], own[-1] + 1, frames[-1], frames[-1] + 1] if 'File "' in lines[own[0]] else own[:1]
+        causes = text.causes(index) if isinstance(text, Log) else []
+        return sorted({*causes[:1], *causes[-2:], *innermost}.intersection(extent))
 
     def _near(self, index: int, direction: int, most: int) -> list[int]:
         """The nearest lines on one side, less routine lines, filler and the frames of libraries."""
         lines, counts = self._lines, self._counts
-        end = min(index + _WINDOW, len(lines)) if direction > 0 else max(index - _WINDOW // 2, -1)
+        last = self._text.end if index <= self._text.end else len(lines) - 1
+        end = min(index + _WINDOW, last + 1) if direction > 0 else max(index - _WINDOW // 2, -1)
         routine = _ROUTINE * counts.get(index, 1)
-        near = (at for at in range(index + direction, end, direction) if 0 < counts.get(at, 0) <= routine)
+        others = takewhile(lambda at: at not in self._text.ends or isinstance(self._text, Log), range(index + direction, end, direction))
+        near = (at for at in others if counts.get(at, 1) <= routine and at not in self._text.passed)
         telling = (at for at in near if _has_words(lines[at]) and not (FRAME.match(lines[at]) and LIBRARY.search(lines[at])))
         return list(islice(telling, most))
 

@@ -34,18 +34,22 @@ _RUN_FADING = 8
 _TYPICAL = 0.8
 """The position of a pattern that every line follows. Less common ones have less."""
 _WEAKER_ODDITY = 0.75
+_IF_ALL_NEW = 0.5
+_FEW_LINES = 3
+_LARGE = 3
+"""A number this many times the median is worth a look, whatever it counts."""
 
 
 def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator[Candidate]:
     """If the text is a run that stops at the index `end`, what stands nearer to that counts for more."""
     severe = _bounded([pattern for pattern in text.patterns if pattern.severity])
-    calm = _bounded([pattern for pattern in text.patterns if not pattern.severity and _has_words(pattern)])
+    calm = _bounded([pattern for pattern in text.patterns if not (pattern.severity or pattern.is_context) and _has_words(pattern)])
     patterns = sorted([*severe, *calm], key=lambda pattern: pattern.members[0])
     families = _families(patterns)
-    sizes: Counter[Hashable] = Counter()
-    for pattern, family in zip(patterns, families, strict=True):
-        sizes[family] += len(pattern.members)
+    sizes = Counter(families)
     total = max(len(text.lines), 2)
+    # Where most lines are new, a new line is no surprise.
+    surprise = 1 - _IF_ALL_NEW * min(len(text.patterns) / total, 1)
 
     @cache
     def variables(pattern: Pattern) -> list[Variable]:
@@ -64,8 +68,9 @@ def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator
     for pattern, family in zip(patterns, families, strict=True):
         first, count = pattern.members[0], len(pattern.members)
         depth, previous = depth + 1 if first - previous <= _RUN_GAP else 0, first
-        rarity = log(total / (count * sizes[family]) ** 0.5) / log(total)
+        rarity = log(total / (count * sizes[family] ** 0.5)) / log(total)
         if not pattern.severity:
+            rarity *= surprise
             rarity *= 0.5 + 0.5 / (1 + depth / _RUN_FADING)
         severity, position = pattern.severity, _TYPICAL * (count / total) ** 0.3 if count >= _FEWEST_TO_VARY else 0
         if end is not None:
@@ -73,7 +78,7 @@ def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator
             rarity, severity, position = rarity * nearness, severity * (1 + nearness) / 2, position * nearness
         yield Candidate(steps(pattern), rarity, severity, position * (1 - severity), family=family)
         for index in _siblings(text, pattern):
-            yield Candidate(excerpt.steps(index, pattern.severity), rarity / 2, severity, family=pattern)
+            yield Candidate(excerpt.steps(index, pattern.severity), rarity * _WEAKER_ODDITY, severity, family=family)
     for pattern in nlargest(_MOST_EXAMINED, patterns, key=lambda pattern: len(pattern.members)):
         deadline.check()
         for variable in variables(pattern):
@@ -115,8 +120,8 @@ def _nearness(pattern: Pattern, end: int) -> float:
 
 
 def _siblings(text: Text, pattern: Pattern) -> list[int]:
-    """Other lines of a failing pattern that say something else. Of many, the last shows how things stand."""
-    if pattern.severity < TROUBLE or len(pattern.members) < 2:
+    """Other lines of a failing or rare pattern that say something else. Of many, the last shows how things stand."""
+    if len(pattern.members) == 1 or (pattern.severity < TROUBLE and len(pattern.members) > _FEW_LINES):
         return []
     first, *others = pattern.members if len(pattern.members) <= _MOST_SIBLINGS else pattern.members[:: len(pattern.members) - 1]
     messages = {TIMESTAMP.sub("", text.judged(index)): index for index in reversed([first, *others])}
@@ -134,7 +139,8 @@ def _oddities(excerpt: Excerpt, pattern: Pattern, variable: Variable) -> Iterato
         note = ""
         if value in spread.sizes:
             is_highest = value == spread.ordered[-1]
-            if not (is_outlier or (is_highest and variable.is_measure)):
+            is_large = spread.sizes[value] > _LARGE * spread.sizes[spread.quantile(0.5)]
+            if not (is_outlier or (is_highest and (variable.is_measure or is_large))):
                 continue
             if is_highest:
                 note = f"{as_text(value)} is the highest in {spread.filled:,} such lines; median {as_text(spread.quantile(0.5))}"

@@ -7,12 +7,12 @@ from math import log2
 from ..._text.source import Source
 from ..._text.wording import counted, first_of
 from ..brief import Brief
-from ..shapes.log import json_log
+from ..shapes.log import ENTRIES, Log, json_log
 from ..shapes.records import Nested, Records
 from ..shapes.table import Table
 from ..shapes.transcript import Transcript
 from .columns import meaning_of
-from .excerpt import LINES
+from .excerpt import LINES, Excerpt
 from .fields import Fields
 from .matches import matches
 from .pack import Candidate, Sheet, fact
@@ -63,17 +63,20 @@ def remarks(shape: Records, brief: Brief) -> Iterator[Candidate]:
     """What the reader must know of how the text was read, and the lines that belong to no record."""
     yield from (fact((0, order), remark, position=2) for order, remark in enumerate(shape.remarks))
     if shape.stray_lines:
-        from .excerpt import Excerpt
-        from .transcript import candidates
+        from . import patterns, transcript
 
         lines = shape.source.plain.lines
         stray = [index for index in shape.stray_lines if index < len(lines) and lines[index].strip()]
         alone = [""] * (max(stray, default=0) + 1)
         for index in stray:
             alone[index] = lines[index]
-        text = Transcript(shape.kind, Source("\n".join(alone)))
-        if len(stray) > _FEW_STRAY_LINES:
-            yield from candidates(text, brief)
+        source = Source("\n".join(alone))
+        text = Transcript(shape.kind, source)
+        if len(stray) > _FEW_STRAY_LINES and any(table.name == ENTRIES for table in shape.tables):
+            log = Log(shape.kind, source)
+            yield from patterns.candidates(log, Excerpt(log, brief))
+        elif len(stray) > _FEW_STRAY_LINES:
+            yield from transcript.candidates(text, brief)
         else:
             excerpt = Excerpt(text, brief)
             worded = (index for index in stray if index < len(text.lines) and any(map(str.isalnum, lines[index])))

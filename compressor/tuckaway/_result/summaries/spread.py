@@ -26,6 +26,7 @@ _ORDINARY = 0.9
 _MOST_EXTREMES = 5
 _MOST_RARE = 8
 _LEAST_SURPRISE = 0.3
+_RARER = 5
 _EXTREME = 0.7
 """The rarity of a highest value that is no outlier."""
 _FORM_WIDTH = 120
@@ -98,6 +99,9 @@ class Spread:
         for count, values in sorted(Counter(counts.values()).items()):
             cells += count * values
             surprise[count] = log(total / cells) / log(total)
+        # Among values that occur about equally often, some are a little rarer by chance.
+        most = total / (_RARER * len(counts)) if len(counts) > FEW else total
+        counts = {value: count for value, count in counts.items() if count <= most}
         rare = (Oddity(value, surprise[count]) for value, count in counts.items() if surprise[count] >= _LEAST_SURPRISE)
         return islice(sorted(rare, key=lambda oddity: -oddity.rarity), _MOST_RARE)
 

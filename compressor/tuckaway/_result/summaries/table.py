@@ -39,6 +39,7 @@ _ALL_ROWS = 0.65
 _TELLING = 1.2
 """The weight of a column of ordinary numbers or categories."""
 _FEWEST_FOR_FACTS = 4
+_FEW_ROWS = 3
 
 
 class _Pick(NamedTuple):
@@ -145,11 +146,11 @@ class Section:
         picks = list(self._failing())
         for column in self._varied[:_MOST_EXAMINED]:
             deadline.check()
-            if column.role not in (Role.OPAQUE, Role.TIME):
+            if column.role not in (Role.OPAQUE, Role.TIME) or column.filled <= _FEW_ROWS:
                 telling = min(column.weight / _TELLING, 1) if column.name != self.table.label else 1
                 for value, rarity, _ in column.oddities():
                     if column.role is Role.NUMBER or value not in column.sizes:
-                        rows = islice(_rows_with(column, {value}), min(column.counts[value], 3))
+                        rows = islice(_rows_with(column, {value}), _FEW_ROWS if column.counts[value] <= _FEW_ROWS else 1)
                         picks += (_Pick(row, column, rarity * telling, 0, column) for row in rows)
         return sorted(picks, key=lambda pick: -pick.rarity - pick.severity)
 
@@ -166,10 +167,11 @@ class Section:
                     cell = column.cells[row]
                     rarity = 1 - log2(counts[cell]) / log2(2 * size)
                     signs[row].append((alarms[cell] * (1 - (usual + counts[cell] / size) / 3), rarity / 2, column))
+        states = [c for c in self._varied if c.role is Role.CATEGORY and (c.meaning.is_state or c.alarms)][:_FEW_ROWS]
         turns: defaultdict[Hashable, int] = defaultdict(int)
         for row, found in signs.items():
             severity, rarity, column = max(found, key=lambda sign: sign[0] + sign[1])
-            family = (column, column.cells[row]) if column.role is Role.CATEGORY else column
+            family = (column, *(state.cells[row] for state in states))
             turns[family] += 1
             if turns[family] <= _MOST_FAILING or rarity > 0.4:
                 yield _Pick(row, column, rarity, severity, family)
@@ -197,7 +199,7 @@ class Section:
         reasons = [pick.column for pick in leading if pick.severity or self._width == _ROW_WIDTH]
         for column in (*reasons, *others):
             fits = used + column.width + 1 <= self._width and len(chosen) < _MOST_SHOWN
-            is_wanted = column in reasons or _worth(column, rows) >= (0.05 if len(others) < _MOST_SHOWN else 0.2)
+            is_wanted = column in reasons or _worth(column, rows) > (0 if len(table.columns) <= _MOST_SHOWN else 0.25)
             if fits and is_wanted and column not in chosen:
                 chosen.append(column)
                 used += column.width + 1

@@ -6,6 +6,7 @@ Besides the patterns that any text has, a run has an end, totals, passes, failed
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from heapq import nlargest
 from math import log
 
 from ..._text.failures import CALM, FAILURE, FATAL, TROUBLE, WARNING
@@ -57,15 +58,15 @@ def candidates(run: Transcript, brief: Brief) -> Iterator[Candidate]:
 def _course(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
     """How the run began and how it ended."""
     for index in reversed(run.exits[-_MOST_TOTALS:]):
-        is_last = index == run.exits[-1]
-        yield Candidate(excerpt.steps(index, FAILURE if is_last else CALM), position=1.5 if is_last else 0.9, family="exit")
+        yield Candidate(excerpt.steps(index), position=1.5 if index == run.exits[-1] else 0.9, family="exit")
     for index in reversed(run.totals[-_MOST_TOTALS:]):
         yield Candidate(excerpt.steps(index), position=1.5, family="total")
-    # One line of a pattern is enough here, since the pattern's own candidate counts the others.
+    # Of a common pattern one line is enough here, since the pattern's own candidate counts the others.
     firsts = [pattern.members[0] for pattern in run.patterns[:_EDGE_LINES]]
-    lasts = sorted((pattern.members[-1] for pattern in run.patterns if pattern.members[-1] <= run.end), reverse=True)
-    yield from (Candidate(excerpt.steps(index), position=1.0, family="last") for index in lasts[: 2 * _EDGE_LINES])
-    yield from (Candidate(excerpt.steps(index), position=0.5, family="first") for index in firsts)
+    closing = (pattern.members[-1 if len(pattern.members) > 2 * _MOST_NAMED else -_EDGE_LINES :] for pattern in run.patterns if not pattern.is_context)
+    lasts = nlargest(2 * _EDGE_LINES, (index for members in closing for index in members if index <= run.end))
+    yield from (Candidate(excerpt.steps(index), position=1.0, family="last") for index in lasts)
+    yield from (Candidate(excerpt.steps(index), position=0.6, family="first") for index in firsts)
     named = (index for index, line in enumerate(run.lines[:_JOB_NAME_WITHIN]) if "job name:" in line)
     yield from (Candidate(excerpt.steps(index), position=0.9) for index in named)
 
