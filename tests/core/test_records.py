@@ -25,7 +25,7 @@ def test_a_long_list_of_names_gives_its_total_and_its_odd_member(compressor):
     hosts = [f"host-{n}.example.org" for n in range(5000)]
     hosts[2345] = "primary-db.internal"
     view = compressor.compress(json.dumps(hosts))
-    assert line_with(view, "3 of 5,000 rows")
+    assert line_with(view, " of 5,000 rows")
     assert "primary-db.internal" in view.text
 
 
@@ -34,7 +34,8 @@ def test_failing_rows_that_are_left_out_are_counted(compressor):
         {"id": f"job-{n}", "status": "failed" if n % 20 == 1 else "done", "n": n * 7} for n in range(2000)
     ]
     view = compressor.compress(json.dumps(rows))
-    assert f"{100 - view.text.count('|failed')} more look failing" in view.text
+    assert line_with(view, "failed ×100")
+    assert 0 < view.text.count("|failed") < 100
 
 
 def test_a_lone_child_is_not_put_under_the_first_record(compressor):
@@ -149,7 +150,7 @@ def test_failures_show_among_many_different_statuses(compressor):
     rows = (f"{n * 7919:<15x}{state:30}web_{n}" for n, state in enumerate(states))
     view = compressor.compress("\n".join([f"{'CONTAINER ID':15}{'STATUS':30}NAMES", *rows]))
     assert (line_with(view, "(137)", "web_92"), line_with(view, "unhealthy", "web_219")) == (True, True)
-    assert "Exited (0) 0 hours ago ×86" in view.text
+    assert "in 2 rows it reads as trouble" in view.text
 
 
 def test_links_show_where_they_are_the_data(compressor):

@@ -45,8 +45,9 @@ _STEMS = (
     *("segmentation fault", "core dumped", "out of memory", "timed out", "could not", "no such", "no space"),
     *("not found", "not ready", "not accessible", "not permitted", "is down", "too many", "bad"),
 )
+_BAD_EXIT = r"\bexit(?:ed|ing)?(?: with)?(?: exit)?(?: code| status)?:? ?\(?[1-9]"
 _ENDINGS = "(?:e?s|[kszl]?ed|k?ing|ures?|ion|al|ly)?"
-_TROUBLE = re.compile(rf"(?<![\w/.-])(?:{'|'.join(sorted(_STEMS))}){_ENDINGS}(?![\w/-]|\.\w)")
+_TROUBLE = re.compile(rf"(?<![\w/.-])(?:{'|'.join(sorted(_STEMS))}){_ENDINGS}(?![\w/-]|\.\w)|{_BAD_EXIT}")
 _DENIED = any_of(
     r"\b(?:0|no|zero|without) (?:\w+ )?(?:errors?|fail\w*|warnings?)\b",
     r"""\b(?:err|fail|warn|exception)\w*["']?(?:[:=] ?| )(?:0(?![.\w])|null|nil|none|false|<nil>|""|\[\])""",
@@ -64,13 +65,12 @@ _DECLARED = any_of(
 _WARNED = re.compile(r"warn(?:ing)?\b|deprecat|⚠")
 _HINTS = (
     *sorted(set(_STEMS) - {"error", "deadlock"}),
-    *("warn", "deprecat", "not ok", "***", "\ne  ", "sigbus", *"✗✕✖×●✘⚠"),
+    *("warn", "deprecat", "not ok", "***", "\ne  ", "sigbus", "exit", *"✗✕✖×●✘⚠"),
 )
 _UNSETTLED = words_in("""
     pending unknown waiting terminating terminated stopped stopping cancelled canceled down offline stale
     blocked draining red false high
 """)
-_BAD_CODE = re.compile(r"[45]\d\d$|.*\bexit\w* ?\(?[1-9]")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_-]")
 
 
@@ -93,8 +93,8 @@ def severity_of_state(state: str) -> float:
     if state.upper() in LEVELS and len(state) > 1:
         return LEVELS[state.upper()]
     words = _WORD_BREAK.sub(" ", state).lower()
-    if _BAD_CODE.match(words):
-        return WARNING if words.startswith("4") else FAILURE
+    if len(state) == 3 and state.isdigit():
+        return LEVELS[HTTP_LEVELS.get(state[0], "INFO")]
     if severity_of(words.replace("back off", "backoff")) >= TROUBLE:
         return FAILURE
     return CALM if _UNSETTLED.isdisjoint(words.split()) else WARNING

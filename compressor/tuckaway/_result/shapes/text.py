@@ -36,11 +36,6 @@ class Text(Shape):
         """The index of the last line that matters."""
         return len(self.lines) - 1
 
-    @cached_property
-    def passed(self) -> frozenset[int]:
-        """The lines that report a test's pass or skip."""
-        return frozenset()
-
     def judged(self, index: int) -> str:
         line = self.lines[index]
         return line if len(line) < 2 * JUDGED_WIDTH else f"{line[:JUDGED_WIDTH]} {line[-JUDGED_WIDTH:]}"

@@ -67,7 +67,7 @@ class Transcript(Text):
     def patterns(self) -> list[Pattern]:
         """Of the lines that are not told some other way: as a verdict, a diagnostic, a trace or a cause."""
         extents = [*self.ends.items(), *((start, end) for end, start in self.tracebacks.items())]
-        settled = self.passed.union(*starmap(range, extents), (test.cause_at for test in self.failed_tests))
+        settled = set(chain(*self.verdicts, *starmap(range, extents), (test.cause_at for test in self.failed_tests)))
         reported = set(chain.from_iterable(range(test.at, test.end) for test in self.failed_tests))
         indexes = [index for index, line in enumerate(self.lines) if line and index not in settled]
         patterns = mine([self.lines[index] for index in indexes], indexes)
@@ -82,10 +82,6 @@ class Transcript(Text):
             elif (first in reported and pattern.severity < FAILURE) or FRAME.match(line):
                 pattern.severity, pattern.is_context = CALM, True
         return patterns
-
-    @cached_property
-    def passed(self) -> frozenset[int]:
-        return frozenset(chain(*self.verdicts))
 
     @cached_property
     def tracebacks(self) -> dict[int, int]:

@@ -6,7 +6,7 @@ in the numbers shows what is left out.
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from itertools import compress, count, islice, takewhile
+from itertools import compress, count, islice
 from operator import methodcaller
 
 from ..._model.cached import cached_property
@@ -16,6 +16,7 @@ from ..._text.signals import FRAME
 from ..brief import Brief
 from ..shapes.failed_tests import LIBRARY
 from ..shapes.log import Log
+from ..shapes.patterns import Pattern
 from ..shapes.text import Text
 from ..shapes.verdicts import BANNER, JOB_STEP
 from .pack import Line, Step
@@ -23,9 +24,9 @@ from .pack import Line, Step
 LINES = 5
 """Where the lines stand on the sheet."""
 
-_WIDTH = 300
+_WIDTH = 400
 _HEADING_WIDTH = 160
-_LONG_WIDTH = 600
+_LONG_WIDTH = 800
 _CAUSE_WIDTH = 2_000
 _FURTHEST_PARENT = 2_000
 _MOST_PARENTS = 3
@@ -71,7 +72,7 @@ class Excerpt:
     def match(self, index: int) -> Iterator[Step]:
         """A line that was asked for: whole unless it is huge, and then the lines around it."""
         text = self._brief.search.window(self._lines[index].rstrip(), self._brief.budget // 2)
-        yield [*self.headed([index]), Line((LINES, index), f"{index + 1}: {text}")]
+        yield [*self.headed([index])[:-1], Line((LINES, index), f"{index + 1}: {text}")]
         yield self.headed(self._cause(index, FAILURE) or self._near(index, +1, 1))
 
     def _headings(self, index: int) -> Iterator[int]:
@@ -119,26 +120,27 @@ class Excerpt:
         # Python puts the innermost frame last, with its source below it.
         innermost = [own[-1], own[-1] + 1, frames[-1], frames[-1] + 1] if 'File "' in lines[own[0]] else own[:1]
         causes = text.causes(index) if isinstance(text, Log) else []
+        if causes:  # a log has many traces, so each gets one frame
+            innermost = innermost[:1]
         return sorted({*causes[:1], *causes[-2:], *innermost}.intersection(extent))
 
     def _near(self, index: int, direction: int, most: int) -> list[int]:
         """The nearest lines on one side, less routine lines, filler and the frames of libraries."""
-        lines, counts = self._lines, self._counts
+        lines, owners = self._lines, self._owners
         last = self._text.end if index <= self._text.end else len(lines) - 1
         end = min(index + _WINDOW, last + 1) if direction > 0 else max(index - _WINDOW // 2, -1)
-        routine = _ROUTINE * counts.get(index, 1)
-        others = takewhile(lambda at: at not in self._text.ends or isinstance(self._text, Log), range(index + direction, end, direction))
-        near = (at for at in others if counts.get(at, 1) <= routine and at not in self._text.passed)
+        own = owners.get(index)
+        routine = _ROUTINE * (len(own.members) if own else _ROUTINE)
+        near = (at for at in range(index + direction, end, direction) if (other := owners.get(at)) and other is not own and len(other.members) <= routine)
         telling = (at for at in near if _has_words(lines[at]) and not (FRAME.match(lines[at]) and LIBRARY.search(lines[at])))
         return list(islice(telling, most))
 
     @cached_property
-    def _counts(self) -> dict[int, int]:
-        """For each line that has a pattern, how many lines have it."""
-        counts: dict[int, int] = {}
+    def _owners(self) -> dict[int, Pattern]:
+        owners: dict[int, Pattern] = {}
         for pattern in self._text.patterns:
-            counts.update(dict.fromkeys(pattern.members, len(pattern.members)))
-        return counts
+            owners.update(dict.fromkeys(pattern.members, pattern))
+        return owners
 
 
 def _indent(line: str) -> int:

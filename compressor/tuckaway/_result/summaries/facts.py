@@ -1,6 +1,7 @@
 """One line of exact facts about a column. Rare and extreme values name their rows."""
 
 from ..._text.clip import clip_middle
+from ..._text.wording import counted
 from ..shapes.table import WITHIN, Cell, Table
 from .cells import cell_text
 from .columns import Column, Role
@@ -31,6 +32,9 @@ def _facts(table: Table, column: Column) -> str:
         return _span([cell for cell in column.cells if cell and type(cell) is str])
     if len(counts) <= min(2 * FEW, column.filled / 2) and column.width < _SHORT:
         return _values(table, column, counts.most_common(), most=2 * FEW)
+    if column.alarms and column.meaning.is_state:
+        failing = counted(sum(map(counts.__getitem__, column.alarms)), "row")
+        return f"{len(counts):,} distinct; in {failing} it reads as trouble"
     common = [(cell, count) for cell, count in counts.most_common(_MOST_COMMON) if count > 1]
     if not common or common[0][1] < min(table.size * _NOTABLE_SHARE, _SHORT):
         return f"{len(counts):,} distinct" if common and column.name == table.label else ""

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from ..._model import deadline
 from ..brief import Brief
 
-RARITY = 0.55
+RARITY = 0.62
 SEVERITY = 0.8
 POSITION = 1.0
 QUERY = 3.0
@@ -86,6 +86,8 @@ class Sheet:
         self._used = brief.count(notice + "\n") + reserve
         self._asked = 0
         """The tokens spent on what a query or a rule asked for. They take nothing from other allowances."""
+        self._pinned: set[Place] = set()
+        """Where that stands. A long line is cut around its match, and no other cut may replace that."""
 
     def pack(self, candidates: Iterable[Candidate]) -> "Sheet":
         queue = _ranked(candidates)
@@ -96,15 +98,18 @@ class Sheet:
             room = self._room(candidate, -negated)
             if room <= 0 or (step := next(steps, None)) is None:
                 continue
+            is_asked = candidate.kept or candidate.query > 0
+            step = [line for line in step if self._is_new(line) and (is_asked or line.place not in self._pinned)]
             if (cost := self._cost(step, room)) > room:
                 misses += 1
                 continue
             self._used += cost
-            if candidate.kept or candidate.query:
-                self._asked += cost
             if cost:
                 misses = 0
-            self.lines.update((line.place, line) for line in step if self._is_new(line))
+            self.lines.update((line.place, line) for line in step)
+            if is_asked:
+                self._asked += cost
+                self._pinned.update(line.place for line in step)
             heappush(queue, (negated * _NEXT_STEP, order, candidate, steps))
         return self
 
@@ -128,7 +133,7 @@ class Sheet:
         return line.place not in self.lines or len(self.lines[line.place].text) < len(line.text)
 
     def _cost(self, step: Step, room: float) -> int:
-        new = {line.place: line.text for line in step if self._is_new(line)}
+        new = {line.place: line.text for line in step}
         replaced = [self.lines[place].text for place in new if place in self.lines]
         characters = sum(map(len, new.values())) - sum(map(len, replaced))
         if characters > _MOST_CHARACTERS_PER_TOKEN * room:  # too long to be worth counting

@@ -82,7 +82,7 @@ def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator
     for pattern in nlargest(_MOST_EXAMINED, patterns, key=lambda pattern: len(pattern.members)):
         deadline.check()
         for variable in variables(pattern):
-            yield from _oddities(excerpt, pattern, variable)
+            yield from _oddities(excerpt, pattern, variable, 1 if end is None else _nearness(pattern, end))
 
 
 def close(sheet: Sheet, text: Text) -> str:
@@ -128,7 +128,7 @@ def _siblings(text: Text, pattern: Pattern) -> list[int]:
     return sorted(set(messages.values()) - {first})
 
 
-def _oddities(excerpt: Excerpt, pattern: Pattern, variable: Variable) -> Iterator[Candidate]:
+def _oddities(excerpt: Excerpt, pattern: Pattern, variable: Variable, nearness: float) -> Iterator[Candidate]:
     spread = variable.spread
 
     def steps(value: object, note: str) -> Iterator[Step]:
@@ -147,5 +147,5 @@ def _oddities(excerpt: Excerpt, pattern: Pattern, variable: Variable) -> Iterato
             if not variable.is_measure:
                 rarity *= _WEAKER_ODDITY
         # To be the one in a thousand says more than to be the one in five.
-        weight = min(log(spread.filled, 100), 1)
+        weight = nearness * min(log(spread.filled, 100), 1)
         yield Candidate(steps(value, note), rarity * weight, position=0.2 * rarity * weight, family=(pattern, is_outlier))

@@ -57,8 +57,8 @@ def candidates(run: Transcript, brief: Brief) -> Iterator[Candidate]:
 
 def _course(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
     """How the run began and how it ended."""
-    for index in reversed(run.exits[-_MOST_TOTALS:]):
-        yield Candidate(excerpt.steps(index), position=1.5 if index == run.exits[-1] else 0.9, family="exit")
+    for index in [index for index in run.exits if index <= run.end][:-3:-1]:
+        yield Candidate(excerpt.steps(index), position=1.5, family="exit")
     for index in reversed(run.totals[-_MOST_TOTALS:]):
         yield Candidate(excerpt.steps(index), position=1.5, family="total")
     # Of a common pattern one line is enough here, since the pattern's own candidate counts the others.
@@ -91,7 +91,7 @@ def _failed_tests(tests: list[FailedTest], excerpt: Excerpt) -> Iterator[Candida
     ranked = sorted(causes.values(), key=len, reverse=True)
     if len(tests) >= _FEWEST_TO_COUNT:
         counts = tally(((group[0].cause, len(group)) for group in ranked), _MOST_CAUSES)
-        yield fact((1,), f"{counted(len(tests), 'failed test')} with a report, by cause: {counts}.", position=1.3)
+        yield fact((1,), f"{counted(len(tests), 'different report')} of failed tests, by cause: {counts}.", position=1.3)
     for first, *others in ranked:
         note = f"the cause in {len(others) + 1} tests" if others else ""
         steps = excerpt.steps(first.cause_at, FAILURE, note, first.telling)
