@@ -40,7 +40,8 @@ def test_a_trace_stays_with_its_entry_and_the_slow_request_shows(compressor):
     view = compressor.compress(outputs.log())
     assert "order 1000\n1002: java.io.IOException: Broken pipe" in view.text
     assert all(
-        part in view.text for part in ("duration 5ms to 9120ms", "\n667: ", "2,000 entries", "first at 2026-03-01")
+        part in view.text
+        for part in ("duration 5ms to 9120ms", "\n667: ", "2,000 entries", "first at 2026-03-01")
     )
     assert "step8" in compressor.retrieve(view.ref, sql="select text from entries where level = 'ERROR'")
 
@@ -140,7 +141,9 @@ def test_the_line_that_matches_the_query_shows(compressor):
 
 def test_a_pass_is_counted_whatever_the_tests_name(compressor):
     names = ["test_a[3 failed]", "test_b[" + "x" * 900 + "]", "test_maps_FAILED[an ERROR here]"] * 100
-    text = "".join(f"tests/test_{n}.py::{name} PASSED\n" for n, name in enumerate(names)) + "300 passed in 1s\n"
+    text = (
+        "".join(f"tests/test_{n}.py::{name} PASSED\n" for n, name in enumerate(names)) + "300 passed in 1s\n"
+    )
     assert "300 lines report a pass" in compressor.compress(text).text
 
 

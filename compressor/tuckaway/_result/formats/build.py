@@ -50,7 +50,9 @@ def parse(source: Source) -> Transcript | None:
         return Transcript("build", source)
     tail = [line[:_WIDTH] for line in plain.lines[-_EDGE:]]
     probes = {*plain.sample, *tail, *(line[:_WIDTH] for line in plain.lines[:_EDGE])}
-    active = sum(bool(_ACTIVITY.match(line) or PASSED.search(line)) for line in probes if not _is_quoted(line))
+    active = sum(
+        bool(_ACTIVITY.match(line) or PASSED.search(line)) for line in probes if not _is_quoted(line)
+    )
     concluded = any(SUMMARY.search(line) and not _is_quoted(line) for line in tail)
     needed = _ACTIVE_IF_CONCLUDED if concluded or plain is not source else _ACTIVE
     return Transcript("build", source) if active >= max(needed * len(probes), 1 if concluded else 2) else None

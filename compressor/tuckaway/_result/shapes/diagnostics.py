@@ -16,7 +16,9 @@ _ON_ONE_LINE = re.compile(
 )
 _HEADLINE = re.compile(rf"\s*(?:{_SEVERITY}(?:\[(?P<code>[\w-]+)\])?:|{_LINT}) (?P<message>.*)")
 _ARROW = re.compile(rf"\s*--> {_PLACE}")
-_UNDER_FILE = re.compile(rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  ++(?P<code>[@\w/-]+))?$")
+_UNDER_FILE = re.compile(
+    rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  ++(?P<code>[@\w/-]+))?$"
+)
 _TRAILING_CODE = re.compile(r"[\[(]([a-zA-Z-][\w=+/-]*)[\])]\s*$")
 _QUOTED_SOURCE = re.compile(r"\s+\S|\d+ +[|+-]|help: |\.\.\.$")
 _SYMBOLS = {"✖": "error", "⚠": "warning"}
@@ -41,7 +43,9 @@ def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> Iterato
     """`lowered` is the lines' text in lower case, and `sample` some of them."""
     has_lint_codes = any((found := _ON_ONE_LINE.match(line)) and found["lint"] for line in sample)
     file, looked = "", 0
-    for index in range(len(lines)) if has_lint_codes else lines_with(("error", "warning", "--> ", *_SYMBOLS), lowered):
+    for index in (
+        range(len(lines)) if has_lint_codes else lines_with(("error", "warning", "--> ", *_SYMBOLS), lowered)
+    ):
         deadline.check()
         line, arrow = lines[index][:_WIDTH], None
         if found := _ON_ONE_LINE.match(line):

@@ -35,7 +35,11 @@ class FailedTest(NamedTuple):
 
 def failed_tests_in(lines: list[str], lowered: str) -> Iterator[FailedTest]:
     """Only those whose report gives a cause. Some runners print a report twice, and it counts once."""
-    titles = [(at, title) for at in lines_with(_TITLE_HINTS, lowered) if (title := _TITLE.match(lines[at], 0, JUDGED_WIDTH))]
+    titles = [
+        (at, title)
+        for at in lines_with(_TITLE_HINTS, lowered)
+        if (title := _TITLE.match(lines[at], 0, JUDGED_WIDTH))
+    ]
     seen: set[tuple[str, str, str]] = set()
     ends = [*(at for at, _ in titles[1:]), len(lines)]
     for (at, title), end in zip(titles if len(titles) <= _MOST_REPORTS else (), ends, strict=False):
@@ -56,7 +60,11 @@ def _report(lines: list[str], extent: range, name: str) -> FailedTest | None:
     # pytest marks the cause with E, and quotes source that may name any exception.
     marked = (index for index, line in body.items() if line.startswith("E  "))
     raised = (index for index, line in body.items() if EXCEPTION.match(line.replace(" [", ": ", 1)))
-    worded = (index for index, line in list(body.items())[:3] if "expect" in line or severity_of(line) >= TROUBLE or _PLACE.search(line))
+    worded = (
+        index
+        for index, line in list(body.items())[:3]
+        if "expect" in line or severity_of(line) >= TROUBLE or _PLACE.search(line)
+    )
     cause = next(marked, None) or next(raised, None) or next(worded, None)
     if cause is None:
         return None
@@ -64,7 +72,22 @@ def _report(lines: list[str], extent: range, name: str) -> FailedTest | None:
     place_at, place = next(((at, found[0]) for at, found in places if found and "." in found[0]), (cause, ""))
     # Nested suites put the rest of the name on the next lines, and end it with a colon.
     below = [index for index in extent[1:4] if index < cause and index in body]
-    named = next((below[: count + 1] for count, at in enumerate(below) if body[at].endswith(":") and at == extent[count + 1]), [])
+    named = next(
+        (
+            below[: count + 1]
+            for count, at in enumerate(below)
+            if body[at].endswith(":") and at == extent[count + 1]
+        ),
+        [],
+    )
     test = " ".join([name, *(body[index].strip().removesuffix(":") for index in named)])
     text = body[cause].removeprefix("E ").strip()
-    return FailedTest(extent[0], test, text, place.replace('", line ', ":"), (extent[0], *named, place_at, cause), cause, max(body) + 1)
+    return FailedTest(
+        extent[0],
+        test,
+        text,
+        place.replace('", line ', ":"),
+        (extent[0], *named, place_at, cause),
+        cause,
+        max(body) + 1,
+    )

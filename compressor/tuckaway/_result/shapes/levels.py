@@ -6,7 +6,9 @@ from ..._text.signals import any_of
 _NAMES = "|".join(sorted((name for name in LEVELS if len(name) > 1 and name != "LOG"), reverse=True))
 _KEY = r"(?:level|lvl|severity|levelname)"
 
-CODED_LEVEL = any_of(r'"level": ?(?P<number>[1-6]0)\b|^(?P<letter>[IWEF])\d{4} | HTTP/[\d.]+" (?P<http>[1-5])\d\d ')
+CODED_LEVEL = any_of(
+    r'"level": ?(?P<number>[1-6]0)\b|^(?P<letter>[IWEF])\d{4} | HTTP/[\d.]+" (?P<http>[1-5])\d\d '
+)
 """A level in a word with digits, which patterns would take for a variable."""
 _FIELD = any_of(rf"""{_KEY}["']?[=:] ?["']?({_NAMES})\b""", ignore_case=True)
 LEVEL = any_of(

@@ -105,7 +105,9 @@ class Log(Text):
         return named or [index for index in telling if not FRAME.match(self.judged(index))]
 
     def _with_cause(self, start: int) -> str:
-        return " ".join(map(self.judged, [start, *self.causes(start)[-1:]] if start in self.ends else [start]))
+        return " ".join(
+            map(self.judged, [start, *self.causes(start)[-1:]] if start in self.ends else [start])
+        )
 
     def _by_cause(self, pattern: Pattern) -> Iterator[Pattern]:
         """One message may report different exceptions, and each is a pattern of its own."""
@@ -185,7 +187,8 @@ def _with_requests(entries: Table, requests: Table) -> Table:
     rows = {line: row for row, line in enumerate(requests.columns[LINE])}
     found = list(map(rows.get, entries.columns["n"]))
     columns: dict[str, Sequence[Cell]] = {
-        name: [None if row is None else cells[row] for row in found] for name, cells in requests.columns.items()
+        name: [None if row is None else cells[row] for row in found]
+        for name, cells in requests.columns.items()
     }
     return Table(ENTRIES, entries.size, {**columns, **entries.columns, LINE: entries.columns["n"]})
 

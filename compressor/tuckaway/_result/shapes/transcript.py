@@ -18,7 +18,9 @@ RUNNER_STAMP = re.compile(r"\ufeff?\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\
 STAMPED = 0.6
 """The share of lines that a CI runner must have stamped."""
 
-_FAILED_FIRST = re.compile(r"\W*(?:FAIL|ERROR|not ok(?!.*# TODO))|.*(?:\s(?:FAILED|ERROR)(?: +\[ *\d+%\])?$|\] \d+ tests?\.)")
+_FAILED_FIRST = re.compile(
+    r"\W*(?:FAIL|ERROR|not ok(?!.*# TODO))|.*(?:\s(?:FAILED|ERROR)(?: +\[ *\d+%\])?$|\] \d+ tests?\.)"
+)
 """A verdict of failure or a total, in the place where runners put one. The test's name may say anything."""
 _CLOSING_LINES = 40
 _LONGEST_TRACE = 400
@@ -50,7 +52,9 @@ class Transcript(Text):
     def ends(self) -> dict[int, int]:
         found = self.diagnostics
         limits = [*(diagnostic.at for diagnostic in found[1:]), len(self.lines)]
-        return {one.at: quoted_end(self.lines, one.end, limit) for one, limit in zip(found, limits, strict=False)}
+        return {
+            one.at: quoted_end(self.lines, one.end, limit) for one, limit in zip(found, limits, strict=False)
+        }
 
     @cached_property
     def verdicts(self) -> tuple[list[int], list[int]]:
@@ -67,7 +71,9 @@ class Transcript(Text):
     def patterns(self) -> list[Pattern]:
         """Of the lines that are not told some other way: as a verdict, a diagnostic, a trace or a cause."""
         extents = [*self.ends.items(), *((start, end) for end, start in self.tracebacks.items())]
-        settled = set(chain(*self.verdicts, *starmap(range, extents), (test.cause_at for test in self.failed_tests)))
+        settled = set(
+            chain(*self.verdicts, *starmap(range, extents), (test.cause_at for test in self.failed_tests))
+        )
         reported = set(chain.from_iterable(range(test.at, test.end) for test in self.failed_tests))
         indexes = [index for index, line in enumerate(self.lines) if line and index not in settled]
         patterns = mine([self.lines[index] for index in indexes], indexes)
@@ -115,7 +121,13 @@ class Transcript(Text):
     @cached_property
     def tables(self) -> list[Table]:
         found = {
-            "diagnostics": (Diagnostic._fields[1:6], [(str(one.at + 1), *one[1:6]) for one in self.diagnostics]),
-            "failures": (FailedTest._fields[1:4], [(str(one.at + 1), *one[1:4]) for one in self.failed_tests]),
+            "diagnostics": (
+                Diagnostic._fields[1:6],
+                [(str(one.at + 1), *one[1:6]) for one in self.diagnostics],
+            ),
+            "failures": (
+                FailedTest._fields[1:4],
+                [(str(one.at + 1), *one[1:4]) for one in self.failed_tests],
+            ),
         }
         return [Table.from_text(name, ("n", *fields), rows) for name, (fields, rows) in found.items() if rows]

@@ -16,7 +16,14 @@ from .document import describe_binary
 Summariser = Callable[[Any, Brief], str]
 
 # A short-lived process sees one shape, so each module is imported when it is first needed.
-_MODULES = {Paths: "paths", Hits: "hits", Records: "records", Log: "log", Transcript: "transcript", Page: "page"}
+_MODULES = {
+    Paths: "paths",
+    Hits: "hits",
+    Records: "records",
+    Log: "log",
+    Transcript: "transcript",
+    Page: "page",
+}
 _NOT_UTF8 = "\n[tuckaway: the text is not valid UTF-8, and \ufffd stands for the bad bytes]"
 _ATTEMPTS = (1, 0.9, 0.66)
 

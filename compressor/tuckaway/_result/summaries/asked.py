@@ -11,7 +11,9 @@ _LEAST_MATCH = 0.5
 """The query feature of the last match. The best has 1."""
 
 
-def asked_for(brief: Brief, texts: Sequence[str], steps: Callable[[int], Iterable[Step]]) -> Iterator[Candidate]:
+def asked_for(
+    brief: Brief, texts: Sequence[str], steps: Callable[[int], Iterable[Step]]
+) -> Iterator[Candidate]:
     """A candidate for each text that is asked for. `steps` shows the text with a given index."""
     if brief.keep:
         import re2  # a pattern from a settings file must not be able to hang us

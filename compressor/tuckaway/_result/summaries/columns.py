@@ -7,7 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..._model.cached import cached_property
-from ..._text.failures import FAILURE, NUMBERED_LEVELS, PASSED, TROUBLE, WARNING, severities, severity_of_state
+from ..._text.failures import (
+    FAILURE,
+    NUMBERED_LEVELS,
+    PASSED,
+    TROUBLE,
+    WARNING,
+    severities,
+    severity_of_state,
+)
 from ..._text.signals import TIMESTAMP, words_in
 from ..._text.values import as_text
 from ..shapes.table import Cell, name_words
@@ -26,7 +34,9 @@ _IDS = words_in("id uid uuid guid pid ppid sha hash digest token port arn number
 _GENERIC = words_in("name code type value message count total text msg")
 
 _NO_TROUBLE = (False, b"0", "0", "none", "None", "ok", "-")
-_TOKEN = re.compile(r"-----BEGIN|arn:|sha\d+:|(?:\w+://)?[0-9a-f-]{24,}$|(?=(?:\D*\d){3})(?=(?:[^A-Z]*[A-Z]){4})[\w+/=]{18,}$")
+_TOKEN = re.compile(
+    r"-----BEGIN|arn:|sha\d+:|(?:\w+://)?[0-9a-f-]{24,}$|(?=(?:\D*\d){3})(?=(?:[^A-Z]*[A-Z]){4})[\w+/=]{18,}$"
+)
 _LINK_STARTS = ("http://", "https://", "git://", "git@")
 _JUDGED_WIDTH = 200
 _MOST_JUDGED = 20_000
@@ -73,7 +83,9 @@ def meaning_of(name: str) -> Meaning:
     weight = _STATE_WEIGHT if is_state else _NAME_WEIGHT if is_message or words[-1] in _NAMES else 1.0
     if sum(map(str.isdigit, name)) > 3:  # a generated name tells the reader nothing
         weight /= 2
-    return Meaning(words[-1], counts_trouble, is_state, is_message, weight / (1 + _PER_NESTING * name.count(".")))
+    return Meaning(
+        words[-1], counts_trouble, is_state, is_message, weight / (1 + _PER_NESTING * name.count("."))
+    )
 
 
 class Column(Spread):
@@ -106,14 +118,30 @@ class Column(Spread):
         if meaning.word in _GOODS:
             return {value: TROUBLE for value in values if _is_lacking(as_text(value))}
         # A few words that repeat are states, whatever their column is called.
-        if (meaning.is_state and len(values) <= _MOST_STATES) or (self.role is Role.CATEGORY and type(self.first) is str and not meaning.is_message and "." not in self.name):
+        if (meaning.is_state and len(values) <= _MOST_STATES) or (
+            self.role is Role.CATEGORY
+            and type(self.first) is str
+            and not meaning.is_message
+            and "." not in self.name
+        ):
             names = NUMBERED_LEVELS if meaning.word == "level" else {}
-            judged = ((value, severity_of_state(names.get(text := as_text(value)[:_JUDGED_WIDTH], text))) for value in values)
-            return {value: severity for value, severity in judged if severity > (0 if meaning.is_state else WARNING)}
+            judged = (
+                (value, severity_of_state(names.get(text := as_text(value)[:_JUDGED_WIDTH], text)))
+                for value in values
+            )
+            return {
+                value: severity
+                for value, severity in judged
+                if severity > (0 if meaning.is_state else WARNING)
+            }
         if meaning.word in _REPORTS:
             messages = list(values)[:_MOST_JUDGED]
             found = severities([as_text(value)[:_JUDGED_WIDTH].replace("\n", " ") for value in messages])
-            return {messages[at]: min(severity, TROUBLE) for at, severity in found.items() if not PASSED.search(as_text(messages[at])[:_JUDGED_WIDTH])}
+            return {
+                messages[at]: min(severity, TROUBLE)
+                for at, severity in found.items()
+                if not PASSED.search(as_text(messages[at])[:_JUDGED_WIDTH])
+            }
         return {}
 
     def _role(self, is_label: bool) -> Role:
@@ -125,7 +153,9 @@ class Column(Spread):
             return Role.CONSTANT
         if TIMESTAMP.match(text, 0, 40) or (len(text) == 10 and text[4::3] == "--"):
             return Role.TIME
-        if (is_id and type(self.first) is bytes and self.meaning.word not in _NAMES) or (not self.meaning.is_message and _TOKEN.match(text, 0, 100)):
+        if (is_id and type(self.first) is bytes and self.meaning.word not in _NAMES) or (
+            not self.meaning.is_message and _TOKEN.match(text, 0, 100)
+        ):
             return Role.OPAQUE
         if not is_id and (distinct > FEW or not self.meaning.is_state) and self.sizes:
             return Role.NUMBER

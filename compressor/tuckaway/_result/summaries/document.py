@@ -31,7 +31,9 @@ def first_page(shape: Shape, brief: Brief) -> str:
     page = longest_start(text, int(brief.budget * _PAGE_SHARE) - _NOTICE_TOKENS, brief.encoding)
     shown = page.count("\n")
     extent = f"lines 1-{shown}" if page.endswith("\n") else f"the first {len(page):,} characters"
-    notice = brief.notice(f"{counted(len(lines), 'line')}: {extent} verbatim", f"lines, grep or offset={len(page)}")
+    notice = brief.notice(
+        f"{counted(len(lines), 'line')}: {extent} verbatim", f"lines, grep or offset={len(page)}"
+    )
     sheet = Sheet(brief, "\n".join([notice, page.removesuffix("\n")]), reserve=_NOTICE_TOKENS // 2)
 
     def numbered(index: int, width: int) -> Line:

@@ -59,7 +59,9 @@ class Excerpt:
         above = {heading for index in shown for heading in self._headings(index)}.difference(shown)
         return [*(self.line(at, _HEADING_WIDTH) for at in above), *(self.line(at, width) for at in shown)]
 
-    def steps(self, index: int, severity: float = 0, note: str = "", lines: Iterable[int] = ()) -> Iterator[Step]:
+    def steps(
+        self, index: int, severity: float = 0, note: str = "", lines: Iterable[int] = ()
+    ) -> Iterator[Step]:
         """A line with what it needs, and any other `lines`. Then less clipped, and for a failure more around it."""
         own = [index, *lines, *self._cause(index, severity)]
         yield [*self.headed(own), *([self.note(index, note)] if note else [])]
@@ -109,7 +111,9 @@ class Excerpt:
         """The lines that the line cannot be understood without: its explanation, or the gist of its trace."""
         lines, text = self._lines, self._text
         end = text.ends.get(index, 0)
-        extent = range(text.tracebacks[index] + 1, index) if index in text.tracebacks else range(index + 1, end)
+        extent = (
+            range(text.tracebacks[index] + 1, index) if index in text.tracebacks else range(index + 1, end)
+        )
         if not isinstance(text, Log) and severity < FAILURE:
             return []
         worded = [at for at in extent[:_LONGEST_TRACE] if _has_words(lines[at])]
@@ -118,7 +122,9 @@ class Excerpt:
             return worded[:_CAUSE_LINES]
         own = [at for at in frames if not LIBRARY.search(lines[at])] or frames
         # Python puts the innermost frame last, with its source below it.
-        innermost = [own[-1], own[-1] + 1, frames[-1], frames[-1] + 1] if 'File "' in lines[own[0]] else own[:1]
+        innermost = (
+            [own[-1], own[-1] + 1, frames[-1], frames[-1] + 1] if 'File "' in lines[own[0]] else own[:1]
+        )
         causes = text.causes(index) if isinstance(text, Log) else []
         if causes:  # a log has many traces, so each gets one frame
             innermost = innermost[:1]
@@ -131,8 +137,16 @@ class Excerpt:
         end = min(index + _WINDOW, last + 1) if direction > 0 else max(index - _WINDOW // 2, -1)
         own = owners.get(index)
         routine = _ROUTINE * (len(own.members) if own else _ROUTINE)
-        near = (at for at in range(index + direction, end, direction) if (other := owners.get(at)) and other is not own and len(other.members) <= routine)
-        telling = (at for at in near if _has_words(lines[at]) and not (FRAME.match(lines[at]) and LIBRARY.search(lines[at])))
+        near = (
+            at
+            for at in range(index + direction, end, direction)
+            if (other := owners.get(at)) and other is not own and len(other.members) <= routine
+        )
+        telling = (
+            at
+            for at in near
+            if _has_words(lines[at]) and not (FRAME.match(lines[at]) and LIBRARY.search(lines[at]))
+        )
         return list(islice(telling, most))
 
     @cached_property

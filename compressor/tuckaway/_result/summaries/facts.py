@@ -51,12 +51,15 @@ def _span(times: list[str]) -> str:
 
 def _values(table: Table, column: Column, counts: list[tuple[Cell, int]], most: int = FEW) -> str:
     kept = counts if len(counts) <= most else counts[: most // 2] + counts[-(most // 2) :]
-    minority = [cell for cell, count in kept if count <= table.size / 5 and (count <= _RARE or cell in column.alarms)]
+    minority = [
+        cell for cell, count in kept if count <= table.size / 5 and (count <= _RARE or cell in column.alarms)
+    ]
     named = minority if len(minority) <= _MOST_NAMED else [cell for cell in minority if cell in column.alarms]
     if column.name in (table.label, WITHIN):
         named = []
     parts = [
-        f"{cell_text(cell, _WIDTH)} ×{count}" + (f" ({_holders(table, column, cell)})" if cell in named[:_MOST_NAMED] else "")
+        f"{cell_text(cell, _WIDTH)} ×{count}"
+        + (f" ({_holders(table, column, cell)})" if cell in named[:_MOST_NAMED] else "")
         for cell, count in kept
     ]
     if len(kept) < len(counts):
@@ -69,7 +72,11 @@ def _range(table: Table, column: Column) -> str:
         count = column.counts[cell]
         return f"{cell_text(cell)} ({_holders(table, column, cell) if count <= _RARE else f'×{count}'})"
 
-    others = [item for item in column.counts.items() if item[0] not in column.sizes] if len(column.sizes) < len(column.counts) else []
+    others = (
+        [item for item in column.counts.items() if item[0] not in column.sizes]
+        if len(column.sizes) < len(column.counts)
+        else []
+    )
     also = f"; also {_values(table, column, others, most=_MOST_NAMED)}" if others else ""
     median = cell_text(column.quantile(0.5))
     return f"min {end(column.ordered[0])}, median {median}, max {end(column.ordered[-1])}{also}"

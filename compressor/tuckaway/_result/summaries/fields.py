@@ -33,7 +33,9 @@ class Fields:
         for order, (path, cell) in enumerate(self.all[:_MOST_FIELDS]):
             group = groups.setdefault(path.rpartition(".")[0], order)
             column = Column(path, [cell]) if meaning_of(path).is_state or type(cell) is str else None
-            position = (0.65 if are_main else 1.0 if order < _FEW_FIELDS else 0.4) / (1 + _PER_NESTING * path.count("."))
+            position = (0.65 if are_main else 1.0 if order < _FEW_FIELDS else 0.4) / (
+                1 + _PER_NESTING * path.count(".")
+            )
             if cell in BLANKS or cell == b"0" or (column and column.role is Role.LINK):
                 position /= 2
             words = set(name_words(path)) if brief.search else set()

@@ -37,24 +37,35 @@ def summarise(hits: Hits, brief: Brief) -> str:
         turns.append((counts[files[row]], row))
         counts[files[row]] += 1
     context = [row for row, match in enumerate(is_match) if not match]
-    all_fit = sum(len(texts[row].strip()) + 12 for _, row in turns) + sum(map(len, counts)) < _CHARACTERS_PER_TOKEN * brief.budget
+    all_fit = (
+        sum(len(texts[row].strip()) + 12 for _, row in turns) + sum(map(len, counts))
+        < _CHARACTERS_PER_TOKEN * brief.budget
+    )
 
     def steps(row: int, width: int = _WIDTH) -> Iterator[Step]:
         file, mark = files[row], ":" if is_match[row] else "-"
         text = f"{as_text(numbers[row] or '')}{mark} {clip_middle(texts[row].strip(), width)}"
-        yield [Line((_HITS, places[file]), f"{file} ({counts[file]} of {counts[file]})"), Line((_HITS, places[file], row), text)]
+        yield [
+            Line((_HITS, places[file]), f"{file} ({counts[file]} of {counts[file]})"),
+            Line((_HITS, places[file], row), text),
+        ]
 
     def candidates() -> Iterator[Candidate]:
         yield from records.remarks(hits, brief)
         yield fact((0.5,), f"Most matches: {tally(counts.most_common(3), 3)}", position=1.5)
         if brief.search or brief.keep:
-            whole = [f"{file}:{as_text(number or '')}:{text}" for file, number, text in zip(files, numbers, texts, strict=True)]
+            whole = [
+                f"{file}:{as_text(number or '')}:{text}"
+                for file, number, text in zip(files, numbers, texts, strict=True)
+            ]
             yield from asked_for(brief, whole, lambda row: steps(row, brief.budget // 2))
         ranked = [row for _, row in sorted(turns)]
         definitions = [row for row in ranked[: 20 * _MOST_OFFERED] if _DEFINITION.match(texts[row])]
         for row in [*definitions[: _MOST_OFFERED // 10], *ranked[:_MOST_OFFERED]]:
             yield Candidate(steps(row), position=_MATCH_IF_ALL_FIT if all_fit else _MATCH)
-        yield from (Candidate(steps(row), position=_CONTEXT) for row in context[:_MOST_OFFERED] if texts[row].strip())
+        yield from (
+            Candidate(steps(row), position=_CONTEXT) for row in context[:_MOST_OFFERED] if texts[row].strip()
+        )
 
     subject = f"{counted(len(turns), 'match')} in {counted(len(counts), 'file')}"
     if context:
@@ -69,7 +80,9 @@ def summarise(hits: Hits, brief: Brief) -> str:
         sheet.put((_HITS, places[file]), f"{file} ({some}{counts[file]})")
     if rest := [(file, count) for file, count in counts.most_common() if file not in seen]:
         matches = counted(sum(count for _, count in rest), "match")
-        sheet.put((2,), f"Not shown, {matches} in {counted(len(rest), 'file')}: {tally(rest, names_tokens // 20)}")
+        sheet.put(
+            (2,), f"Not shown, {matches} in {counted(len(rest), 'file')}: {tally(rest, names_tokens // 20)}"
+        )
     if unseen := len(set(context) - shown):
         sheet.put((3,), f"Not shown: {counted(unseen, 'line')} of context")
     return records.close(sheet, hits)

@@ -54,7 +54,9 @@ def _steps(table: Table, row: int, rank: int, brief: Brief) -> Iterator[Step]:
 
 def _main(fields: dict[str, Json], brief: Brief, most: int) -> dict[str, Json]:
     """Those that the query names or matches, and then the shallowest. No links, and nothing empty."""
-    names = [name for name, cell in fields.items() if cell not in BLANKS and not as_text(cell).startswith("http")]
+    names = [
+        name for name, cell in fields.items() if cell not in BLANKS and not as_text(cell).startswith("http")
+    ]
     scores = brief.search.scores([f"{name.replace('_', ' ')} {as_text(fields[name])}" for name in names])
     kept = sorted(range(len(names)), key=lambda at: (-scores.get(at, 0), names[at].count(".")))[:most]
     chosen = {names[at]: fields[names[at]] for at in sorted(kept)}

@@ -99,7 +99,9 @@ class Sheet:
             if room <= 0 or (step := next(steps, None)) is None:
                 continue
             is_asked = candidate.kept or candidate.query > 0
-            step = [line for line in step if self._is_new(line) and (is_asked or line.place not in self._pinned)]
+            step = [
+                line for line in step if self._is_new(line) and (is_asked or line.place not in self._pinned)
+            ]
             if (cost := self._cost(step, room)) > room:
                 misses += 1
                 continue

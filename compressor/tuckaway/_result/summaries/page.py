@@ -18,7 +18,9 @@ _CLOSING_TOKENS = 10
 
 
 def summarise(page: Page, brief: Brief) -> str:
-    tables = ", ".join(f"{table.name}({', '.join(table.columns)})"[:80] for table in page.tables[:_MOST_TABLES])
+    tables = ", ".join(
+        f"{table.name}({', '.join(table.columns)})"[:80] for table in page.tables[:_MOST_TABLES]
+    )
     if page.origins is None:
         subject = f"HTML, read as {counted(len(page.lines), 'line')} of text"
         means = f"path={TEXT_PATH} plus lines or grep, or sql on {tables or 'lines'}"
@@ -43,11 +45,18 @@ def _candidates(page: Page, brief: Brief) -> Iterator[Candidate]:
         below = page.source.lines[page.origins[index] :][:3] if page.origins else []
         urls = "".join(f" {text.strip()[2:]}" for text in below if text.lstrip().startswith("- /url:"))
         yield [line(index, brief.search.window(page.lines[index].rstrip(), brief.budget // 2) + urls)]
-        yield [step[0] for near in (index - 1, index + 1) if 0 <= near < len(page.lines) for step in plain(near)]
+        yield [
+            step[0] for near in (index - 1, index + 1) if 0 <= near < len(page.lines) for step in plain(near)
+        ]
 
     yield from asked_for(brief, page.lines, match)
     for rank, position in _POSITIONS.items():
-        ranked = [index for index, other in enumerate(page.ranks) if other == rank and page.lines[index].strip()]
+        ranked = [
+            index for index, other in enumerate(page.ranks) if other == rank and page.lines[index].strip()
+        ]
         # However many headings and controls there are, the rest of the page keeps some room.
         most = brief.budget // 25 if rank <= Rank.CONTROL else _MOST_LINES
-        yield from (Candidate(plain(index), position=position if order < most else position / 2) for order, index in enumerate(ranked[:_MOST_LINES]))
+        yield from (
+            Candidate(plain(index), position=position if order < most else position / 2)
+            for order, index in enumerate(ranked[:_MOST_LINES])
+        )

@@ -30,30 +30,53 @@ def summarise(listing: Paths, brief: Brief) -> str:
     columns = listing.table.columns
     if not columns.keys() >= {"path", "ext"}:  # sizes and dates make it an ordinary table
         return records.summarise(listing, brief)
-    paths, folders, names, extensions = (list(map(as_text, columns[name])) for name in ("path", "dir", "name", "ext"))
+    paths, folders, names, extensions = (
+        list(map(as_text, columns[name])) for name in ("path", "dir", "name", "ext")
+    )
     repeats = Counter(names)
-    common = {name: count for name, count in repeats.most_common(_MOST_COUNTED) if count >= max(_COMMON, len(paths) / 100)}
+    common = {
+        name: count
+        for name, count in repeats.most_common(_MOST_COUNTED)
+        if count >= max(_COMMON, len(paths) / 100)
+    }
     unusual: defaultdict[str, list[str]] = defaultdict(list)
     for folder, name in zip(folders, names, strict=True):
         if name not in common:
             unusual[folder].append(name)
     most = max(_NAMES_PER_FOLDER, brief.budget // _TOKENS_PER_NAME // (len(unusual) or 1))
     # Shallow folders first: they say most about a tree.
-    ranked = nsmallest(_MOST_FOLDERS, unusual, key=lambda folder: (folder.count("/") + folder.count("\\"), len(unusual[folder])))
+    ranked = nsmallest(
+        _MOST_FOLDERS,
+        unusual,
+        key=lambda folder: (folder.count("/") + folder.count("\\"), len(unusual[folder])),
+    )
 
     def candidates() -> Iterator[Candidate]:
         yield from records.remarks(listing, brief)
-        yield from asked_for(brief, paths, lambda row: [[Line((2, row), f"Asked for: {clip_middle(paths[row], 500)}")]])
+        yield from asked_for(
+            brief, paths, lambda row: [[Line((2, row), f"Asked for: {clip_middle(paths[row], 500)}")]]
+        )
         prefix = shared_start(paths)
         prefix = prefix[: max(prefix.rfind("/"), prefix.rfind("\\")) + 1]
         tops = Counter(path[len(prefix) :].replace("\\", "/").partition("/")[0] for path in paths)
         kinds = Counter(extension or "none" for extension in extensions)
         yield fact((1, 0), f"By extension: {tally(kinds.most_common(), _MOST_COUNTED)}")
-        yield fact((1, 1), f"Under {clip_middle(prefix, 200) or 'the top'}: {tally(tops.most_common(), 2 * _MOST_COUNTED)}")
+        yield fact(
+            (1, 1),
+            f"Under {clip_middle(prefix, 200) or 'the top'}: {tally(tops.most_common(), 2 * _MOST_COUNTED)}",
+        )
         if common:
             yield fact((1, 2), f"Common names, left out below: {tally(common.items(), _MOST_COUNTED)}")
-        for row in (extensions.index(kind) for kind, count in kinds.most_common()[:-_COMMON:-1] if count == 1 and kind != "none"):
-            yield Candidate([[Line((2, row), f"The only {extensions[row]}: {clip_middle(paths[row], 500)}")]], rarity=1, position=0.2)
+        for row in (
+            extensions.index(kind)
+            for kind, count in kinds.most_common()[:-_COMMON:-1]
+            if count == 1 and kind != "none"
+        ):
+            yield Candidate(
+                [[Line((2, row), f"The only {extensions[row]}: {clip_middle(paths[row], 500)}")]],
+                rarity=1,
+                position=0.2,
+            )
         for order, folder in enumerate(ranked):
             listed = sorted(unusual[folder], key=repeats.__getitem__)
             line = f"{folder}/{listed[0]}" if len(listed) == 1 else f"{folder}/: {first_of(listed, most)}"
@@ -62,6 +85,13 @@ def summarise(listing: Paths, brief: Brief) -> str:
     subject = f"{counted(len(paths), 'path')} in {counted(len(set(folders)), 'folder')}"
     notice = brief.notice(subject, "sql on files(path, dir, name, ext), or grep")
     sheet = Sheet(brief, notice, _CLOSING_TOKENS).pack(candidates())
-    shown = sum(min(len(unusual[folder]), most) for order, folder in enumerate(ranked) if (_FOLDERS, order) in sheet.lines)
-    sheet.put((_FOLDERS + 1,), f"Not listed by folder: {counted(len(paths) - shown, 'path')}, those with common names included.")
+    shown = sum(
+        min(len(unusual[folder]), most)
+        for order, folder in enumerate(ranked)
+        if (_FOLDERS, order) in sheet.lines
+    )
+    sheet.put(
+        (_FOLDERS + 1,),
+        f"Not listed by folder: {counted(len(paths) - shown, 'path')}, those with common names included.",
+    )
     return records.close(sheet, listing)

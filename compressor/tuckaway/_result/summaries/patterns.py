@@ -43,7 +43,13 @@ _LARGE = 3
 def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator[Candidate]:
     """If the text is a run that stops at the index `end`, what stands nearer to that counts for more."""
     severe = _bounded([pattern for pattern in text.patterns if pattern.severity])
-    calm = _bounded([pattern for pattern in text.patterns if not (pattern.severity or pattern.is_context) and _has_words(pattern)])
+    calm = _bounded(
+        [
+            pattern
+            for pattern in text.patterns
+            if not (pattern.severity or pattern.is_context) and _has_words(pattern)
+        ]
+    )
     patterns = sorted([*severe, *calm], key=lambda pattern: pattern.members[0])
     families = _families(patterns)
     sizes = Counter(families)
@@ -72,13 +78,18 @@ def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator
         if not pattern.severity:
             rarity *= surprise
             rarity *= 0.5 + 0.5 / (1 + depth / _RUN_FADING)
-        severity, position = pattern.severity, _TYPICAL * (count / total) ** 0.3 if count >= _FEWEST_TO_VARY else 0
+        severity, position = (
+            pattern.severity,
+            _TYPICAL * (count / total) ** 0.3 if count >= _FEWEST_TO_VARY else 0,
+        )
         if end is not None:
             nearness = _nearness(pattern, end)
             rarity, severity, position = rarity * nearness, severity * (1 + nearness) / 2, position * nearness
         yield Candidate(steps(pattern), rarity, severity, position * (1 - severity), family=family)
         for index in _siblings(text, pattern):
-            yield Candidate(excerpt.steps(index, pattern.severity), rarity * _WEAKER_ODDITY, severity, family=family)
+            yield Candidate(
+                excerpt.steps(index, pattern.severity), rarity * _WEAKER_ODDITY, severity, family=family
+            )
     for pattern in nlargest(_MOST_EXAMINED, patterns, key=lambda pattern: len(pattern.members)):
         deadline.check()
         for variable in variables(pattern):
@@ -88,10 +99,18 @@ def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator
 def close(sheet: Sheet, text: Text) -> str:
     """Say what is left out, and return the summary."""
     shown = {int(place[1]) for place in sheet.lines if place[0] == LINES}
-    hidden = [pattern for pattern in text.patterns if pattern.severity >= FAILURE and shown.isdisjoint(pattern.members)]
+    hidden = [
+        pattern
+        for pattern in text.patterns
+        if pattern.severity >= FAILURE and shown.isdisjoint(pattern.members)
+    ]
     if left_out := len(text.lines) - len(shown):
         lines = sum(len(pattern.members) for pattern in hidden)
-        failing = f"; {lines:,} of them, from line {hidden[0].members[0] + 1}, read as failures unlike those above" if hidden else ""
+        failing = (
+            f"; {lines:,} of them, from line {hidden[0].members[0] + 1}, read as failures unlike those above"
+            if hidden
+            else ""
+        )
         sheet.put((LINES + 1,), f"Not shown: {counted(left_out, 'line')}{failing}.")
     return sheet.text()
 
@@ -102,14 +121,19 @@ def _bounded(patterns: list[Pattern]) -> list[Pattern]:
 
 
 def _has_words(pattern: Pattern) -> bool:
-    return any(word.strip(b"-_*#.+") for word in pattern.template) and pattern.template != (b"##", b"endgroup")
+    return any(word.strip(b"-_*#.+") for word in pattern.template) and pattern.template != (
+        b"##",
+        b"endgroup",
+    )
 
 
 def _families(patterns: list[Pattern]) -> list[Hashable]:
     """Patterns are of one family if they open with the same frame of common words."""
     spread = Counter(chain.from_iterable(set(pattern.template) for pattern in patterns))
     common = {word for word, count in spread.items() if count >= _COMMON_WORD} - {VARIABLE}
-    return [(len(pattern.template) // 2, *filter(common.__contains__, pattern.template)) for pattern in patterns]
+    return [
+        (len(pattern.template) // 2, *filter(common.__contains__, pattern.template)) for pattern in patterns
+    ]
 
 
 def _nearness(pattern: Pattern, end: int) -> float:
@@ -123,7 +147,11 @@ def _siblings(text: Text, pattern: Pattern) -> list[int]:
     """Other lines of a failing or rare pattern that say something else. Of many, the last shows how things stand."""
     if len(pattern.members) == 1 or (pattern.severity < TROUBLE and len(pattern.members) > _FEW_LINES):
         return []
-    first, *others = pattern.members if len(pattern.members) <= _MOST_SIBLINGS else pattern.members[:: len(pattern.members) - 1]
+    first, *others = (
+        pattern.members
+        if len(pattern.members) <= _MOST_SIBLINGS
+        else pattern.members[:: len(pattern.members) - 1]
+    )
     messages = {TIMESTAMP.sub("", text.judged(index)): index for index in reversed([first, *others])}
     return sorted(set(messages.values()) - {first})
 
@@ -148,4 +176,6 @@ def _oddities(excerpt: Excerpt, pattern: Pattern, variable: Variable, nearness: 
                 rarity *= _WEAKER_ODDITY
         # To be the one in a thousand says more than to be the one in five.
         weight = nearness * min(log(spread.filled, 100), 1)
-        yield Candidate(steps(value, note), rarity * weight, position=0.2 * rarity * weight, family=(pattern, is_outlier))
+        yield Candidate(
+            steps(value, note), rarity * weight, position=0.2 * rarity * weight, family=(pattern, is_outlier)
+        )

@@ -79,7 +79,9 @@ def remarks(shape: Records, brief: Brief) -> Iterator[Candidate]:
             yield from transcript.candidates(text, brief)
         else:
             excerpt = Excerpt(text, brief)
-            worded = (index for index in stray if index < len(text.lines) and any(map(str.isalnum, lines[index])))
+            worded = (
+                index for index in stray if index < len(text.lines) and any(map(str.isalnum, lines[index]))
+            )
             yield from (Candidate([[excerpt.line(index)]], position=1.2) for index in worded)
 
 

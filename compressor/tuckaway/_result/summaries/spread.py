@@ -77,7 +77,11 @@ class Spread:
         """The values that a reader would not guess from the others."""
         if self.sizes:
             yield from self._extremes()
-            others = {value: count for value, count in self.counts.items() if value not in self.sizes} if len(self.sizes) < len(self.counts) else {}
+            others = (
+                {value: count for value, count in self.counts.items() if value not in self.sizes}
+                if len(self.sizes) < len(self.counts)
+                else {}
+            )
             yield from self._rare(others)
         elif len(self.counts) <= max(FEW, self.filled / 2):
             yield from self._rare(self.counts)
@@ -102,7 +106,11 @@ class Spread:
         # Among values that occur about equally often, some are a little rarer by chance.
         most = total / (_RARER * len(counts)) if len(counts) > FEW else total
         counts = {value: count for value, count in counts.items() if count <= most}
-        rare = (Oddity(value, surprise[count]) for value, count in counts.items() if surprise[count] >= _LEAST_SURPRISE)
+        rare = (
+            Oddity(value, surprise[count])
+            for value, count in counts.items()
+            if surprise[count] >= _LEAST_SURPRISE
+        )
         return islice(sorted(rare, key=lambda oddity: -oddity.rarity), _MOST_RARE)
 
     def _extremes(self) -> Iterator[Oddity]:

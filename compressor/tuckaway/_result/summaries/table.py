@@ -55,22 +55,30 @@ class _Pick(NamedTuple):
 class Section:
     def __init__(self, table: Table, brief: Brief, place: int) -> None:
         self.table, self._brief, self._place = table, brief, place
-        names = sorted((name for name in table.columns if name != LINE), key=lambda name: -meaning_of(name).weight)
-        self._columns = [Column(name, table.columns[name], is_label=name == table.label) for name in names[:_MOST_PROFILED]]
+        names = sorted(
+            (name for name in table.columns if name != LINE), key=lambda name: -meaning_of(name).weight
+        )
+        self._columns = [
+            Column(name, table.columns[name], is_label=name == table.label) for name in names[:_MOST_PROFILED]
+        ]
         for column in self._columns if brief.search else ():
             if column.role is not Role.LINK and brief.search.names(name_words(column.name)[-2:]):
                 column.weight = 2 * column.weight + 1
         self._columns.sort(key=lambda column: -column.weight)
         self._varied = list(_without_echoes(self._columns))
         nesting = 0.6 * 0.9 ** table.path.count("[]") if table.parent and not table.parent.is_single else 1
-        self.mass = (1 + log2(table.size)) * sum(column.weight for column in self._varied[:_MOST_SHOWN]) * nesting
+        self.mass = (
+            (1 + log2(table.size)) * sum(column.weight for column in self._varied[:_MOST_SHOWN]) * nesting
+        )
         """How much the table has to say."""
 
     def candidates(self, weight: float) -> Iterator[Candidate]:
         """`weight` is 1 for the main table, and less for the others."""
         size = self.table.size
         yield Candidate([[self._heading]], position=2 if weight == 1 else 0)
-        for order, column in enumerate(self._varied[: 2 * _MOST_EXAMINED] if size >= _FEWEST_FOR_FACTS else ()):
+        for order, column in enumerate(
+            self._varied[: 2 * _MOST_EXAMINED] if size >= _FEWEST_FOR_FACTS else ()
+        ):
             severity = max(column.alarms.values(), default=0) * (1 + weight) / 2
             position = weight * (0.3 + 0.25 * min(column.weight, 2)) / (1 + order / _MOST_EXAMINED / 2)
             yield Candidate(self._facts(order, column), severity=severity, position=position)
@@ -134,7 +142,9 @@ class Section:
 
     def _other_columns(self) -> Iterator[Step]:
         named = {LINE, *(column.name for column in (*self._layout, *self._listed_constants))}
-        others = sorted((name for name in self.table.columns if name not in named), key=lambda name: name.count("."))
+        others = sorted(
+            (name for name in self.table.columns if name not in named), key=lambda name: name.count(".")
+        )
         listed = ", ".join(cell_text(name, 100) for name in others[:_MOST_PROFILED])
         for width in (80, 300) if others else ():
             text = f"  {counted(len(others), 'more column')}: {clip(listed, width)}"
@@ -150,7 +160,9 @@ class Section:
                 telling = min(column.weight / _TELLING, 1) if column.name != self.table.label else 1
                 for value, rarity, _ in column.oddities():
                     if column.role is Role.NUMBER or value not in column.sizes:
-                        rows = islice(_rows_with(column, {value}), _FEW_ROWS if column.counts[value] <= _FEW_ROWS else 1)
+                        rows = islice(
+                            _rows_with(column, {value}), _FEW_ROWS if column.counts[value] <= _FEW_ROWS else 1
+                        )
                         picks += (_Pick(row, column, rarity * telling, 0, column) for row in rows)
         return sorted(picks, key=lambda pick: -pick.rarity - pick.severity)
 
@@ -161,13 +173,21 @@ class Section:
         for column in self._varied:
             alarms, counts = column.alarms, column.counts
             usual = sum(map(counts.__getitem__, alarms)) / size
-            rarest = {value for value in alarms if counts[value] <= _MOST_FAILING} if usual * size > _MOST_JUDGED_ROWS else set()
+            rarest = (
+                {value for value in alarms if counts[value] <= _MOST_FAILING}
+                if usual * size > _MOST_JUDGED_ROWS
+                else set()
+            )
             for values in filter(None, (alarms.keys() - rarest, rarest)):
                 for row in islice(_rows_with(column, values), _MOST_JUDGED_ROWS):
                     cell = column.cells[row]
                     rarity = 1 - log2(counts[cell]) / log2(2 * size)
-                    signs[row].append((alarms[cell] * (1 - (usual + counts[cell] / size) / 3), rarity / 2, column))
-        states = [c for c in self._varied if c.role is Role.CATEGORY and (c.meaning.is_state or c.alarms)][:_FEW_ROWS]
+                    signs[row].append(
+                        (alarms[cell] * (1 - (usual + counts[cell] / size) / 3), rarity / 2, column)
+                    )
+        states = [c for c in self._varied if c.role is Role.CATEGORY and (c.meaning.is_state or c.alarms)][
+            :_FEW_ROWS
+        ]
         turns: defaultdict[Hashable, int] = defaultdict(int)
         for row, found in signs.items():
             severity, rarity, column = max(found, key=lambda sign: sign[0] + sign[1])
@@ -199,7 +219,9 @@ class Section:
         reasons = [pick.column for pick in leading if pick.severity or self._width == _ROW_WIDTH]
         for column in (*reasons, *others):
             fits = used + column.width + 1 <= self._width and len(chosen) < _MOST_SHOWN
-            is_wanted = column in reasons or _worth(column, rows) > (0 if len(table.columns) <= _MOST_SHOWN else 0.25)
+            is_wanted = column in reasons or _worth(column, rows) > (
+                0 if len(table.columns) <= _MOST_SHOWN else 0.25
+            )
             if fits and is_wanted and column not in chosen:
                 chosen.append(column)
                 used += column.width + 1
@@ -209,10 +231,18 @@ class Section:
     def _rows(self, rows: range | list[int], width: int = _CELL_WIDTH) -> Iterator[Step]:
         numbers = self.table.columns.get(LINE)
         header = "|".join([LINE if numbers else "_row", *(cell_text(c.name, 100) for c in self._layout)])
-        step = [self._heading, self._line(_CAPTION, text=self._caption(-100)), self._line(_HEADER, text=header)]
+        step = [
+            self._heading,
+            self._line(_CAPTION, text=self._caption(-100)),
+            self._line(_HEADER, text=header),
+        ]
         for row in rows:
             cells = (_short(column.cells[row], width) for column in self._layout)
-            step.append(self._line(_ROWS, row, text="|".join([as_text(numbers[row]) if numbers else str(row), *cells])))
+            step.append(
+                self._line(
+                    _ROWS, row, text="|".join([as_text(numbers[row]) if numbers else str(row), *cells])
+                )
+            )
         yield step
 
     def _picked(self, pick: _Pick) -> Iterator[Step]:
@@ -222,11 +252,17 @@ class Section:
             column
             for column in self._varied
             if column not in self._layout and (cell := column.cells[row]) not in BLANKS
-            if column is pick.column or (pick.severity and (cell in column.alarms or column.meaning.is_message))
+            if column is pick.column
+            or (pick.severity and (cell in column.alarms or column.meaning.is_message))
         ][:4]
         for width in (_CELL_WIDTH, _CAUSE_WIDTH) if pick.severity else (_CELL_WIDTH,):
             below = [
-                self._line(_ROWS, row, self._varied.index(c), text=f"    {cell_text(c.name, 100)}: {_short(c.cells[row], width)}")
+                self._line(
+                    _ROWS,
+                    row,
+                    self._varied.index(c),
+                    text=f"    {cell_text(c.name, 100)}: {_short(c.cells[row], width)}",
+                )
                 for c in explaining
             ]
             yield [*next(self._rows([row], width)), *below]
@@ -256,9 +292,21 @@ def _without_echoes(columns: list[Column]) -> Iterator[Column]:
     for column in columns:
         if column.role in (Role.CONSTANT, Role.LINK):
             continue
-        likeness: Hashable = tuple(column.cells[:: len(column.cells) // 200 + 1]), len(column.counts), next(reversed(column.counts))
-        if "." in column.name and len(column.counts) < len(column.cells) and not (column.meaning.is_message or column.alarms):
-            likeness = column.name.partition(".")[0], tuple(column.counts.values()), column.cells.index(next(reversed(column.counts)))
+        likeness: Hashable = (
+            tuple(column.cells[:: len(column.cells) // 200 + 1]),
+            len(column.counts),
+            next(reversed(column.counts)),
+        )
+        if (
+            "." in column.name
+            and len(column.counts) < len(column.cells)
+            and not (column.meaning.is_message or column.alarms)
+        ):
+            likeness = (
+                column.name.partition(".")[0],
+                tuple(column.counts.values()),
+                column.cells.index(next(reversed(column.counts))),
+            )
         if likeness not in seen:
             seen.add(likeness)
             yield column

@@ -41,7 +41,9 @@ def summarise(run: Transcript, brief: Brief) -> str:
         *(["diagnostics(n, file, line, severity, code, message)"] if run.diagnostics else []),
         *(["failures(n, test, cause, place)"] if run.failed_tests else []),
     ]
-    notice = brief.notice(subject, f"lines, grep or sql on {' or '.join(offered)}" if offered else "lines or grep")
+    notice = brief.notice(
+        subject, f"lines, grep or sql on {' or '.join(offered)}" if offered else "lines or grep"
+    )
     return patterns.close(Sheet(brief, notice, patterns.CLOSING_TOKENS).pack(candidates(run, brief)), run)
 
 
@@ -63,7 +65,11 @@ def _course(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
         yield Candidate(excerpt.steps(index), position=1.5, family="total")
     # Of a common pattern one line is enough here, since the pattern's own candidate counts the others.
     firsts = [pattern.members[0] for pattern in run.patterns[:_EDGE_LINES]]
-    closing = (pattern.members[-1 if len(pattern.members) > 2 * _MOST_NAMED else -_EDGE_LINES :] for pattern in run.patterns if not pattern.is_context)
+    closing = (
+        pattern.members[-1 if len(pattern.members) > 2 * _MOST_NAMED else -_EDGE_LINES :]
+        for pattern in run.patterns
+        if not pattern.is_context
+    )
     lasts = nlargest(2 * _EDGE_LINES, (index for members in closing for index in members if index <= run.end))
     yield from (Candidate(excerpt.steps(index), position=1.0, family="last") for index in lasts)
     yield from (Candidate(excerpt.steps(index), position=0.6, family="first") for index in firsts)
@@ -91,13 +97,19 @@ def _failed_tests(tests: list[FailedTest], excerpt: Excerpt) -> Iterator[Candida
     ranked = sorted(causes.values(), key=len, reverse=True)
     if len(tests) >= _FEWEST_TO_COUNT:
         counts = tally(((group[0].cause, len(group)) for group in ranked), _MOST_CAUSES)
-        yield fact((1,), f"{counted(len(tests), 'different report')} of failed tests, by cause: {counts}.", position=1.3)
+        yield fact(
+            (1,),
+            f"{counted(len(tests), 'different report')} of failed tests, by cause: {counts}.",
+            position=1.3,
+        )
     for first, *others in ranked:
         note = f"the cause in {len(others) + 1} tests" if others else ""
         steps = excerpt.steps(first.cause_at, FAILURE, note, first.telling)
         yield Candidate(steps, rarity=1.0, severity=FATAL, family=first.cause.partition(":")[0])
         for other in others[:_MOST_NAMED]:
-            yield Candidate(excerpt.steps(other.cause_at, lines=other.telling), severity=TROUBLE, family="same cause")
+            yield Candidate(
+                excerpt.steps(other.cause_at, lines=other.telling), severity=TROUBLE, family="same cause"
+            )
 
 
 def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidate]:
@@ -114,14 +126,22 @@ def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidat
         severity, kind = _severity(first), _kind(first)
         rarity = 1 - log(kinds[kind]) / log(2 * len(found))
         note = f"×{len(others) + 1} with this message, last on line {others[-1].at + 1}" if others else ""
-        steps = excerpt.steps(first.at, severity if severity >= FAILURE else CALM, note, range(first.at + 1, first.end))
+        steps = excerpt.steps(
+            first.at, severity if severity >= FAILURE else CALM, note, range(first.at + 1, first.end)
+        )
         yield Candidate(steps, rarity, severity, position=0.2, family=kind)
         for other in others[:_MOST_NAMED] if kinds[kind] <= _MOST_NAMED else ():
-            yield Candidate(excerpt.steps(other.at, lines=range(other.at + 1, other.end)), rarity, severity, family=kind)
+            yield Candidate(
+                excerpt.steps(other.at, lines=range(other.at + 1, other.end)), rarity, severity, family=kind
+            )
 
 
 def _kind(diagnostic: Diagnostic) -> tuple[str, ...]:
-    return (diagnostic.severity, diagnostic.code) if diagnostic.code else (diagnostic.severity, *diagnostic.message.split()[:2])
+    return (
+        (diagnostic.severity, diagnostic.code)
+        if diagnostic.code
+        else (diagnostic.severity, *diagnostic.message.split()[:2])
+    )
 
 
 def _severity(diagnostic: Diagnostic) -> float:
@@ -136,7 +156,11 @@ def _counts(place: tuple[int, int], found: list[Diagnostic]) -> Iterator[Step]:
     codes = Counter(diagnostic.code or "none" for diagnostic in found).most_common()
     files = Counter(diagnostic.file for diagnostic in found).most_common()
     different = len({diagnostic[1:-1] for diagnostic in found})
-    total = counted(len(found), found[0].severity + " line") + (f", {different:,} of them different" if different < len(found) else "")
+    total = counted(len(found), found[0].severity + " line") + (
+        f", {different:,} of them different" if different < len(found) else ""
+    )
     for most_codes, most_files in ((3, 3), (_MOST_CODES, _MOST_FILES)):
-        by_code = f" By code ({len(codes)}): {tally(codes, most_codes)}." if codes != [("none", len(found))] else ""
+        by_code = (
+            f" By code ({len(codes)}): {tally(codes, most_codes)}." if codes != [("none", len(found))] else ""
+        )
         yield [Line(place, f"{total}.{by_code} By file ({len(files)}): {tally(files, most_files, 60)}.")]

@@ -19,7 +19,10 @@ def outline(table: Table, place: Place) -> Iterator[Line]:
     children: defaultdict[int | None, list[str]] = defaultdict(list)
     for label, branch in zip(labels, table.branches, strict=True):
         children[branch].append(cell_text(label, _WIDTH))
-    yield Line(place, f"  Parents and their children, by {cell_text(table.label, _WIDTH)}; the deepest may be left out:")
+    yield Line(
+        place,
+        f"  Parents and their children, by {cell_text(table.label, _WIDTH)}; the deepest may be left out:",
+    )
     lines = (
         f"  {'(top)' if branch is None else cell_text(labels[branch], _WIDTH)}: {first_of(names, _MOST_CHILDREN)}"
         for branch, names in islice(children.items(), _MOST_PARENTS)

@@ -32,8 +32,12 @@ class Variable(NamedTuple):
         spread, counts = self.spread, self.spread.counts
         if self.is_measure and spread.sizes:
             values = f"{as_text(spread.ordered[0])} to {as_text(spread.ordered[-1])} {self.unit}"
-        elif 1 < len(counts) <= min(_MOST_LISTED, spread.filled / 2) and (self.name or not as_text(spread.cells[0]).isdigit()):
-            values = tally(((as_text(value), count) for value, count in counts.most_common()), _MOST_LISTED, _VALUE_WIDTH)
+        elif 1 < len(counts) <= min(_MOST_LISTED, spread.filled / 2) and (
+            self.name or not as_text(spread.cells[0]).isdigit()
+        ):
+            values = tally(
+                ((as_text(value), count) for value, count in counts.most_common()), _MOST_LISTED, _VALUE_WIDTH
+            )
         else:
             return ""
         return f"{clip_middle(self.name, _VALUE_WIDTH)} {values}".strip()
@@ -47,7 +51,8 @@ def variables_of(pattern: Pattern, lines: list[str]) -> Iterator[Variable]:
     places = [
         place
         for place, (start, word) in enumerate(placed)
-        if template[place] == VARIABLE and not any(start in time or start + len(word) - 1 in time for time in times)
+        if template[place] == VARIABLE
+        and not any(start in time or start + len(word) - 1 in time for time in times)
     ][:_MOST_VARIABLES]
     columns: dict[int, list[bytes]] = {place: [] for place in places}
     for batch in batches([lines[index] for index in pattern.members] if places else []):
