@@ -11,7 +11,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
-from pathlib import Path
 from weakref import WeakSet
 
 from ._errors import StoreError
@@ -59,8 +58,9 @@ _databases: "WeakSet[Database]" = WeakSet()
 class Database:
     """Opens on first use, and again after a failure, a fork, or the deletion of its folder."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._space, self._file = folder, folder.parent, folder / "cache.db"
+    def __init__(self, folder: str) -> None:
+        self._folder, self._space = folder, os.path.dirname(folder)
+        self._file = os.path.join(folder, "cache.db")
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         with _turn:
@@ -92,12 +92,14 @@ class Database:
 
     def salvage(self, keys: Sequence[str]) -> dict[str, object]:
         """Read what can be read when the disk is full or read-only, where the usual opening fails."""
+        from pathlib import Path  # slow to import, so the usual path does without it
+
         found: dict[str, object] = {}
-        if not os.path.exists(self._file) or not _is_ours(self._space.stat()):
+        if not os.path.exists(self._file) or not _is_ours(os.stat(self._space)):
             return found
         # The first mode sees the latest commits but may have to create a file. The second writes nothing.
         for mode in ("mode=ro", "immutable=1"):
-            uri = f"{self._file.as_uri()}?{mode}"
+            uri = f"{Path(self._file).as_uri()}?{mode}"
             with _turn, suppress(sqlite3.Error, ValueError), closing(sqlite3.connect(uri, uri=True)) as db:
                 found = values_of(db, keys)
                 break
@@ -125,20 +127,20 @@ class Database:
     def _open(self) -> sqlite3.Connection:
         _make_private(self._space)
         with suppress(FileNotFoundError):
-            if self._connection is not None and self._file.stat().st_ino == self._inode:
+            if self._connection is not None and os.stat(self._file).st_ino == self._inode:
                 return self._connection
         self.close()
-        self._folder.mkdir(exist_ok=True)
+        os.makedirs(self._folder, exist_ok=True)
         db = self._connection = sqlite3.connect(
             self._file, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
         )
-        self._inode = self._file.stat().st_ino
+        self._inode = os.stat(self._file).st_ino
         _prepare(db)
         return db
 
 
 @lru_cache(_KEPT_OPEN)
-def database_in(folder: Path) -> Database:
+def database_in(folder: str) -> Database:
     return Database(folder)
 
 
@@ -166,18 +168,18 @@ def _is_ours(status: os.stat_result) -> bool:
     return not hasattr(os, "geteuid") or status.st_uid == os.geteuid()
 
 
-def _make_private(folder: Path) -> None:
-    if not folder.is_dir():
-        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.stat()
+def _make_private(folder: str) -> None:
+    if not os.path.isdir(folder):
+        os.makedirs(os.path.dirname(folder), mode=0o700, exist_ok=True)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    status = os.stat(folder)
     if not _is_ours(status):
         raise PermissionError(errno.EPERM, "it belongs to another user")
     if status.st_mode & 0o077:
-        folder.chmod(0o700)
+        os.chmod(folder, 0o700)
 
 
-def _explain(error: Exception, folder: Path) -> str:
+def _explain(error: Exception, folder: str) -> str:
     cause = getattr(error, "strerror", None) or str(error)
     code = getattr(error, "sqlite_errorname", "")
     if code.startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL")):
@@ -188,7 +190,7 @@ def _explain(error: Exception, folder: Path) -> str:
         remedy = "Set TUCKAWAY_STORE to a folder of your own that you can write to"
     else:
         remedy = f"It seems to be damaged: delete {folder} to start afresh"
-    return f"Cannot use the store at {folder.parent.parent}: {cause}. {remedy}."
+    return f"Cannot use the store at {os.path.dirname(os.path.dirname(folder))}: {cause}. {remedy}."
 
 
 def _before_fork() -> None:

@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
-from pathlib import Path
 from sqlite3 import Connection
 
 from ._backend import ENTRY_OVERHEAD
@@ -28,7 +27,7 @@ SELECT Cache.rowid, key, access_time, Used.time FROM Cache LEFT JOIN Used USING 
 class DiskBackend:
     def __init__(self, folder: str, space: str) -> None:
         self.location = os.path.abspath(os.path.expandvars(os.path.expanduser(folder)))
-        self._folder = Path(self.location, space)
+        self._folder = os.path.join(self.location, space)
         self._databases: list[Database] = []
 
     def shelf(self, name: str, cap: int) -> "DiskShelf":
@@ -42,7 +41,7 @@ class DiskBackend:
             database.close()
 
     def _database(self, name: str) -> Database:
-        self._databases.append(database := database_in(self._folder / name))
+        self._databases.append(database := database_in(os.path.join(self._folder, name)))
         return database
 
 

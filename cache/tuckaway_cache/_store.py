@@ -206,11 +206,16 @@ def _backend_at(location: str | os.PathLike[str] | None, space: str) -> Backend:
         return RedisBackend(place, space)
     from ._disk import DiskBackend
 
-    if not place:
-        from platformdirs import user_cache_dir
+    return DiskBackend(place or _default_folder(), space)
 
-        place = user_cache_dir("tuckaway", appauthor=False)
-    return DiskBackend(place, space)
+
+def _default_folder() -> str:
+    if sys.platform == "linux":  # one rule, which is not worth a twentieth of every hook's time in imports
+        caches = os.environ.get("XDG_CACHE_HOME", "").strip()
+        return os.path.join(caches if os.path.isabs(caches) else "~/.cache", "tuckaway")
+    from platformdirs import user_cache_dir
+
+    return user_cache_dir("tuckaway", appauthor=False)
 
 
 def _claim(

@@ -13,6 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from platformdirs import user_cache_dir
 
 from tuckaway_cache import MissingOriginal, Store, StoreError
 
@@ -26,10 +27,11 @@ def test_nothing_is_created_until_the_store_is_used(private_store):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems keep caches elsewhere")
-def test_the_default_is_the_users_cache_folder(tmp_path, monkeypatch):
+@pytest.mark.parametrize("caches", ["/var/tmp/caches", "", " ", "relative"])
+def test_the_default_is_the_users_cache_folder(monkeypatch, caches):
     monkeypatch.setenv("TUCKAWAY_STORE", " ")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert Store().location == str(tmp_path / "tuckaway")
+    monkeypatch.setenv("XDG_CACHE_HOME", caches)
+    assert Store().location == user_cache_dir("tuckaway")
 
 
 def test_a_relative_folder_stays_put_when_the_process_moves(tmp_path, monkeypatch):

@@ -33,7 +33,7 @@ _START = datetime(2025, 3, 3, 8)
 
 def built_in_suite() -> Corpus:
     cases = [_code_search(), _incident(), _issue_triage(), _exploration()]
-    cases = [replace(case, questions=(*case.questions, *generate_questions(case))) for case in cases]
+    cases = list(map(_with_more_questions, cases))
     return Corpus(
         "the built-in suite", cases, {"conversations/follow_log.json": _follow_log()}, synthetic=True
     )
@@ -128,6 +128,12 @@ def _follow_log() -> list[Message]:
         run.append({"role": "assistant", "content": None, "tool_calls": [call]})
         run.append({"role": "tool", "tool_call_id": call["id"], "content": "".join(lines[:length])})
     return [*run, {"role": "assistant", "content": "The error rate is steady."}]
+
+
+def _with_more_questions(case: Case) -> Case:
+    """Its needle is the one that was planted."""
+    others = (question for question in generate_questions(case) if question.type != "needle")
+    return replace(case, questions=(*case.questions, *others))
 
 
 def _paths() -> list[str]:

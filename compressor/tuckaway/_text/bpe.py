@@ -5,6 +5,7 @@ all pieces repeat, so each is merged once, and counting is then a search and a d
 """
 
 import json
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sized
@@ -124,5 +125,6 @@ _stand_in = _Memo(_look_up_stand_in).__getitem__
 @cache
 def _stand_in_ranges() -> tuple[list[int], list[str]]:
     """Where each range of code points starts, and its stand-in. A symbol has none: it stands for itself."""
-    starts, stand_ins = json.loads((FOLDER / "stand_ins.json").read_bytes())
+    with open(os.path.join(FOLDER, "stand_ins.json"), "rb") as file:
+        starts, stand_ins = json.load(file)
     return starts, stand_ins

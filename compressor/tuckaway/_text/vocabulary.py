@@ -10,17 +10,17 @@ So `scripts/build-vocabulary` lays each vocabulary out as a hash table, and a pr
 """
 
 import mmap
+import os
 import struct
 import sys
 from array import array
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from pathlib import Path
 from zlib import crc32
 
 from .._model.errors import TuckawayError
 
-FOLDER = Path(__file__).with_name("vocab")
+FOLDER = os.path.join(os.path.dirname(__file__), "vocab")
 NO_RANK = 1 << 30
 """Above every token's rank."""
 
@@ -32,7 +32,7 @@ _SLOTS_PER_TOKEN = 2.5
 class Vocabulary:
     def __init__(self, name: str) -> None:
         try:
-            with open(FOLDER / f"{name}.table", "rb") as file:
+            with open(os.path.join(FOLDER, f"{name}.table"), "rb") as file:
                 self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             tokens, self._slot_count = _HEADER.unpack_from(self._data)
             integers = _integers(self._data, self._slot_count + tokens + 1)
