@@ -138,3 +138,22 @@ def test_several_processes_give_the_same_bills(tmp_path):
     files = [write(tmp_path / f"{name}.jsonl", claude_code(steps, name)) for name in "ab"]
     alone, shared = (list(survey._bills(Transcripts(files), Settings(), workers)) for workers in (1, 2))
     assert [bill.arms for bill in shared] == [bill.arms for bill in alone] != []
+
+
+READS = [(f"cat part{n}.py", source_file(n + 1, 80)) for n in range(40)]
+
+
+def test_ageing_costs_what_the_benchmark_bills_for_the_same_requests(tmp_path):
+    found = figures(tmp_path, claude_code(READS))
+    billed = CliRunner().invoke(cli, ["bench", "runs", "run.jsonl", "--json"]).output
+    row = json.loads(billed)["methods"]["Tuckaway with ageing"]
+    assert found["ageing"]["rewrites"] == row["rewrites_per_run"] > 0
+    saved = 1 - found["ageing"]["cost_after"] / found["cost_before"]
+    assert saved == pytest.approx(row["bill_saved"], abs=0.015)
+
+
+def test_signed_thinking_rules_ageing_out(tmp_path):
+    records = claude_code(READS)
+    records[1]["message"]["content"] = [{"type": "thinking", "thinking": "", "signature": "c2ln"}]
+    found = figures(tmp_path, records)
+    assert (found["ageing"]["cost_after"], found["ageing"]["rewrites"]) == (found["cost_after"], 0)

@@ -88,6 +88,8 @@ def _read_reply(thread: Thread, record: Mapping[str, Any]) -> None:
     for block in _blocks(message["content"]):
         if block["type"] == "tool_use":
             thread.call(block["id"], Call(text_of(block["name"]), block.get("input")))
+        elif block["type"] in ("thinking", "redacted_thinking"):
+            turn.signed |= bool(block.get("signature") or block.get("data"))
         elif (text := text_of([block])) and text not in turn.said:
             turn.said.append(text)
 

@@ -42,6 +42,8 @@ class Turn:
     model: str = ""
     time: datetime | None = None
     usage: Usage | None = None
+    signed: bool = False
+    """Whether the reply has thinking whose signature covers the history, which then must not change."""
     copied: bool = False
     """Whether an earlier transcript had it. A resumed or forked session was not billed for it again."""
 

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from .._conversation import replay
 from .._model.conversation import Conversation
 from .._model.settings import Settings
 from .._recordings.recording import Recording, Session
 from .._retrieve.definition import tool_definition
 from .._text.tokens import count_tokens
 from . import kinds
-from . import stand_in as replay
 from .borrowing import RETRIEVE_CALL_TOKENS, RETRIEVE_REPLY_TOKENS, is_blind
 from .requests import CHARACTERS_PER_TOKEN, Request, conversation_of, requests_of
 
@@ -57,6 +57,8 @@ class Bill:
     unpriced: Counter[str] = field(default_factory=Counter)
     """The billed tokens of each model that has no known price."""
     without_usage: int = 0
+    sealed: int = 0
+    """The requests of contexts with signed thinking, where ageing cannot change what was sent."""
     output_cut_short: int = 0
     """The requests whose recorded output is far less than their reply."""
 
@@ -65,11 +67,10 @@ def bill_of(recording: Recording, settings: Settings) -> Bill:
     count = cache(lambda text: count_tokens(text, settings.tokenizer))
     conversation, requests = conversation_of(recording), list(requests_of(recording, count))
     bill = Bill(recording.session)
-    each_arm = [
-        _as_recorded(requests, conversation, count),
-        _replayed(requests, conversation, count, settings._with(ageing=False)),
-        _replayed(requests, conversation, count, settings._with(ageing=True)),
-    ]
+    sealed = any(turn.signed for turn in recording.turns)
+    default = list(_replayed(requests, conversation, count, settings._with(ageing=False)))
+    aged = default if sealed else _replayed(requests, conversation, count, settings._with(ageing=True))
+    each_arm = (_as_recorded(requests, conversation, count), default, aged)
     by_part = _by_part(requests, conversation, count)
     for request, parts, *costs in zip(requests, by_part, *each_arm, strict=True):
         turn, usage = request.turn, request.usage
@@ -81,6 +82,8 @@ def bill_of(recording: Recording, settings: Settings) -> Bill:
             bill.parts[part].add(cost)
         day = turn.time.astimezone().date().isoformat() if turn.time else ""
         bill.lines.append(Line(day, tuple(cost.dollars for cost in costs)))
+        if sealed:
+            bill.sealed += 1
         if not turn.usage:
             bill.without_usage += 1
         elif not any(request.rates):

@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from .._model.conversation import Conversation, Result
 from .._model.prices import Rates, Usage, rates
+from .._recordings.claude_code import ClaudeCode
 from .._recordings.recording import Recording, Turn
 from .borrowing import Borrowing
 
@@ -20,7 +21,7 @@ CHARACTERS_PER_TOKEN = 4
 _TELLING_TOKENS = 500
 """Smaller results say little about the provider's tokenizer: the framing around them weighs too much."""
 _LIKELY_SCALES = (0.7, 2.0)
-_SHORT_CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3_600
+_FIVE_MINUTES, _HOUR, _DAY = 300, 3_600, 86_400
 _FREE = Rates(0, 0, 0, 0, 0)
 
 
@@ -93,11 +94,7 @@ def requests_of(recording: Recording, count: Callable[[str], int]) -> Iterator[R
 
 def conversation_of(recording: Recording) -> Conversation:
     """The recording as the planner would have met it."""
-    turns = recording.turns
-    writes = [turn.usage for turn in turns if turn.usage]
-    only_short = any(usage.cache_written for usage in writes) and not any(u.cache_written_1h for u in writes)
-    anthropic = recording.session.client == "Claude Code"
-    seconds = _SHORT_CACHE_SECONDS if anthropic and only_short else _LONG_CACHE_SECONDS
+    turns, seconds = recording.turns, _cache_seconds(recording)
     results: list[Result] = []
     between = 0
     for number, turn in enumerate(turns):
@@ -110,6 +107,17 @@ def conversation_of(recording: Recording) -> Conversation:
             results.append(result)
         between += turn.reply_characters
     return Conversation(results, len(turns), cache_seconds=seconds)
+
+
+def _cache_seconds(recording: Recording) -> int:
+    """The pause after which the proxy would have known that the cache had expired."""
+    if recording.session.client != ClaudeCode.name:
+        return _DAY
+    return (
+        _HOUR
+        if any(turn.usage and turn.usage.cache_written_1h for turn in recording.turns)
+        else _FIVE_MINUTES
+    )
 
 
 def _usual_scale(turns: Sequence[Turn], tokens: Sequence[int]) -> float:

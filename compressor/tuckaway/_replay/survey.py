@@ -55,6 +55,7 @@ class Survey:
                 sums[name].add(cost)
         total.unpriced += bill.unpriced
         total.without_usage += bill.without_usage
+        total.sealed += bill.sealed
         total.output_cut_short += bill.output_cut_short
         for day, dollars in bill.lines:
             self.days[day] = [

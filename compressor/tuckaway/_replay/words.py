@@ -130,6 +130,8 @@ def notes(survey: Survey) -> Iterator[str]:
     yield "This is a replay: the same calls, plus a retrieve wherever one used text that a view left out."
     if survey.priced:
         yield "On a subscription you pay in usage limits, not in these dollars."
+    if total.sealed:
+        yield f"Ageing leaves {_counted(total.sealed, 'request')} alone: signed thinking fixes their history."
     if total.unpriced:
         models = [f"{name or 'an unnamed model'} ({n:,} tokens)" for name, n in total.unpriced.most_common()]
         outcome = (
