@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from ._compressor import Compressor
     from ._model.errors import TuckawayError
     from ._model.settings import Settings
-    from ._result.formats import register_format
     from ._result.expand import expand
+    from ._result.formats import register_format
     from ._result.view import Event, View
 
 __all__ = ["Compressor", "Event", "Settings", "TuckawayError", "View", "expand", "register_format"]

@@ -75,6 +75,7 @@ class Sender:
         if ageing and ledger.idle_seconds(conversation, keys, time.time()) > conversation.cache_seconds:
             conversation = replace(conversation, cache_expired=True)
         entries = ledger.recall(keys, refresh=ageing)
+        ledger.adopt(entries, conversation.results, keys)
         before = {key: sent[-1] for key, sent in entries.items() if sent}
         steps = self._recorded_plan(conversation, keys, entries, ledger)
         self._revive([step for step in steps if not step.draft and step.sent.text is not None])
@@ -94,13 +95,11 @@ class Sender:
         from ._conversation.plan import plan  # a result that stands alone needs none of it
 
         results = conversation.results
-        older = ledger.chained(results, keys)
         unsent = (pair for pair in zip(keys, results, strict=True) if not entries[pair[0]])
         settled = {key: draft for key, result in unsent if (draft := self._ours(result))}
         made: dict[str, Draft | None] = {}
         while True:
-            known = entries | {key: sent + entries[key] for key, sent in older.items()}
-            steps = plan(conversation, keys, known, self._settings, settled)
+            steps = plan(conversation, keys, entries, self._settings, settled)
             new = [step for step in steps if step.draft]
             storable = [step for step in new if step.sent.ref]
             refusals = zip(storable, self._keep([step.result for step in storable]), strict=True)

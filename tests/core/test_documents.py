@@ -1,6 +1,5 @@
 """What stays verbatim, and the views of search hits and markup."""
 
-import json
 import re
 
 import pytest

@@ -11,8 +11,11 @@ def chat(compressor):
     return compressor.conversation()
 
 
-def numbered(text):
-    return "".join(f"{n:6}\t{line}\n" for n, line in enumerate(text.splitlines(), 1))
+NAMES = [
+    f"{a}_{b}"
+    for a in ("read", "write", "lock", "drop", "scan", "copy")
+    for b in ("row", "page", "key", "file", "log", "view")
+]
 
 
 def test_a_repeat_points_to_the_call_and_has_its_own_ref(chat, compressor):
@@ -23,9 +26,9 @@ def test_a_repeat_points_to_the_call_and_has_its_own_ref(chat, compressor):
 
 
 def test_a_pointer_says_which_of_several_like_calls_it_means(chat):
-    for text in (outputs.source(), outputs.source().replace("limit=3", "limit=4", 1)):
+    for text in (outputs.source(), outputs.source().replace("limit", "bound"), "ok"):
         chat.compress(text, "cat a.py")
-    assert "2nd latest call `cat a.py`" in chat.compress(outputs.source(), "cat a.py").text
+    assert "3rd previous call `cat a.py`" in chat.compress(outputs.source(), "cat a.py").text
 
 
 def test_nothing_folds_after_a_reset_or_in_another_conversation(chat, compressor):
@@ -35,11 +38,18 @@ def test_nothing_folds_after_a_reset_or_in_another_conversation(chat, compressor
     assert chat.compress(outputs.source()).text == outputs.source()
 
 
-def test_a_reread_file_shows_only_its_new_line(chat):
-    lines = outputs.source().splitlines()
-    chat.compress(numbered("\n".join(lines)), "cat -n a.py")
-    view = chat.compress(numbered("\n".join([*lines[:6], "import os", *lines[6:]])), "cat -n a.py")
-    assert view.text.split("\n")[1:] == ["+7: import os"]
+def test_a_rerun_ignores_timings_and_addresses_but_a_benchmark_does_not(chat):
+    def run(seed, verdict="ok"):
+        lines = [f"{name} uses <Pool at 0x7f{seed}{n:06x}> ({seed}.{n}s)" for n, name in enumerate(NAMES)]
+        return "\n".join([*lines[:20], f"the check of the schema is {verdict}", *lines[20:]])
+
+    for call in ("make check", "make bench"):
+        chat.reset()
+        chat.compress(run(1), call)
+        text = chat.compress(run(2, "stale"), call).text
+        assert "schema is stale" in text
+        assert ("apart from timings and addresses" in text) == (call == "make check")
+        assert ("(2.9s)" in text) == (call == "make bench")
 
 
 def test_a_poll_shows_the_records_that_changed(chat):

@@ -124,21 +124,23 @@ class Ledger:
             entries[key] = self._hold(key, (*entries[key], _decode(note)))
         return standing == list(notes.values())
 
-    def chained(self, results: Sequence[Result], keys: Sequence[str]) -> dict[str, tuple[Sent, ...]]:
-        """The entries of release 0.1. Their keys hash all results so far, so they hold as they are."""
-        entries: dict[str, tuple[Sent, ...]] = {}
+    def adopt(
+        self, entries: dict[str, tuple[Sent, ...]], results: Sequence[Result], keys: Sequence[str]
+    ) -> None:
+        """Copy in what release 0.1 recorded. Its keys hash all results so far, so its folds need no bases."""
+        unsent = {key for key in keys if not entries[key]}
         with suppress(StoreError):
-            for lossless in (False, True) if self._store and results else ():
+            for lossless in (False, True) if self._store and unsent else ():
                 assert self._store
                 if self._store.recall([next(_chain(results, lossless))]) == [None]:
                     continue
+                found = {}
                 for key, note in zip(keys, self._store.recall(list(_chain(results, lossless))), strict=True):
-                    if note:
+                    if note and key in unsent:
                         sent = _decode(note)
                         complete, stamp = sent.fidelity in ("verbatim", "lossless"), stamp_of(key, sent.text)
-                        sent = sent._replace(complete=complete, stamp=stamp, lossless=lossless)
-                        entries[key] = (*entries.get(key, ()), sent)
-        return entries
+                        found[key] = sent._replace(complete=complete, stamp=stamp, lossless=lossless)
+                self.append(entries, found)
 
     def idle_seconds(self, conversation: Conversation, keys: Sequence[str], now: float) -> float:
         """Note the time of this request, and return how long ago the one before it was. Zero if unknown."""

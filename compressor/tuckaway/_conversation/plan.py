@@ -79,10 +79,14 @@ class Planner:
     def _draft(self, key: str, result: Result) -> Draft:
         if key in self._settled:
             return self._settled[key]
-        if result.pinned and not self._entries.get(key):
+        read_whole = result.pinned and not self._entries.get(key)
+        if read_whole and result.held is None:
             return Draft("text", reason="signed thinking follows it, so the model has already read it whole")
         view = partial(folded, result=result, seen=self._seen)
         draft = attempt(result, self._settings, self._conversation.retrieve, view)
+        if result.held is not None:
+            only_points = draft.bases and "\n" not in (draft.text or "") and not read_whole
+            return draft if only_points else Draft(draft.kind, "summary", result.held, reason=draft.reason)
         if (
             draft.text
             and not (result.call or self._conversation.append_only)

@@ -22,7 +22,7 @@ def stub_of(result: Result, retrieve: str) -> Draft:
         size = counted(result.text.rstrip().count("\n") + 1, "line")
         label = label_of(result.call)
         what = f"{size} from `{label}`" if label else size
-        text = f"[tuckaway: put away {what}. To see it again: {retrieve} ref={result.ref}]{_contents(result.text)}"
+        text = f"[tuckaway: put away {what}. To see it again: {retrieve} ref={result.ref}]{_contents(result.held or result.text)}"
         result.drafts[retrieve] = Draft("text", "summary", text, reason="it is old, and was put away")
     stub: Draft = result.drafts[retrieve]
     return stub

@@ -30,6 +30,8 @@ class Result:
     """The length of all else since the result before: prompts, replies and calls. It prices a rewrite."""
     expired: bool = False
     """Whether the provider's cache had expired before the request that first carried it. For a replay."""
+    held: str | None = None
+    """The summary that the caller keeps for it. Others may have screened that, so no other part is shown."""
     query: str = ""
     budget: int | None = None
     given_bytes: bytes | None = None

@@ -28,7 +28,7 @@ _CHARACTERS_PER_TOKEN = 6
 """Generous: it only stops work on a difference that is surely too long."""
 _NOTICE_TOKENS = 60
 _PROBES = 12
-_PROBE_LENGTH = 24
+_PROBE_LENGTH = 60
 _ALIKE = 0.4
 """The share of probes that another call's result must hold to be worth comparing."""
 _SAME_START = 2_000
@@ -118,14 +118,16 @@ class Changes:
     def _likeness(self, base: Earlier) -> tuple[bool, float] | None:
         """A quick guess from snippets that both texts hold. None if they are not worth comparing."""
         text, other = self.result.text, base.result.text
-        rerun = base.result.call.text == self.result.call.text or text.startswith(other[:_SAME_START])
+        rerun = base.result.call.text == self.result.call.text or text[:_SAME_START] == other[:_SAME_START]
         if len(other) > (_LONGEST_COMPARED if rerun else 4 * len(text)):
             return None
         probes = [
             text[start : start + _PROBE_LENGTH] for start in range(0, len(text), len(text) // _PROBES + 1)
         ]
         shared = sum(probe in other for probe in probes) / len(probes)
-        return (rerun, shared) if rerun or shared > _ALIKE else None
+        # Timings can spoil every probe of a rerun, but they cannot in JSON, which is compared exactly.
+        worth_trying = shared > _ALIKE or (rerun and (shared > 0 or self.alone.kind != "json"))
+        return (rerun, shared) if worth_trying else None
 
     def _name(self, base: Earlier) -> str:
         name = f"the result of {self.seen.name(base.result, self.result)}"

@@ -7,7 +7,6 @@ import orjson
 from ..._text.clip import clip_middle
 from ..shapes.table import Cell
 
-
 _NEEDS_QUOTES = re.compile(r'[|\x00-\x1f\x85\u2028\u2029]|^["\s]|\s$|^(?:\[tuckaway|null$|$)')
 
 

@@ -10,7 +10,28 @@ from ..._text.wording import tally
 from ..shapes.patterns import VARIABLE, Pattern, placed_words, words_of
 from .spread import Spread
 
-_UNITS = frozenset("ns us µs ms s sec secs seconds milliseconds bytes b kb mb gb kib mib gib %".split())
+_UNITS = frozenset(
+    [
+        "ns",
+        "us",
+        "µs",
+        "ms",
+        "s",
+        "sec",
+        "secs",
+        "seconds",
+        "milliseconds",
+        "bytes",
+        "b",
+        "kb",
+        "mb",
+        "gb",
+        "kib",
+        "mib",
+        "gib",
+        "%",
+    ]
+)
 _MEASURES = ("time", "took", "dur", "elapsed", "latency", "delay", "lag", "size", "bytes", "len", "ms", "sec")
 _IDS = ("id", "port", "addr", "ts", "stamp")
 _MOST_VARIABLES = 40

@@ -1,0 +1,104 @@
+import re
+
+import pytest
+
+from support.agent import code, history, numbered, results
+from tuckaway import Compressor, Settings, _sender
+
+
+def ageing(**settings):
+    return Compressor(settings=Settings(ageing=True, **settings))
+
+
+def read(number, lines=None):
+    return "Read", {"file_path": f"part{number}.py"}, numbered(lines or code(number, 30))
+
+
+def chatter(count):
+    return [("Bash", {"command": f"touch {number}"}, "ok") for number in range(count)]
+
+
+def requests(messages, **settings):
+    """The results of each request, each made by a new compressor as after a restart."""
+    return [
+        results(ageing(**settings).compress_messages(messages[:end]))
+        for end in range(3, len(messages) + 1, 2)
+    ]
+
+
+def rewrites(sent):
+    return sum(before != after[: len(before)] for before, after in zip(sent, sent[1:], strict=False))
+
+
+def is_stub(text):
+    return text.startswith("[tuckaway: put away")
+
+
+def test_old_results_go_in_a_rare_batch_and_come_back_exact(compressor):
+    messages = history(*map(read, range(8)), *chatter(30))
+    sent = requests(messages)
+    assert 1 <= rewrites(sent) <= 2
+    stub = sent[-1][0]
+    assert (is_stub(stub), "`Read part0.py`" in stub, code(0)[0].split("(")[0][4:] in stub) == (
+        True,
+        True,
+        True,
+    )
+    assert compressor.original(re.search(r"ref=(\w+)", stub)[1]).decode() == results(messages)[0]
+    assert requests(messages) == sent
+
+
+def test_nothing_goes_when_the_rewrite_would_cost_more_than_it_saves():
+    messages = history(*map(read, range(3)), *chatter(12))
+    messages[7]["content"].append({"type": "text", "text": "A very long plan. " * 20_000})
+    assert rewrites(requests(messages)) == 0
+
+
+def test_the_file_being_edited_stays():
+    edits = [
+        ("Edit", {"file_path": "part0.py", "old_string": "a", "new_string": str(n)}, "Done.")
+        for n in range(15)
+    ]
+    last = requests(history(*map(read, range(8)), *edits))[-1]
+    assert (is_stub(last[0]), is_stub(last[1])) == (False, True)
+
+
+def test_a_fold_is_written_out_when_its_base_is_put_away():
+    calls = [*map(read, range(8)), *chatter(1)]
+    for number in range(14):
+        calls.append(
+            ("Bash", {"command": f"cat copy{number}.py"}, "\n".join(code(number % 8, 30)[number * 9 :][:40]))
+        )
+    sent = requests(history(*calls))
+    assert rewrites(sent) and any("continue as in" in text for request in sent for text in request)
+    for request in sent:
+        pointed_to = re.findall(r"call `Read part(\d)\.py`", "\n".join(request))
+        assert not any(is_stub(request[int(number)]) for number in pointed_to)
+
+
+def test_old_results_go_at_once_when_the_cache_has_expired(monkeypatch):
+    messages = history(read(0), *chatter(9))
+    assert not is_stub(requests(messages[:-2])[-1][0])
+    now = _sender.time.time()
+    monkeypatch.setattr(_sender.time, "time", lambda: now + 2 * 3600)
+    assert is_stub(results(ageing().compress_messages(messages))[0])
+
+
+@pytest.mark.parametrize("settings", [{"lossless": True}, {"rules": [{"tool": "Read", "mode": "verbatim"}]}])
+def test_nothing_goes_without_retrieve_or_against_a_rule(settings):
+    assert rewrites(requests(history(*map(read, range(8)), *chatter(15)), **settings)) == 0
+
+
+def test_what_signed_thinking_follows_never_changes():
+    messages = history(*map(read, range(8)), *chatter(15))
+    for message in messages[1::2]:
+        message["content"].insert(0, {"type": "thinking", "thinking": "", "signature": "signed"})
+    assert rewrites(requests(messages)) == 0
+
+
+def test_a_result_that_is_put_away_is_counted_once(compressor):
+    messages = history(*map(read, range(8)), *chatter(15))
+    last = requests(messages)[-1]
+    stats = compressor.stats()
+    assert stats["results"] == 23
+    assert stats["tokens_after"] == sum(compressor.compress(text).tokens_before for text in last)
