@@ -4,60 +4,104 @@ agent = create_agent(model, tools, middleware=[TuckawayMiddleware()])
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from ._adapters.extras import needs_extra
+from ._adapters.frameworks import SECOND_NAME, HeldViews, free_name, reading_with
 from ._compressor import Compressor
 from ._model.call import Call
-from ._providers.content import rewrite_content, with_field
+from ._providers.content import field, listed, rewrite_content, with_field
+from ._providers.reading import Reading
 from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA
 
 with needs_extra("langchain"):
-    from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
-    from langchain_core.messages import ToolMessage
+    from langchain.agents.middleware import AgentMiddleware, ModelRequest, ToolCallRequest
+    from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
     from langchain_core.tools import StructuredTool
     from langgraph.types import Command
 
 __all__ = ["TuckawayMiddleware"]
 
 _Result = ToolMessage | Command[Any]
+_Response = TypeVar("_Response")
+
+_MODEL_OPTIONS = ("context_management", "thinking", "truncation")
+"""The fields of a chat model that it sends to its provider under the same name."""
 
 
 class TuckawayMiddleware(AgentMiddleware):
-    """Compresses each tool result, and gives the agent `retrieve`."""
+    """Compresses each tool result, folds repeats, and gives the agent `retrieve`."""
 
     def __init__(self, compressor: Compressor | None = None) -> None:
         self._compressor = compressor or Compressor()
-        self.tools = [
-            StructuredTool(name=NAME, description=DESCRIPTION, args_schema=SCHEMA, func=self._retrieve)
-        ]
+        self._views = HeldViews(self._compressor)
+        self._ours = {
+            name: StructuredTool(name=name, description=DESCRIPTION, args_schema=SCHEMA, func=self._retrieve)
+            for name in (NAME, SECOND_NAME)
+        }
+        # An agent's own tool of that name replaces this one. The second is then added to each request.
+        self.tools = [self._ours[NAME]]
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], _Response]
+    ) -> _Response:
+        return handler(self._planned(request))
+
+    async def awrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[_Response]]
+    ) -> _Response:
+        return await handler(await asyncio.to_thread(self._planned, request))
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _Result]
     ) -> _Result:
-        return self._compress(request, handler(request))
+        return self._compress(request, handler(self._routed(request)))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_Result]]
     ) -> _Result:
-        return await asyncio.to_thread(self._compress, request, await handler(request))
+        return await asyncio.to_thread(self._compress, request, await handler(self._routed(request)))
 
     def _retrieve(self, **arguments: Any) -> str:
         return self._compressor._answer(arguments)[0]
+
+    def _name_beside(self, tools: Iterable[Any]) -> str:
+        return free_name({field(tool, "name") for tool in tools if field(tool, "description") != DESCRIPTION})
+
+    def _routed(self, request: ToolCallRequest) -> ToolCallRequest:
+        is_second = request.tool is None and request.tool_call["name"] == SECOND_NAME
+        return request.override(tool=self._ours[SECOND_NAME]) if is_second else request
+
+    def _planned(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
+        tools, name = request.tools, self._name_beside(request.tools)
+        # Another middleware may have picked the tools, and the views still need their way back.
+        if tools and all(field(tool, "name") != name for tool in tools):
+            tools = [*tools, self._ours[name]]
+        options = {option: field(request.model, option) for option in _MODEL_OPTIONS}
+        reading = reading_with(
+            {**options, **(field(request.model, "model_kwargs") or {}), **request.model_settings}
+        )
+        for index, message in enumerate(request.messages):
+            _read(message, index, reading)
+        return request.override(
+            messages=self._views.for_request(request.messages, reading, name), tools=tools
+        )
 
     def _compress(self, request: ToolCallRequest, result: _Result) -> _Result:
         # Such a result ends the run and goes to the caller, who has no `retrieve`.
         if request.tool and request.tool.return_direct:
             return result
-        call = request.tool_call
-        tool = Call(call["name"], call["args"])
+        call_id, call = request.tool_call["id"], Call(request.tool_call["name"], request.tool_call["args"])
+        name = self._name_beside(listed(request.runtime, "tools"))
 
         def shrink(message: Any) -> Any:
-            if not isinstance(message, ToolMessage) or message.tool_call_id != call["id"]:
+            if not isinstance(message, ToolMessage) or message.tool_call_id != call_id:
                 return message
-            content = rewrite_content(message.content, lambda text: self._compressor._view(text, tool).text)
+            content = rewrite_content(
+                message.content, lambda text: self._views.make(text, call, call_id, name)
+            )
             return with_field(message, "content", content)
 
         if not isinstance(result, Command):
@@ -67,3 +111,29 @@ class TuckawayMiddleware(AgentMiddleware):
         return replace(
             result, update=result.update | {"messages": list(map(shrink, result.update["messages"]))}
         )
+
+
+def _read(message: BaseMessage, index: int, reading: Reading) -> None:
+    if isinstance(message, ToolMessage):
+        failed = message.status == "error"
+        reading.result((index, "content"), message.content, message.tool_call_id, message.name, failed=failed)
+        return
+    reading.speaker(is_model=isinstance(message, AIMessage))
+    reading.other(message.text)
+    for block in listed(message, "content"):
+        _read_block(block, reading)
+    for call in listed(message, "tool_calls"):
+        reading.call(call["id"], call["name"], call["args"])
+
+
+def _read_block(block: Any, reading: Reading) -> None:
+    """A block is in its provider's own form, or in LangChain's, which keeps the rest under another field."""
+    block = field(block, "value") if field(block, "type") == "non_standard" else block
+    kind = field(block, "type")
+    places = (block, field(block, "extras"), field(block, "reasoning_content"))
+    if kind == "compaction":
+        reading.compaction()
+    elif kind == "redacted_thinking" or any(field(place, "signature") for place in places):
+        reading.signed_thinking(binding=True)
+    elif any(field(place, "encrypted_content") for place in places):
+        reading.signed_thinking(binding=False)

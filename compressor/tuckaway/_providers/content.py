@@ -4,6 +4,7 @@ Nothing here mutates its input. Where no text changes, the very same object come
 can tell with `is` and forward its original bytes.
 """
 
+import dataclasses
 import json
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -37,7 +38,9 @@ def with_field(node: Any, name: str, value: Any) -> Any:
         return node
     if isinstance(node, Mapping):
         return {**node, name: value}
-    return node.model_copy(update={name: value})
+    if hasattr(node, "model_copy"):
+        return node.model_copy(update={name: value})
+    return dataclasses.replace(node, **{name: value})
 
 
 def with_value_at(node: Any, path: Path, value: Any) -> Any:
