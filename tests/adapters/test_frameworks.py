@@ -49,7 +49,7 @@ def list_pods() -> list[dict]:
 
 
 class Seen(list):
-    """The results as the model last read them, with the tools that it was offered and the agent's own state."""
+    """The results as the model last read them, with the tools on offer and the agent's own state."""
 
     def __init__(self, results, tools, state):
         super().__init__(results)
@@ -295,7 +295,7 @@ def test_ours_is_called_retrieve_when_that_is_free(compressor, run):
 
 @pytest.mark.parametrize(("theirs", "ours"), [("retrieve", "tuckaway_retrieve"), ("search", "retrieve")])
 def test_openai_agents_makes_room_for_an_mcp_servers_retrieve(compressor, theirs, ours):
-    code = f"from mcp.server import MCPServer; s = MCPServer('kb'); s.tool({theirs!r})(lambda query: query); s.run()"
+    code = f"import mcp.server as m; s = m.MCPServer('kb'); s.tool({theirs!r})(lambda query: query); s.run()"
     server = MCPServerStdio(
         {"command": sys.executable, "args": ["-c", code]}, client_session_timeout_seconds=120
     )
