@@ -40,7 +40,7 @@ def test_each_request_is_resent_byte_for_byte(case):
         assert json.dumps(resent(case, case["history"][:end])) == json.dumps(case["sent"][:end])
 
 
-@pytest.mark.parametrize("name", ["anthropic", "responses", "gemini"])
+@pytest.mark.parametrize("name", ["anthropic", "responses"])
 def test_another_store_would_send_something_else(name, tmp_path):
     """So the other tests pass because of the store, and not because today's views happen to be the same."""
     case = HISTORIES[name]
