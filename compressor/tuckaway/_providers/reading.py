@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from .._model.call import Call
@@ -18,6 +19,8 @@ _MEDIA_FIELDS = {"source", "image_url", "file_data", "input_audio", "inlineData"
 _MEDIA_CHARACTERS = 6_000
 """An image costs about as much as this much text, however long its base64 is."""
 _UNREAD_FIELDS = {"type", "role", "id", "signature", "thoughtSignature", "thought_signature", "cache_control"}
+_SHORT_ARGUMENTS = 2_000
+"""Longer ones, such as a file being written, are not worth the memory that keeping them would take."""
 
 Shape = Callable[[Any, Rewrite], Any]
 """Applies a rewrite to each text in a result's content, always in the same order."""
@@ -74,7 +77,7 @@ class Reading:
         """`for_model` is false if a program will parse the result, or the provider made it."""
         if hasattr(arguments, "model_dump"):
             arguments = arguments.model_dump(exclude_none=True)
-        asked = _Asked(Call(name, arguments or {}) if name else Call(), for_model, self._compactions)
+        asked = _Asked(_call_to(name, arguments), for_model, self._compactions)
         if call_id:
             self._by_id[call_id] = asked
         if name:
@@ -155,7 +158,20 @@ class Reading:
         if name and self._by_name[name]:
             return self._by_name[name].popleft()
         # With the history kept on the server the call is absent, and the result may still name its tool.
-        return _Asked(Call(name, {}) if name else Call(), compactions=self._compactions)
+        return _Asked(_call_to(name, None), compactions=self._compactions)
+
+
+def _call_to(name: str | None, arguments: Any) -> Call:
+    if not name:
+        return Call()
+    is_short_text = isinstance(arguments, str) and 0 < len(arguments) <= _SHORT_ARGUMENTS
+    return _known_call(name, arguments) if is_short_text else Call(name, arguments or {})
+
+
+@lru_cache(maxsize=4_096)
+def _known_call(name: str, arguments: str) -> Call:
+    """Each request repeats all earlier calls, and a `Call` remembers what it has parsed."""
+    return Call(name, arguments)
 
 
 def _in_turn(texts: Sequence[str]) -> Rewrite:
