@@ -312,7 +312,8 @@ def test_openai_agents_keeps_a_tool_to_its_output_schema(compressor):
         """The pods, as JSON."""
         return json.dumps({"pods": pods()})
 
-    assert in_openai_agents(compressor, status, [("status", {})], with_schema) == [status()]
+    (sent,) = in_openai_agents(compressor, status, [("status", {})], with_schema)
+    assert json.loads(sent) == {"pods": pods()}
 
 
 def test_langchain_compresses_the_message_inside_a_command(compressor):
