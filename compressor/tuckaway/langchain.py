@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from ._adapters.extras import needs_extra
-from ._adapters.frameworks import SECOND_NAME, HeldViews, free_name, reading_with
+from ._adapters.frameworks import SECOND_NAME, HeldViews, binds_thinking, free_name, reading_with
 from ._compressor import Compressor
 from ._model.call import Call
 from ._providers.content import field, listed, rewrite_content, with_field
@@ -121,12 +121,12 @@ def _read(message: BaseMessage, index: int, reading: Reading) -> None:
     reading.speaker(is_model=isinstance(message, AIMessage))
     reading.other(message.text)
     for block in listed(message, "content"):
-        _read_block(block, reading)
+        _read_block(block, message.response_metadata.get("model_provider"), reading)
     for call in listed(message, "tool_calls"):
         reading.call(call["id"], call["name"], call["args"])
 
 
-def _read_block(block: Any, reading: Reading) -> None:
+def _read_block(block: Any, provider: str | None, reading: Reading) -> None:
     """A block is in its provider's own form, or in LangChain's, which keeps the rest under another field."""
     block = field(block, "value") if field(block, "type") == "non_standard" else block
     kind = field(block, "type")
@@ -134,6 +134,6 @@ def _read_block(block: Any, reading: Reading) -> None:
     if kind == "compaction":
         reading.compaction()
     elif kind == "redacted_thinking" or any(field(place, "signature") for place in places):
-        reading.signed_thinking(binding=True)
+        reading.signed_thinking(binding=binds_thinking(provider))
     elif any(field(place, "encrypted_content") for place in places):
         reading.signed_thinking(binding=False)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ._adapters.extras import needs_extra
-from ._adapters.frameworks import SECOND_NAME, HeldViews, free_name, reading_with
+from ._adapters.frameworks import SECOND_NAME, HeldViews, binds_thinking, free_name, reading_with
 from ._compressor import Compressor
 from ._model.call import Call
 from ._providers.content import Rewrite, unless_same
@@ -32,9 +32,6 @@ with needs_extra("pydantic-ai"):
     from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
 __all__ = ["TuckawayCapability"]
-
-_UNBOUND = ("openai", "azure", "google")
-"""Providers whose signed thinking does not cover what came before it."""
 
 
 @dataclass
@@ -121,7 +118,7 @@ def _read(part: Any, path: tuple[str | int, ...], reading: Reading) -> None:
         if isinstance(part, CompactionPart):
             reading.compaction()
         elif isinstance(part, ThinkingPart) and part.signature:
-            reading.signed_thinking(binding=not (part.provider_name or "").startswith(_UNBOUND))
+            reading.signed_thinking(binding=binds_thinking(part.provider_name))
         reading.other(getattr(part, "content", ""))
 
 

@@ -1,6 +1,8 @@
 """What each provider's request says about its conversation, and the routes at which it is found."""
 
 import json
+import re
+from http import HTTPStatus
 
 import pytest
 from anthropic.types.beta import BetaCompactionBlock
@@ -66,6 +68,19 @@ def test_an_image_is_not_priced_by_its_base64():
     image = {"type": "image", "source": {"type": "base64", "data": "A" * 2_000_000}}
     (result,) = read(ANTHROPIC, [{"role": "user", "content": [image]}, *anthropic_turn("a", "one")]).results
     assert 1_000 < result.other_characters < 10_000
+
+
+def test_content_that_cannot_be_measured_passes_through(compressor):
+    endless = {"type": "custom"}
+    endless["again"] = endless
+    messages = [{"role": "user", "content": [endless, object(), b"bytes", HTTPStatus.OK]}]
+    assert compressor.compress_messages(messages)[0] is messages[0]
+
+
+@every_api
+def test_a_pointer_names_retrieve_as_the_model_knows_it(compressor, api):
+    sent = post(compressor, api, api.turn("a", LOG) + api.turn("b", LOG), tools=[our_tool("files_retrieve")])
+    assert set(re.findall(r"\w*retrieve", sent.texts[1][1])) == {"files_retrieve"}
 
 
 def in_message(block, name="content"):

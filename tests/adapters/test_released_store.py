@@ -1,6 +1,6 @@
 """A store written by release 0.1 (commit 0465467) opens whole, and resends what that release sent.
 
-`released/store.tar.gz` is the folder that its `Compressor(budget=300)` left after `compress_messages` had been
+`released/store.tar.gz` is the folder that its `Compressor(budget=300)` left, after `compress_messages` was
 given each history of `released/histories.json` turn by turn. That file also holds what was returned last:
 summaries, repeats, a fold of changed lines, merged blocks, and a history sent with `lossless=True`.
 """

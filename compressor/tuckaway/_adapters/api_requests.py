@@ -65,11 +65,3 @@ def _has_results(path: str, body: bytes) -> bool:
         request = read_request(path, _json_object(body))
         return bool(request and request.reading.conversation(None).results)
     return False
-
-
-def history_field(path: str) -> str | None:
-    return path if is_model_route(path) else None
-
-
-def compress_request(compressor: Compressor, body: bytes, path: str) -> bytes:
-    return rewrite_request(compressor, path, body).body

@@ -28,6 +28,11 @@ def free_name(taken: Container[str]) -> str:
     return SECOND_NAME if NAME in taken else NAME
 
 
+def binds_thinking(provider: str | None) -> bool:
+    """Whether this provider's signed thinking may be Claude's, which covers all that came before it."""
+    return not (provider or "").startswith(("openai", "azure", "google"))
+
+
 def reading_with(options: Mapping[str, Any]) -> Reading:
     """A reading for a model that has these options, named as in its provider's requests."""
     reading = Reading()

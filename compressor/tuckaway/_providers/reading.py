@@ -19,6 +19,8 @@ _MEDIA_FIELDS = {"source", "image_url", "file_data", "input_audio", "inlineData"
 _MEDIA_CHARACTERS = 6_000
 """An image costs about as much as this much text, however long its base64 is."""
 _UNREAD_FIELDS = {"type", "role", "id", "signature", "thoughtSignature", "thought_signature", "cache_control"}
+_DEEPEST = 20
+"""What is nested deeper than this is not measured."""
 _SHORT_ARGUMENTS = 2_000
 """Longer ones, such as a file being written, are not worth the memory that keeping them would take."""
 
@@ -179,16 +181,19 @@ def _in_turn(texts: Sequence[str]) -> Rewrite:
     return lambda _original: next(remaining)
 
 
-def _length(piece: Any) -> int:
+def _length(piece: Any, depth: int = 0) -> int:
     """About how many characters the model reads in a piece of a request."""
     if isinstance(piece, str):
         return len(piece)
+    if piece is None or depth > _DEEPEST:
+        return 0
     if isinstance(piece, (list, tuple)):
-        return sum(map(_length, piece))
-    fields = piece if isinstance(piece, (dict, Mapping)) else getattr(piece, "__dict__", {})
+        return sum(_length(item, depth + 1) for item in piece)
+    if not isinstance(piece, (dict, Mapping)):
+        piece = vars(piece) if hasattr(piece, "model_dump") else {}
     total = 0
-    for name, value in fields.items():
-        if value and name not in _UNREAD_FIELDS:
-            length = _length(value)
+    for name, value in piece.items():
+        if name not in _UNREAD_FIELDS:
+            length = _length(value, depth + 1)
             total += min(length, _MEDIA_CHARACTERS) if name in _MEDIA_FIELDS else length
     return total
