@@ -90,10 +90,6 @@ def record_results(store: Store, sent: Iterable[tuple[Call, View, int]], encodin
     _write(store, amounts, encoding)
 
 
-def record_compress(store: Store, call: Call, view: View, size: int) -> None:
-    record_results(store, [(call, view, size)], view._encoding)
-
-
 def record_put_away(store: Store, savings: Iterable[tuple[Call, int]], encoding: Encoding) -> None:
     """Credit results that were counted before, each with the tokens by which it has now shrunk."""
     amounts: Counter[str] = Counter()

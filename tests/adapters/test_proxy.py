@@ -404,6 +404,13 @@ def test_a_bad_upstream_says_what_to_give(upstream):
         proxy_command.main(["--upstream", upstream])
 
 
+def test_an_unusable_http_proxy_is_named_without_its_password(monkeypatch):
+    monkeypatch.setenv("https_proxy", "gopher://user:secret@127.0.0.1:1")
+    with pytest.raises(TuckawayError, match="HTTPS_PROXY") as raised:
+        proxy_command.main(["--port", "0", "--upstream", "http://127.0.0.1:1"])
+    assert "secret" not in str(raised.value)
+
+
 def test_a_busy_port_says_what_to_do(api):
     with pytest.raises(TuckawayError, match="another --port"):
         proxy_command.main(["--upstream", f" {api.url} ", "--port", str(api.server_port)])

@@ -49,6 +49,6 @@ def proxy(
     ports = Ports()
     url = ports.open(None if upstream is None else checked(upstream), port)
     server = Proxy(compressor, ports)
-    server.meter.ready.wait()
+    server.meter.warm_up()
     click.echo(f"Listening on {url}", err=True)
     server.run(ports.listeners)

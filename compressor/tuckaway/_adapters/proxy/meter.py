@@ -26,8 +26,9 @@ from .bodies import usage_in
 
 logger = logging.getLogger("tuckaway")
 
+_DEFINITION = json.dumps(tool_definition("anthropic"))
 _RESULTS_REMEMBERED = 50_000
-_GATHER_SECONDS = 0.05
+_GATHER_SECONDS = 0.2
 """Requests that come in a burst share one write to the store."""
 
 
@@ -58,29 +59,25 @@ class Meter:
         self._store, self._encoding = compressor._store, compressor.settings.tokenizer
         self._sizes: OrderedDict[tuple[str, str], _Size] = OrderedDict()
         self._exchanges: SimpleQueue[tuple[Rewritten, bytes, str] | None] = SimpleQueue()
-        self._used = False
-        self._closing, self.ready = threading.Event(), threading.Event()
+        self._closing = threading.Event()
         self._thread = threading.Thread(target=self._work, name="tuckaway-meter", daemon=True)
         self._thread.start()
 
+    def warm_up(self) -> None:
+        """Load the vocabulary and the prices now. At first use they slow the requests of that second."""
+        count_tokens(_DEFINITION, self._encoding)
+        rates("")
+
     def add(self, request: Rewritten, reply: bytes, reply_encoding: str) -> None:
-        self._used = True
         self._exchanges.put((request._replace(body=b""), reply, reply_encoding))
 
     def close(self) -> None:
         """Finish with all that was added."""
         self._closing.set()
         self._exchanges.put(None)
-        if self._used:  # otherwise the thread may still be loading, for nothing
-            self._thread.join()
+        self._thread.join()
 
     def _work(self) -> None:
-        try:
-            # Both load their data at first use, which would hold up the requests that came then.
-            self._definition = count_tokens(json.dumps(tool_definition("anthropic")), self._encoding)
-            rates("")
-        finally:
-            self.ready.set()
         batch: list[tuple[Rewritten, bytes, str] | None] = []
         while None not in batch:
             batch = [self._exchanges.get()]
@@ -104,7 +101,7 @@ class Meter:
             _stats.record_spending(self._store, model, spent, self._encoding)
 
     def _difference(self, request: Rewritten) -> _Difference:
-        tokens = Counter(saved_on_old=-self._definition if request.retrieve else 0)
+        tokens = Counter(saved_on_old=-count_tokens(_DEFINITION, self._encoding) if request.retrieve else 0)
         broke_cache, new_calls = False, []
         for result, text in request.texts:
             earlier, size = self._sizes_of(result, text)

@@ -10,6 +10,7 @@ import httpx2
 from starlette.types import Receive, Scope, Send
 
 from ..._compressor import Compressor
+from ..._model.errors import TuckawayError
 from ..api_requests import Rewritten, is_model_route, rewrite_request
 from .bodies import CODECS
 from .chatgpt import ACCOUNT, Workspaces
@@ -25,6 +26,8 @@ _HOP_BY_HOP = {
 }
 _LOCAL_HOSTS = ("127.0.0.1", "localhost")
 _CONNECT_SECONDS = 30
+_KEEP_ALIVE_SECONDS = 60
+"""Longer than most tools take, so that the next turn needs no new TLS handshake."""
 _LONGEST_METERED_REPLY = 64 << 20
 _MOST_NOTICES = 100
 _NOTICES = {
@@ -43,10 +46,7 @@ class Relay:
         self._compressor, self._upstreams = compressor, upstreams
         self._meter, self._retrieve = meter, retrieve
         self._said: set[str] = set()
-        # A model may think for many minutes: how long to wait, and how many at once, is the client's call.
-        self._client = httpx2.AsyncClient(
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS), limits=httpx2.Limits(max_connections=None)
-        )
+        self._client = _upstream_client()
         self._workspaces = Workspaces(self._client, upstreams.chatgpt)
 
     async def aclose(self) -> None:
@@ -158,6 +158,20 @@ class Relay:
         if notice not in self._said and len(self._said) < _MOST_NOTICES:
             self._said.add(notice)
             logger.warning("%s", notice)
+
+
+def _upstream_client() -> httpx2.AsyncClient:
+    # A model may think for many minutes: how long to wait, and how many at once, is the client's call.
+    limits = httpx2.Limits(max_connections=None, keepalive_expiry=_KEEP_ALIVE_SECONDS)
+    try:
+        return httpx2.AsyncClient(timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS), limits=limits)
+    except ImportError:
+        raise TuckawayError(
+            "The environment names a SOCKS proxy. To use it, run: pip install socksio"
+        ) from None
+    except (ValueError, OSError, httpx2.InvalidURL) as error:  # its text may hold the proxy's password
+        variables = "HTTPS_PROXY, ALL_PROXY, NO_PROXY or SSL_CERT_FILE"
+        raise TuckawayError(f"Cannot use the value of {variables} ({type(error).__name__}).") from None
 
 
 def _encoding_in(headers: Mapping[str, str]) -> str:
