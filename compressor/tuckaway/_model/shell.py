@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -31,6 +32,8 @@ _OPTIONS_WITH_A_VALUE = {
     *("--extra", "--group", "--directory", "--query", "--budget", "--store"),
 }
 _DEEPEST_SCRIPT = 4
+_MOST_REMEMBERED = 2_048
+_LONGEST_REMEMBERED = 4_000
 
 
 class Command(NamedTuple):
@@ -63,13 +66,23 @@ class Command(NamedTuple):
 Pipeline = tuple[Command, ...]
 
 
-def parse(line: str, depth: int = 0) -> tuple[Pipeline, ...]:
+def parse(line: str) -> tuple[Pipeline, ...]:
     """The pipelines of `a | b && c; d`, in order. A script given to `sh -c` stands for its own."""
+    return _remembered(line) if len(line) <= _LONGEST_REMEMBERED else _parse(line, 0)
+
+
+@lru_cache(_MOST_REMEMBERED)
+def _remembered(line: str) -> tuple[Pipeline, ...]:
+    """Every request of a conversation brings the same commands again."""
+    return _parse(line, 0)
+
+
+def _parse(line: str, depth: int) -> tuple[Pipeline, ...]:
     pipelines: list[Pipeline] = []
     piped: list[Command] = []
     for words, writes, operator in _simple_commands(line):
         command = _launched(words, writes)
-        if command and depth < _DEEPEST_SCRIPT and (inner := parse(_script_of(command), depth + 1)):
+        if command and depth < _DEEPEST_SCRIPT and (inner := _parse(_script_of(command), depth + 1)):
             pipelines += inner[:-1]
             piped += inner[-1]
         elif command:

@@ -15,12 +15,11 @@ from .shapes.base import Document, Shape
 from .shapes.records import Nested, Records
 from .tidy import is_hits, tidy
 
-_NOISY = ("log", "build", "html", "snapshot")
-"""Kinds in which a summary can tell noise from news. No other output loses lines while it fits the budget."""
+_NOISY = {"log": 1 / 3, "build": 0.6, "html": 0.6, "snapshot": 0.6}
+"""Kinds in which a summary can tell noise from news, and the largest share of the tokens that it may keep.
+No other output loses lines while it fits the budget."""
 _WORTH_A_TURN = 400
 """The tokens that such a summary must save, to outweigh the risk that the model has to call `retrieve`."""
-_LARGEST_SHARE = 0.6
-"""Nor may it keep more than this share of the tokens: then it was not mostly noise."""
 _WORTH_TIDYING = 0.03
 """The share of the tokens that a new layout must save."""
 _LONGEST_SCANNED = 1 << 20
@@ -41,7 +40,7 @@ def of_document(document: Document, body: str, brief: Brief, why: str) -> Draft:
 
 
 def of_output(shape: Shape, body: str, brief: Brief) -> Draft:
-    whole = _whole(shape, body, brief)
+    whole = whole_form(shape, body, brief)
     text = body if whole.text is None else whole.text
     if brief.lossless:
         return whole
@@ -56,7 +55,7 @@ def of_output(shape: Shape, body: str, brief: Brief) -> Draft:
         return whole
     shorter = summary(shape, brief, "it fits the budget, but most of it is noise")
     tokens = shorter.tokens or 0
-    break_even = max(tokens + _WORTH_A_TURN, int(tokens / _LARGEST_SHARE))
+    break_even = max(tokens + _WORTH_A_TURN, int(tokens / _NOISY[shape.kind]))
     return whole if fits(text, break_even, brief.encoding) else shorter
 
 
@@ -72,24 +71,36 @@ def summary(shape: Shape, brief: Brief, reason: str) -> Draft:
     return replace(summary_of(shape, brief), reason=reason)
 
 
-def _whole(shape: Shape, body: str, brief: Brief) -> Draft:
+def whole_form(shape: Shape, body: str, brief: Brief) -> Draft:
     """The cheapest form that omits nothing."""
     hits = shape.kind == "search" or (output_of(brief.call) is Output.SEARCH and is_hits(shape.source))
-    if isinstance(shape, Records) and not hits:
-        from .lossless.view import lossless_view
-
-        if lossless := lossless_view(shape, brief):
-            return replace(lossless, reason="its records take fewer tokens in another notation")
-    if _may_be_tidied(shape, brief):
-        text, meaning = tidy(shape.source if body == shape.source.raw else Source(body), hits=hits)
-        if text != body:
-            tokens = brief.count(text)
-            saves = not fits(body, int(tokens / (1 - _WORTH_TIDYING)), brief.encoding)
-            if saves and (brief.lossless or tokens <= brief.budget) and expands_to(text, meaning):
-                reason = "it takes fewer tokens without decoration, and with what lines repeat written once"
-                return Draft(shape.kind, "lossless", text, tokens, reason, editable=hits)
+    forms = [_tidied(shape, body, brief, hits=hits), None if hits else _in_tables(shape, brief)]
     why = "nothing may be omitted" if brief.lossless else "it fits the budget"
-    return Draft(shape.kind, reason=f"{why}, and no other form is much smaller", editable=hits)
+    verbatim = Draft(shape.kind, reason=f"{why}, and no other form is much smaller", editable=hits)
+    return min(filter(None, forms), key=lambda form: form.tokens or 0, default=verbatim)
+
+
+def _in_tables(shape: Shape, brief: Brief) -> Draft | None:
+    if not isinstance(shape, Records):
+        return None
+    from .lossless.view import lossless_view
+
+    lossless = lossless_view(shape, brief)
+    return lossless and replace(lossless, reason="its records take fewer tokens in another notation")
+
+
+def _tidied(shape: Shape, body: str, brief: Brief, *, hits: bool) -> Draft | None:
+    if not _may_be_tidied(shape, brief):
+        return None
+    text, meaning = tidy(shape.source if body == shape.source.raw else Source(body), hits=hits)
+    if text == body:
+        return None
+    tokens = brief.count(text)
+    saves = not fits(body, int(tokens / (1 - _WORTH_TIDYING)), brief.encoding)
+    if not (saves and (brief.lossless or tokens <= brief.budget) and expands_to(text, meaning)):
+        return None
+    reason = "it takes fewer tokens without decoration, and with what its lines repeat written once"
+    return Draft(shape.kind, "lossless", text, tokens, reason, editable=hits)
 
 
 def _may_be_tidied(shape: Shape, brief: Brief) -> bool:

@@ -1,4 +1,4 @@
-"""Whether an agent may go on to edit or quote a result. The call decides, and content only where it is silent."""
+"""Whether an agent may go on to edit or quote a result. The call decides; where it is silent, content."""
 
 import re
 
@@ -8,7 +8,7 @@ from .._text.source import Source
 from .._text.tokens import fits
 from .brief import Brief
 from .formats import document, in_added_format, recognise
-from .shapes.base import Document, Shape
+from .shapes.base import Document
 from .shapes.records import Nested
 from .tidy import is_hits
 
@@ -42,24 +42,18 @@ def document_in(source: Source, brief: Brief) -> tuple[Document, str] | None:
         return Document("diff", source), "the call prints a diff"
     if output is Output.SEARCH and _quotes_a_file(source, brief.call):
         return Document("code", source), "the call prints lines of a file"
-    if output is Output.UNKNOWN and not in_added_format(source):
-        if written := document.written_kind(recognise(source)):
-            return Document(written, source), "it reads as source, configuration or prose"
-    return None
-
-
-def is_editable(shape: Shape, brief: Brief) -> bool:
-    return document_in(shape.source, brief) is not None
+    if output is not Output.UNKNOWN or in_added_format(source):
+        return None
+    written = document.written_kind(recognise(source))
+    return (Document(written, source), "it reads as source, configuration or prose") if written else None
 
 
 def _holds_data(path: str, source: Source, brief: Brief) -> bool:
     """Whether a file is a log or bulk data. Data that fits the budget may be a fixture, which gets edited."""
     if _LOG_FILE.search(path):
         return True
-    if _MARKUP_FILE.search(path) and isinstance(shape := recognise(source), Nested):
-        # One long line, or a stream, is a program's output wherever it was saved.
-        if shape.kind == "json" and (shape.stream or "\n" not in source.text.strip()):
-            return True
+    if path.lower().endswith("json") and _is_printed_json(source):
+        return True
     if fits(source.raw, brief.budget, brief.encoding):
         return False
     if _DATA_FILE.search(path) or in_added_format(source):
@@ -70,8 +64,14 @@ def _holds_data(path: str, source: Source, brief: Brief) -> bool:
     return bool(_MARKUP_FILE.search(path)) and not fits(source.raw, brief.ceiling, brief.encoding)
 
 
+def _is_printed_json(source: Source) -> bool:
+    """One long line, or a stream, is a program's output wherever it was saved."""
+    shape = recognise(source)
+    return isinstance(shape, Nested) and (shape.stream or "\n" not in source.text.strip())
+
+
 def _quotes_a_file(source: Source, call: Call) -> bool:
-    """Whether a search printed bare lines of source, and not hits that name their files, or lines of a log."""
+    """Whether a search printed bare lines of source, and not hits with their files or lines of a log."""
     words = [word for step in call.steps for word in step[0].arguments[1:]]
     if is_hits(source) or any(_LOG_FILE.search(word) or _DATA_FILE.search(word) for word in words):
         return False

@@ -3,6 +3,7 @@
 import re
 
 from .._model.errors import TuckawayError
+from .._text.gutters import with_numbers
 from .._text.values import dump
 from .lossless.notation import OPENING
 from .tidy import untidy
@@ -27,6 +28,7 @@ def expand(view: str) -> str:
     JSON comes back minified, and JSON Lines one to a line. Other output comes back with each line in full,
     without colour, redraws or padding. A preamble or tags stay around it.
     """
+    view = with_numbers(view)
     start, end = frame_in(view)
     return view[:start] + _expanded(view[start:end]) + view[end:]
 

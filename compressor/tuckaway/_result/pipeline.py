@@ -13,13 +13,14 @@ from .._model import deadline
 from .._model.conversation import Result
 from .._model.errors import TuckawayError
 from .._model.limits import MIN_BUDGET, SMALL_TOKENS
+from .._model.output import Output, output_of
 from .._model.settings import Settings
 from .._text.clip import longest_start
 from .._text.source import Source
 from .._text.tokens import fits
 from .._text.values import embedded
 from .brief import Brief, Draft, brief_for
-from .choose import of_document, of_output, summary
+from .choose import of_document, of_output, summary, whole_form
 from .editable import document_in
 from .expand import END_OF_TABLES, EXACT, TIDIED, expands_to
 from .formats import recognise
@@ -112,10 +113,11 @@ def _of_payload(source: Source, body: str, brief: Brief) -> Draft:
     small = fits(body, min(SMALL_TOKENS, brief.budget), brief.encoding)
     if (escaped or not small) and (unescaped := _of_carried_string(source, brief)):
         return unescaped
+    if small:  # half of all results, and not worth recognising
+        kind = recognise(source).kind if body.lstrip()[:1] in ("{", "[") else "text"
+        editable = output_of(brief.call) is not Output.PROGRAM
+        return Draft(kind, reason=f"it is under {SMALL_TOKENS} tokens", editable=editable)
     found = document_in(source, brief)
-    if small:
-        kind = (found[0] if found else recognise(source)).kind
-        return Draft(kind, reason=f"it is under {SMALL_TOKENS} tokens", editable=bool(found))
     if found and (brief.lossless or not brief.eager):
         return _of_parts(source, body, brief) or of_document(found[0], body, brief, found[1])
     return of_output(recognise(source), body, brief)
@@ -177,8 +179,9 @@ def _of_carried_string(source: Source, brief: Brief) -> Draft | None:
     shown = string if inner.text is None else inner.text
     marker = unused_marker(EXACT if inner.text is None else TIDIED, shown, carried.opening("_"))
     text = f"{carried.opening(marker)}\n{shown}\n{marker}"
-    if not (brief.lossless or inner.editable or fits(text, brief.budget, brief.encoding)):
-        return None
-    if "\n" not in string and inner.text is None and not inner.editable:
-        return None
-    return Draft("json", "lossless", text, reason="its text is shown unescaped", editable=inner.editable)
+    tokens = brief.count(text)
+    if not inner.editable:
+        other = whole_form(recognise(source), source.raw, brief).tokens
+        if (other and other < tokens) or (tokens > brief.budget and not brief.lossless):
+            return None
+    return Draft("json", "lossless", text, tokens, "its text is shown unescaped", editable=inner.editable)

@@ -11,7 +11,8 @@ _DIFF_SHARE = 0.7
 _HEAD = 6_000
 """The characters in which a diff or a file shows what it is."""
 
-_FILE_OPENING = r"""#!/|<\?php|/\*|\"\"\"|\#\s*(?:include|ifndef|pragma)\b|(?:(?:\#|//|--|;|%|"|\.\\"|dnl)(?:[ \t\#/;%].*)?\n){3}"""
+_COMMENT_LINE = r'(?:#|//|--|;|%|"|\.\\"|dnl)(?:[ \t#/;%].*)?\n'
+_FILE_OPENING = rf'<\?php|/\*|"""|#\s*(?:include|ifndef|pragma)\b|(?:{_COMMENT_LINE}){{3}}'
 _TEMPLATE = r"\{%|<%|<\?php"
 _MARKUP = r"\n(?:```|\n\#{2,4} \w|\n\.\. [\w:-]+::|\n\w.{2,70}\n[=^~-]{3,72}\n\n|=head\d )"
 _CLOSER = r"\s*(?:[}\])]+[;,]?|end\w*|fi|done)$"

@@ -16,7 +16,7 @@ Parse = Callable[[str], object]
 
 @cache
 def installed() -> tuple[tuple[str, Parse], ...]:
-    """By name, so that every process tries them in the same order. One that is broken warns and is skipped."""
+    """In order of name, the same in every process. One that is broken warns, and is skipped."""
     if not any(map(_offers_formats, sys.path)):
         return ()
     from importlib.metadata import entry_points
@@ -33,7 +33,7 @@ def installed() -> tuple[tuple[str, Parse], ...]:
 
 
 def _offers_formats(folder: str) -> bool:
-    """A quick look, since importing `importlib.metadata` takes ten times as long and nearly always finds none."""
+    """A quick look, since `importlib.metadata` is slow to import and nearly always finds none."""
     with suppress(OSError):
         for name in os.listdir(folder or "."):
             if name.endswith((".dist-info", ".egg-info")):
