@@ -11,6 +11,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sized
 from functools import cache
 from itertools import accumulate, pairwise
+from operator import add
 from typing import TypeVar
 
 from .._model.cached import cached_property
@@ -28,13 +29,18 @@ _LEAD = rf"[^\r\n{_LETTER}0-9]?"
 _UPPER, _LOWER = f"[A-Z{_CASELESS}{_MARK}]", f"[a-z{_CASELESS}{_MARK}]"
 _SYMBOL = rf"[^\s{_LETTER}0-9]"
 _CLITIC = "'(?i:[sdmt]|ll|ve|re)"
+_PLAIN_WORD = rf"[^\r\n{_LETTER}{_MARK}0-9]?+[A-Z]*+[a-z]++(?![{_CASELESS}{_MARK}'])"
+"""What the general pattern for a word matches most often, in a form that needs no backtracking."""
 _PATTERNS = {
-    "o200k_base": rf"[0-9]{{1,3}}+|{_LEAD}{_UPPER}*{_LOWER}++(?:{_CLITIC}|)|{_LEAD}{_UPPER}++(?:{_CLITIC}|)"
+    "o200k_base": rf"[0-9]{{1,3}}+|{_PLAIN_WORD}|{_LEAD}{_UPPER}*{_LOWER}++(?:{_CLITIC}|)|{_LEAD}{_UPPER}++(?:{_CLITIC}|)"
     rf"| ?{_SYMBOL}++[\r\n/]*+|\s*[\r\n]+|\s+(?!\S)|\s+",
     "cl100k_base": rf"[0-9]{{1,3}}+|{_CLITIC}|{_LEAD}+[{_LETTER}]++"
     rf"| ?{_SYMBOL}++[\r\n]*+|\s++\Z|\s*[\r\n]|\s+(?!\S)|\s",
 }
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # `re` searches faster for this than for one with +
+
+
+_SINGLE_BYTES = [bytes([byte]) for byte in range(256)]
 
 _MEMO_ENTRIES = 100_000
 _LONGEST_REMEMBERED = 256
@@ -78,8 +84,8 @@ class Counter:
     def _merge(self, data: bytes) -> list[bytes]:
         """From single bytes, join the neighbours that make the token of lowest rank, until none make one."""
         rank = self._rank
-        parts = [data[index : index + 1] for index in range(len(data))]
-        joined = [rank(left + right) for left, right in pairwise(parts)]
+        parts = list(map(_SINGLE_BYTES.__getitem__, data))
+        joined = list(map(rank, map(add, parts, parts[1:])))
         while joined and (lowest := min(joined)) != NO_RANK:
             index = joined.index(lowest)
             del joined[index]
