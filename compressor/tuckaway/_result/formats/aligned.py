@@ -203,7 +203,7 @@ def _read(lines: _Lines, layout: Layout, header: list[str] | None, start: int) -
             unsure.clear()
         else:
             unsure.append(index)
-    gaps = sum(not lines[index - 1] for index in rows if index)
+    gaps = sum(index - 1 not in rows and not lines[index - 1] for index in rows if index)
     if (
         gaps > _FEW_GAPS + len(rows) / (10 if header else 100) or repeats > len(rows) / 2
     ):  # paragraphs, or groups under headings

@@ -80,17 +80,21 @@ def _fill(grid: Grid, records: Iterator[list[str]], index: int, lines: list[str]
     while batch := list(islice(records, _BATCH)):
         deadline.check()
         end: int = start + records.line_num  # type: ignore[attr-defined]
-        regular = end - index == len(batch) and set(map(len, batch)) == {width}
-        if regular and {opening, ""}.isdisjoint(cells[0].strip() for cells in batch):
+        is_regular = end - index == len(batch) and set(map(len, batch)) == {width}
+        columns = list(map(_stripped, zip(*batch, strict=True))) if is_regular else []
+        # A blank row, a rule or a repeated header shows in its first cell.
+        if is_regular and all(columns[0]) and opening not in columns[0] and "--" not in "".join(columns[0]):
             grid.lines.extend(range(index, end))
         else:
-            batch = list(_rows(grid, batch, index, lines))
-        for column, seen, cells in zip(grid.columns, known, zip(*batch, strict=True), strict=False):
-            stripped = list(map(str.strip, cells))
-            column.extend(
-                map(seen.setdefault, stripped, stripped) if len(seen) < _REMEMBERED_CELLS else stripped
-            )
+            columns = list(zip(*_rows(grid, batch, index, lines), strict=True))
+        for column, seen, cells in zip(grid.columns, known, columns, strict=False):
+            column.extend(map(seen.setdefault, cells, cells) if len(seen) < _REMEMBERED_CELLS else cells)
         index = end
+
+
+def _stripped(cells: Sequence[str]) -> Sequence[str]:
+    text = "".join(cells)
+    return cells if " " not in text and text.isprintable() else list(map(str.strip, cells))
 
 
 def _rows(grid: Grid, batch: list[list[str]], start: int, lines: list[str]) -> Iterator[list[str]]:

@@ -7,7 +7,7 @@ from json import JSONDecodeError
 from ..._model import deadline
 from ..._model.limits import DEEPEST
 from ..._text.source import Source
-from ..._text.values import STRING, Json, Parser, check
+from ..._text.values import STRING, Json, Parser, check, embedded
 from ..shapes.records import Nested
 
 _OPENING = re.compile(r'^[ \t]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|[-\dtfnNI][\w.+-]*\s*[,\]]))', re.MULTILINE)
@@ -20,6 +20,10 @@ _MOST_BROKEN_LINES = 100
 
 
 def parse(source: Source) -> Nested | None:
+    if source.text.startswith(('"[', '"{')):  # JSON that was encoded twice
+        with suppress(ValueError):
+            if embedded(text := Parser().parse(source.text)):
+                return Nested("json", source, text, whole=True, faithful=True)
     opening = _OPENING.search(source.text, 0, _MOST_STRAY_TEXT)
     if not opening:
         return None

@@ -25,6 +25,8 @@ Span = tuple[int, int]
 _WORD = re.compile(r"[^ ]+")
 _SECOND_HALF = "\uffff"
 """Follows a character that takes two places on a terminal."""
+_INK = b"x" * 32 + b" " + b"x" * 223
+"""Translates every character but the space to `x`."""
 _WIDEST = 600
 _GUTTER_INK = 0.06
 """The share of rows that may run through the gap between two columns that have no headings."""
@@ -168,6 +170,7 @@ class Layout:
         if not by_words:
             pieces = [self._slices(line) for line in sample if self._is_clear(line)]
             self._anchors = list(map(_anchor, zip(*pieces, strict=True)))
+        self._exact_outlines: set[bytes] = set()
         self._is_in_place = lru_cache(1 << 14)(self._is_anchored)
         self.rows = [cells for line in sample if (cells := self._cut_plainly(line))]
         """The lines of the sample that needed no guess."""
@@ -184,8 +187,14 @@ class Layout:
         return sum(0.2 < share < 0.8 for share in shares) / self.width
 
     def cut(self, line: str) -> tuple[list[str], Fit]:
+        # Most rows have their blanks just where an earlier one had, and need no second look.
+        outline = line[: self._cuts[-1] + 2].encode("ascii", "replace").translate(_INK)
+        if outline in self._exact_outlines:
+            return list(map(str.strip, self._slices(line))), Fit.EXACT
         plain = self._cut_plainly(line)
         if plain and not self._odd_cells(plain):
+            if not self._by_words and self.width > 2:
+                self._exact_outlines.add(outline)
             return plain, Fit.EXACT
         spans = _spans_of(plain, line) if plain else self._likeliest(line)
         cells = [line[start:end] for start, end in spans]

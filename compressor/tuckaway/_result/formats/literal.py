@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from ..._model import deadline
 from ..._text.source import Source
-from ..._text.values import NUMBER, Json, as_text, dump
+from ..._text.values import NUMBER, Json, as_text, check
 from ..shapes.records import Nested
 
 _OPENING = re.compile(r"\s*(?:[\[({]+\s*(?:['\d-]|[\w.]+\()|[A-Z]\w*\(\w+=)")
@@ -29,7 +29,7 @@ def parse(source: Source) -> Nested | None:
     tokens = _TOKEN.finditer(source.text.rstrip())
     try:
         values = [_container(token["open"], tokens) for token in tokens]
-        dump(values)
+        check(values)
     except (ValueError, TypeError, SyntaxError, RecursionError):
         return None
     value = values if len(values) > 1 else values[0]

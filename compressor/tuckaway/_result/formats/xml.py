@@ -1,12 +1,15 @@
 """XML as records. Attributes and child elements become fields, and an empty element is `true`."""
 
 import re
-from xml.etree import ElementTree
+from typing import TYPE_CHECKING
 
 from ..._text.source import Source
-from ..._text.values import NUMBER, Json, dump
+from ..._text.values import NUMBER, Json, check
 from ..shapes.records import Nested
 from .html import FRAGMENT
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 _OPENING = re.compile(r"\s*<[?!A-Za-z]")
 _NUMBER = re.compile(NUMBER)
@@ -15,16 +18,18 @@ _NUMBER = re.compile(NUMBER)
 def parse(source: Source) -> Nested | None:
     if not _OPENING.match(source.text) or FRAGMENT.match(source.text) or "<!ENTITY" in source.text:
         return None
+    from xml.etree import ElementTree
+
     try:
         root = ElementTree.fromstring(source.text.lstrip())
         value = {_local(root.tag): _convert(root, _repeated(root))}
-        dump(value)
+        check(value)
     except (ElementTree.ParseError, ValueError, TypeError, RecursionError):
         return None
     return Nested("xml", source, value)
 
 
-def _repeated(root: ElementTree.Element) -> set[tuple[str, str]]:
+def _repeated(root: "Element") -> set[tuple[str, str]]:
     """Each parent and child tag that is a list somewhere, and so must be a list everywhere."""
     repeated = set()
     for parent in root.iter():
@@ -36,7 +41,7 @@ def _repeated(root: ElementTree.Element) -> set[tuple[str, str]]:
     return repeated
 
 
-def _convert(element: ElementTree.Element, repeated: set[tuple[str, str]]) -> Json:
+def _convert(element: "Element", repeated: set[tuple[str, str]]) -> Json:
     fields = {_local(name): _scalar(value) for name, value in element.items()}
     attributes, texts = set(fields), [element.text or ""]
     for child in element:

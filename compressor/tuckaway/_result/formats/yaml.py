@@ -1,17 +1,18 @@
 """YAML as programs print it. Comments and anchors mean that a person wrote it, and then it is a document."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
+from ..._model import deadline
 from ..._model.limits import DEEPEST
 from ..._text.source import Source
-from ..._text.values import NUMBER, Json, dump
+from ..._text.values import NUMBER, Json, as_text, check
 from ..shapes.records import Nested
 
 _LINE = re.compile(r"""\s*(?:- |-$|[\w"'./-][^:\s]*:(?: (?! )|$)|---$)""")
 _COMMENT = re.compile(r"\s*#")
 _NUMBER = re.compile(NUMBER)
+_REMEMBERED_SCALARS = 50_000
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
@@ -21,8 +22,8 @@ def parse(source: Source) -> Nested | None:
     import yaml
 
     try:
-        documents = _build(yaml.parse(source.text, yaml.CBaseLoader))
-        dump(documents)
+        documents = _build(yaml.CBaseLoader(source.text))
+        check(documents)
     except (yaml.YAMLError, ValueError, TypeError):
         return None
     return Nested(
@@ -30,27 +31,45 @@ def parse(source: Source) -> Nested | None:
     )
 
 
-def _build(events: Iterator[Any]) -> list[Json]:
-    """From parser events, which is several times quicker than loading, and keeps numbers as spelled."""
-    stack: list[list[Json]] = [[]]
-    for event in events:
-        kind = type(event).__name__
-        if kind == "ScalarEvent":
-            text = event.value
-            stack[-1].append(
-                text if event.style else text.encode() if _NUMBER.fullmatch(text) else _WORDS.get(text, text)
-            )
-        elif kind in ("MappingStartEvent", "SequenceStartEvent") and len(stack) < DEEPEST:
-            stack.append([])
-        elif kind == "SequenceEndEvent":
-            members = stack.pop()
-            stack[-1].append(members)
-        elif kind == "MappingEndEvent":
-            members = stack.pop()
-            keys = [key if type(key) is str else dump(key) for key in members[::2]]
-            if len(set(keys)) < len(keys):
-                raise ValueError("repeated key")
-            stack[-1].append(dict(zip(keys, members[1::2], strict=True)))
-        elif not kind.startswith(("Stream", "Document")):
+class _PlainScalars(dict[str, Json]):
+    """The value of each unquoted scalar. Most of them repeat, keys above all, and are read only once."""
+
+    def __missing__(self, text: str) -> Json:
+        value = text.encode() if _NUMBER.fullmatch(text) else text
+        if len(self) < _REMEMBERED_SCALARS:
+            self[text] = value
+        return value
+
+
+def _build(parser: Any) -> list[Json]:
+    """From libyaml's events, which is several times quicker than loading, and keeps numbers as spelled."""
+    from yaml import events
+
+    scalar, scalars = events.ScalarEvent, _PlainScalars(_WORDS)
+    members: list[Json] = []
+    outer: list[list[Json]] = []
+    for event in iter(parser.get_event, None):
+        kind = type(event)
+        if kind is scalar:
+            members.append(event.value if event.style else scalars[event.value])
+        elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
+            deadline.check()
+            outer.append(members)
+            members = []
+        elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
+            value = _mapping(members) if kind is events.MappingEndEvent else members
+            members = outer.pop()
+            members.append(value)
+        if kind is events.AliasEvent or len(outer) > DEEPEST:
             raise ValueError("alias, or nested too deep")
-    return stack[0]
+    return members
+
+
+def _mapping(members: list[Json]) -> dict[str, Json]:
+    keys = members[::2]
+    if set(map(type, keys)) - {str}:
+        keys = list(map(as_text, keys))
+    mapping = dict(zip(keys, members[1::2], strict=True))
+    if len(mapping) < len(keys):
+        raise ValueError("repeated key")
+    return mapping

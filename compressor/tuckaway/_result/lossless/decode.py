@@ -20,8 +20,8 @@ from .notation import (
     PARENT,
     STREAM,
     WORD,
-    stringify,
 )
+from .strings import stringify
 
 _TOKEN = re.compile(
     rf"(?P<string>{STRING})|(?P<word>{WORD.pattern})|<table (?P<table>{NAME})>"

@@ -8,13 +8,27 @@ parent. Objects that repeat, or that only some rows have, become a table that ce
 import re
 from collections.abc import Sequence
 from itertools import chain
+from typing import TypeVar
 
-from ..._text.values import Json, as_text, dump, embedded
+from ..._text.values import Json, as_text, dump
+from ..shapes.flatten import Members, columns_in, rows_in
 from ..shapes.table import Table, unique_name
 from .columns import Column, identities, plan
-from .notation import ABSENT, HEADER_EVERY, KEY, KEY_ORDER, LOOKUP_KEY, PARENT, ROW_NUMBER, STYLES, stringify
-from .tabular import FEWEST_ROWS, WORTH_A_TABLE, is_worth_a_lookup, key_order, keys_to_flatten, records_in
+from .notation import ABSENT, HEADER_EVERY, KEY, KEY_ORDER, LOOKUP_KEY, PARENT, ROW_NUMBER
+from .strings import unstringify
+from .tabular import (
+    FEWEST_ROWS,
+    WORTH_A_TABLE,
+    is_worth_a_lookup,
+    key_order,
+    keys_to_flatten,
+    opened,
+    records_in,
+    usual_order,
+)
 from .writer import Code, Piece, Value, Writer, safe_name
+
+Part = TypeVar("Part")
 
 _LONGEST_LABEL = 32
 _LOOKUP_KEY = re.compile(LOOKUP_KEY)
@@ -44,14 +58,13 @@ class _Encoder:
 
     def _large(self, value: Json, name: str) -> list[Piece]:
         kind = type(value)
-        if kind is str and (inner := embedded(value)):
-            for style in STYLES:
-                if stringify(inner, style) == value:
-                    return ["JSON.stringify(", *self.outside_tables(inner, name), f', "{style}")']
+        if found := unstringify([value]):
+            [inner], style = found
+            return _stringified(self.outside_tables(inner, name), style)
         if kind not in (dict, list):
             return [Value(value, name)]
-        if records := records_in([value]):
-            return [_Table(self, name, records, list(value) if kind is dict else ()).write().text]
+        if members := records_in([value]):
+            return [_Table(self, name, members).write().text]
         pieces: list[Piece] = []
         for key, member in value.items() if kind is dict else ((name, item) for item in value):
             pieces += [
@@ -66,11 +79,11 @@ class _Table:
         self,
         encoder: _Encoder,
         name: str,
-        records: Sequence[Json],
-        keys: Sequence[str] = (),
+        members: Members,
         parent: tuple[str, list[str]] | None = None,
     ) -> None:
-        """`keys` are those of a map. `parent` is a table's name, and its label for each record."""
+        """`parent` is a table's name, and its label for each record."""
+        (records, style), keys = opened(members.records), members.keys
         self.name = unique_name(safe_name(name), encoder.names)
         self._encoder, self._size, self._parent = encoder, len(records), parent
         self._pieces: list[Piece] = []
@@ -78,11 +91,14 @@ class _Table:
         self._columns = [Column(KEY, keys, is_source=True)] if keys else []
         self._taken: dict[str, int] = {}
         self._label: Column | None = None
-        order = key_order(records) or list(dict.fromkeys(chain.from_iterable(records)))
-        self._template = self._object(records, order, "")
+        order = key_order(records) or usual_order(records)
+        self._template = _stringified(self._object(records, order, ""), style)
         self._order = Column(KEY_ORDER, ())
-        for row, record in enumerate(records):
-            if list(record) != [key for key in order if key in record]:
+        strays = {
+            own for own in set(map(tuple, records)) if list(own) != [key for key in order if key in own]
+        }
+        for row, record in enumerate(records if strays else ()):
+            if tuple(record) in strays:
                 self._order.exceptions[row] = Value(list(record), "keys")
 
     def write(self) -> Code:
@@ -133,16 +149,16 @@ class _Table:
         numbers = [b"%d" % row for row in range(1, self._size + 1)]
         return Column(ROW_NUMBER, numbers, cells=[number.decode() for number in numbers])
 
-    def _object(self, objects: Sequence[Json], keys: list[str], prefix: str) -> list[str | Column]:
+    def _object(self, objects: Sequence[Json], keys: list[str], name: str) -> list[str | Column]:
         template: list[str | Column] = []
-        for key in keys:
-            values = [item.get(key, ABSENT) for item in objects]
+        for key, dotted, values in columns_in(objects, keys, name.rpartition(".")[2], ABSENT):
             template.append("," * bool(template) + dump(key).replace("${", "\\u0024{") + ":")
+            values, style = unstringify(values) or (values, "")
             if inner := keys_to_flatten(values):
-                template += self._object(values, inner, f"{key}.")
+                template += _stringified(self._object(values, inner, dotted), style)
             else:
-                self._columns.append(Column(unique_name(safe_name(prefix + key), self._taken), values))
-                template.append(self._columns[-1])
+                self._columns.append(Column(unique_name(safe_name(dotted), self._taken), values))
+                template += _stringified([self._columns[-1]], style)
         return ["{", *template, "}"]
 
     def _move_out(self, column: Column) -> dict[int, Code]:
@@ -161,19 +177,23 @@ class _Table:
             return {row: _Table(self._encoder, name, rows).write() for row, rows in long.items() if rows}
         keys = identities(list(holders.values()))
         distinct = dict(zip(keys, holders.values(), strict=True))
-        if len(distinct) > filled / 2 and (records := records_in(list(holders.values()))):
+        if len(distinct) > filled / 2 and (members := records_in(list(holders.values()))):
             labels = self.labels()
-            parent = self.name, [labels[row] for row, holder in holders.items() for _ in holder]
-            map_keys = list(chain.from_iterable(holders.values())) if kind is dict else []
-            return dict.fromkeys(holders, _Table(self._encoder, name, records, map_keys, parent).write())
+            own_labels = [labels[row] for row in holders]
+            parent = self.name, [own_labels[position] for position in members.parents]
+            return dict.fromkeys(holders, _Table(self._encoder, name, members, parent).write())
         if kind is dict and is_worth_a_lookup(list(distinct.values())):
-            lookup = _Table(self._encoder, name, list(distinct.values()))
+            lookup = _Table(self._encoder, name, rows_in([list(distinct.values())]))
             known_as = dict(zip(distinct, lookup.labels(), strict=True))
             lookup.write()
             return {
                 row: Code(f"@{lookup.name}:{known_as[key]}") for row, key in zip(holders, keys, strict=True)
             }
         return {}
+
+
+def _stringified(parts: list[Part], style: str) -> list[Part | str]:
+    return ["JSON.stringify(", *parts, f', "{style}")'] if style else [*parts]
 
 
 def _names_table(piece: Piece) -> bool:

@@ -43,7 +43,10 @@ def lossless_view(shape: Records, brief: Brief) -> Draft | None:
     body = ""
     with suppress(RecursionError):  # tables within tables, a hundred deep
         body = "" if value is None else encode(value)
-    candidates = [_minified(shape), _with_notice(body, stream, brief.ref) if "\n" in body else ""]
+    candidates = [
+        _minified(shape),
+        _with_notice(body, stream, brief.ref) if "\n" in body or "JSON." in body else "",
+    ]
     limit = 4 * len(shape.source.raw) if brief.lossless else brief.budget
     longest = min(1.5 * min(map(len, filter(None, candidates)), default=0), 8 * limit)
     for tokens, text in sorted((brief.count(text), text) for text in candidates if 0 < len(text) <= longest):

@@ -3,12 +3,15 @@
 Objects become dotted columns, and arrays of records become child tables. So do objects used as maps, with
 a `key` column. A tree becomes one table. JSON inside a string is read as if it stood there. The work is
 done a column at a time, which keeps the loops in C.
+
+`columns_in` and `rows_in` are the two steps. Lossless views take the same steps, but only where they save.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
+from typing import NamedTuple
 
 from ..._text.signals import words_in
 from ..._text.values import Json, dump, embedded
@@ -31,6 +34,31 @@ def flatten(value: Json, size: int) -> list[Table]:
     root = Table(ROOT, 1, records=[value])
     flattener.column(root, "", [value], 0)
     return [root, *flattener.tables] if root.columns else flattener.tables
+
+
+def columns_in(
+    objects: Sequence[Json], keys: Iterable[str], name: str, absent: object = None
+) -> Iterator[tuple[str, str, list[Json]]]:
+    """For each key of the objects in the column `name`: the key, its dotted name, and its value in each."""
+    for key in keys:
+        yield key, f"{name}.{key}" if name else key, list(map(dict.get, objects, repeat(key), repeat(absent)))
+
+
+class Members(NamedTuple):
+    records: list[Json]
+    keys: list[str]
+    """Empty for the members of arrays."""
+    parents: list[int]
+    """For each record, the position of its holder."""
+
+
+def rows_in(holders: Sequence[Json]) -> Members:
+    """The members of these arrays, or of these objects used as maps, as the rows of one table."""
+    parents = list(chain.from_iterable(map(repeat, range(len(holders)), map(len, holders))))
+    members = list(chain.from_iterable(holders))
+    if type(holders[0]) is dict:
+        return Members(list(chain.from_iterable(map(dict.values, holders))), members, parents)
+    return Members(members, [], parents)
 
 
 def is_map(objects: Sequence[dict[str, Json]], keys: int) -> bool:
@@ -92,10 +120,9 @@ class _Flattener:
         if (name or table.parent is None or len(keys) > 300) and is_map(objects, len(keys)):
             self._child(table, name, objects, depth)
             return
-        for key in keys:
+        for key, dotted, members in columns_in(objects, keys, name):
             if key != skip:
-                members = list(map(dict.get, objects, repeat(key)))
-                self.column(table, f"{name}.{key}" if name else key, members, depth)
+                self.column(table, dotted, members, depth)
 
     def _arrays(self, table: Table, name: str, values: Sequence[Json], depth: int) -> bool:
         """Make a child table, unless the arrays are short lists of scalars, which read best as cells."""
@@ -108,9 +135,7 @@ class _Flattener:
 
     def _child(self, parent: Table, name: str, holders: Sequence[Json], depth: int) -> None:
         keyed = type(holders[0]) is dict
-        records = list(chain.from_iterable(map(dict.values, holders) if keyed else holders))
-        keys = list(chain.from_iterable(holders)) if keyed else []
-        parents = list(chain.from_iterable(map(repeat, range(len(holders)), map(len, holders))))
+        records, keys, parents = rows_in(holders)
         path = f"{parent.path}.{name}".strip(".") + (".*" if keyed else "[]")
         table = Table(self._name(parent, name), len(records), {}, path.lstrip("."), records, parent, parents)
         self.tables.append(table)
