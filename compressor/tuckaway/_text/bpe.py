@@ -32,14 +32,13 @@ _CLITIC = "'(?i:[sdmt]|ll|ve|re)"
 _PLAIN_WORD = rf"[^\r\n{_LETTER}{_MARK}0-9]?+[A-Z]*+[a-z]++(?![{_CASELESS}{_MARK}'])"
 """What the general pattern for a word matches most often, in a form that needs no backtracking."""
 _PATTERNS = {
-    "o200k_base": rf"[0-9]{{1,3}}+|{_PLAIN_WORD}|{_LEAD}{_UPPER}*{_LOWER}++(?:{_CLITIC}|)|{_LEAD}{_UPPER}++(?:{_CLITIC}|)"
+    "o200k_base": rf"[0-9]{{1,3}}+|{_PLAIN_WORD}"
+    rf"|{_LEAD}{_UPPER}*{_LOWER}++(?:{_CLITIC}|)|{_LEAD}{_UPPER}++(?:{_CLITIC}|)"
     rf"| ?{_SYMBOL}++[\r\n/]*+|\s*[\r\n]+|\s+(?!\S)|\s+",
     "cl100k_base": rf"[0-9]{{1,3}}+|{_CLITIC}|{_LEAD}+[{_LETTER}]++"
     rf"| ?{_SYMBOL}++[\r\n]*+|\s++\Z|\s*[\r\n]|\s+(?!\S)|\s",
 }
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")  # `re` searches faster for this than for one with +
-
-
 _SINGLE_BYTES = [bytes([byte]) for byte in range(256)]
 
 _MEMO_ENTRIES = 100_000
