@@ -20,10 +20,10 @@ from ._model.settings import Settings
 from ._result.view import Event, View
 from ._retrieve.definition import NAME, Provider, request_from, tool_definition
 from ._sender import Sender, given_result
-from ._session import Session
 
 if TYPE_CHECKING:
     from ._retrieve.retriever import Retriever
+    from ._session import Session
 
 logger = logging.getLogger("tuckaway")
 
@@ -61,8 +61,10 @@ class Compressor:
         """
         return self._sender.one(given_result(text, tool, query, budget), self._retrieve_name())
 
-    def conversation(self) -> Session:
+    def conversation(self) -> "Session":
         """A place to compress one agent's results in turn, so that repeats fold."""
+        from ._session import Session
+
         return Session(self._sender, self._retrieve_name())
 
     def compress_messages(self, messages: Sequence[Any], lossless: bool | None = None) -> list[Any]:

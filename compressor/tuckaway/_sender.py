@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from tuckaway_cache import Store, StoreError
 
 from . import _stats
-from ._conversation.ledger import Ledger, Sent, Step, keys_of
+from ._model.cached import cached_property
 from ._model.call import Call
 from ._model.conversation import Conversation, Result
 from ._model.errors import TuckawayError
@@ -22,6 +23,9 @@ from ._result.pipeline import attempt, left_whole
 from ._result.view import Event, View
 from ._text.source import Source
 from ._text.tokens import count_tokens, fits
+
+if TYPE_CHECKING:  # a result that stands alone, as in the hook, loads nothing of conversations
+    from ._conversation.ledger import Ledger, Sent, Step
 
 logger = logging.getLogger("tuckaway")
 
@@ -46,7 +50,12 @@ def given_result(text: str | bytes, tool: str | Call, query: str | None, budget:
 class Sender:
     def __init__(self, store: Store, settings: Settings, on_event: Callable[[Event], object] | None) -> None:
         self._store, self._settings, self._on_event = store, settings, on_event
-        self.ledger = Ledger(store)
+
+    @cached_property
+    def ledger(self) -> "Ledger":
+        from ._conversation.ledger import Ledger
+
+        return Ledger(self._store)
 
     def one(
         self,
@@ -68,8 +77,10 @@ class Sender:
             self._announce([(result, draft)], time.perf_counter() - started)
         return view
 
-    def all(self, conversation: Conversation, ledger: Ledger | None = None) -> list[Step]:
+    def all(self, conversation: Conversation, ledger: "Ledger | None" = None) -> "list[Step]":
         """What to send for each result of a request. A step has a draft if this call made its view."""
+        from ._conversation.ledger import keys_of
+
         started, ledger = time.perf_counter(), ledger or self.ledger
         keys, ageing = keys_of(conversation.results), self._settings.ageing
         if ageing and ledger.idle_seconds(conversation, keys, time.time()) > conversation.cache_seconds:
@@ -88,11 +99,11 @@ class Sender:
         self,
         conversation: Conversation,
         keys: list[str],
-        entries: dict[str, tuple[Sent, ...]],
-        ledger: Ledger,
-    ) -> list[Step]:
+        entries: "dict[str, tuple[Sent, ...]]",
+        ledger: "Ledger",
+    ) -> "list[Step]":
         """Plan again until every new view has its original stored, and no other process has sent another."""
-        from ._conversation.plan import plan  # a result that stands alone needs none of it
+        from ._conversation.plan import plan
 
         results = conversation.results
         unsent = (pair for pair in zip(keys, results, strict=True) if not entries[pair[0]])
@@ -136,7 +147,7 @@ class Sender:
             return [self._keep([result])[0] for result in results]
         return [left_whole(cause, stored=False) if cause else None for _ in results]
 
-    def _revive(self, steps: Sequence[Step]) -> None:
+    def _revive(self, steps: "Sequence[Step]") -> None:
         """Store again the originals that were evicted or cleared while their views are still being sent."""
         with suppress(StoreError):
             gone = self._store.absent([step.sent.ref for step in steps if step.sent.ref])
@@ -184,7 +195,7 @@ class Sender:
             share = seconds / len(made)
             self.tell(Event("compress", result.call.text, view.ref, view.text, share, view, view.fault))
 
-    def _credit(self, changed: Sequence[tuple[Step, Sent]]) -> None:
+    def _credit(self, changed: "Sequence[tuple[Step, Sent]]") -> None:
         """Results that were counted once and now have another view: only the difference is new."""
         encoding = self._settings.tokenizer
         savings = [

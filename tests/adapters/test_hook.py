@@ -139,9 +139,22 @@ def test_a_typo_in_the_settings_warns_and_the_hook_goes_on(tmp_path):
     assert "budgte" in done.stderr and "Traceback" not in done.stderr
 
 
+def cold(command, given):
+    """What a fresh process prints, and the modules that it loaded."""
+    python = [sys.executable, "-X", "importtime", "-m", "tuckaway"]
+    done = subprocess.run([*python, command], input=given, capture_output=True, text=True)
+    return done.stdout, {line.split()[-1] for line in done.stderr.splitlines()}
+
+
 def test_a_small_result_loads_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "tuckaway", "hook"]
-    done = subprocess.run(command, input=event(bash(service_log(20))), capture_output=True, text=True)
-    loaded = {line.split()[-1] for line in done.stderr.splitlines()}
-    assert done.stdout == "" and "tuckaway._adapters.hook" in loaded
+    printed, loaded = cold("hook", event(bash(service_log(20))))
+    assert printed == "" and "tuckaway._adapters.hook" in loaded
     assert not loaded & {"tiktoken", "tuckaway._text.tokens", "mcp", "pydantic", "click"}
+
+
+@pytest.mark.parametrize(("command", "given"), [("hook", event(bash(LOG))), ("compress", LOG)], ids=[0, 1])
+def test_one_large_result_loads_nothing_of_conversations_or_other_ways_in(command, given):
+    printed, loaded = cold(command, given)
+    assert ref_in(printed) and "tuckaway._sender" in loaded
+    unneeded = ("tuckaway._conversation", "tuckaway._providers", "tuckaway._adapters.", "mcp", "pydantic")
+    assert {name for name in loaded if name.startswith(unneeded)} <= {"tuckaway._adapters.hook"}
