@@ -15,6 +15,7 @@ from tuckaway._model.settings import find_file
 from ._data.corpus import load_corpus
 from ._methods.methods import baselines, default_compressor, scratch_folder
 from ._methods.peers import find_peers, peer_methods
+from ._quiz.command import quiz
 from ._readers.models import MODELS
 from ._readers.sheets import export_sheets, grade_sheets, logged_retrieve
 from ._readers.trial import run_trial
@@ -54,6 +55,7 @@ def bench() -> None:
 
 
 bench.add_command(runs)
+bench.add_command(quiz)
 
 
 @bench.command()
