@@ -8,7 +8,8 @@ import click
 from tuckaway_cache import Store
 
 from .._compressor import Compressor
-from .._result.summaries.sheet import clip, counted
+from .._text.clip import clip
+from .._text.wording import counted
 from .options import json_option, store_option
 
 

@@ -32,7 +32,8 @@ _FURTHEST_PARENT = 2_000
 _MOST_PARENTS = 3
 _SHORT_PARAGRAPH = 4
 _CAUSE_LINES = 4
-_LINES_BELOW, _LINES_ABOVE = 6, 3
+_REACH, _REACH_IN_LOG = 6, 2
+"""The lines shown below a failure, and half as many above. A log's entries seldom explain each other."""
 _WINDOW = 16
 _LONGEST_TRACE = 400
 _ROUTINE = 4
@@ -43,6 +44,7 @@ class Excerpt:
     def __init__(self, text: Text, brief: Brief) -> None:
         self._text, self._lines, self._brief = text, text.lines, brief
         self._width = max(_WIDTH, brief.budget // (len(self._lines) or 1))  # a few lines may each be long
+        self._reach = _REACH_IN_LOG if isinstance(text, Log) else _REACH
 
     def line(self, index: int, width: int = 0) -> Line:
         text, width = self._lines[index].rstrip(), width or self._width
@@ -65,11 +67,11 @@ class Excerpt:
         """A line with what it needs, and any other `lines`. Then less clipped, and for a failure more around it."""
         own = [index, *lines, *self._cause(index, severity)]
         yield [*self.headed(own), *([self.note(index, note)] if note else [])]
-        below = self._near(max(own), +1, _LINES_BELOW) if severity > WARNING else []
-        first = below[: _LINES_BELOW // 2] if severity >= FAILURE else []
+        below = self._near(max(own), +1, self._reach) if severity > WARNING else []
+        first = below[: self._reach // 2] if severity >= FAILURE else []
         yield self.headed(own, _CAUSE_WIDTH if severity > WARNING else _LONG_WIDTH) + self.headed(first)
         if severity > WARNING:
-            yield self.headed(below + self._near(index, -1, _LINES_ABOVE))
+            yield self.headed(below + self._near(index, -1, self._reach // 2))
 
     def match(self, index: int) -> Iterator[Step]:
         """A line that was asked for: whole unless it is huge, and then the lines around it."""
@@ -131,22 +133,23 @@ class Excerpt:
         return sorted({*causes[:1], *causes[-2:], *innermost}.intersection(extent))
 
     def _near(self, index: int, direction: int, most: int) -> list[int]:
-        """The nearest lines on one side, less routine lines, filler and the frames of libraries."""
+        """The nearest lines on one side, less routine and repeated lines, filler and the frames of libraries."""
         lines, owners = self._lines, self._owners
         last = self._text.end if index <= self._text.end else len(lines) - 1
         end = min(index + _WINDOW, last + 1) if direction > 0 else max(index - _WINDOW // 2, -1)
         own = owners.get(index)
         routine = _ROUTINE * (len(own.members) if own else _ROUTINE)
-        near = (
-            at
-            for at in range(index + direction, end, direction)
-            if (other := owners.get(at)) and other is not own and len(other.members) <= routine
-        )
-        telling = (
-            at
-            for at in near
-            if _has_words(lines[at]) and not (FRAME.match(lines[at]) and LIBRARY.search(lines[at]))
-        )
+
+        def is_telling(at: int) -> bool:
+            other, line = owners.get(at), lines[at]
+            if not other or other is own or len(other.members) > routine or not _has_words(line):
+                return False
+            first, *repeats = other.members[: _ROUTINE + 1]
+            is_echo = len(repeats) == _ROUTINE and at != first and line == lines[first]
+            is_late = isinstance(self._text, Log) and repeats and first < at <= first + _WINDOW
+            return not (is_echo or is_late or (FRAME.match(line) and LIBRARY.search(line)))
+
+        telling = filter(is_telling, range(index + direction, end, direction))
         return list(islice(telling, most))
 
     @cached_property

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..._text.clip import clip_middle
+from ..._text.failures import CALM, severities
 from ..._text.values import as_text
 from ..._text.wording import counted, tally
 from ..brief import Brief
+from ..shapes.patterns import mine
 from ..shapes.records import Hits
 from . import records
 from .asked import asked_for
-from .pack import Candidate, Line, Sheet, Step, fact
+from .pack import Candidate, Line, Sheet, Step, fact, rarity
 
 _DEFINITION = re.compile(r"\s*(?:\w+ )?(?:def|class|func|fn|function|interface|struct|type|const|enum) \w")
 _HITS = 1
@@ -19,8 +21,10 @@ _HITS = 1
 _CHARACTERS_PER_TOKEN = 3.9
 _WIDTH = 160
 _MOST_OFFERED = 1_000
-_MATCH, _MATCH_IF_ALL_FIT, _CONTEXT = 0.7, 1.0, 0.5
+_MATCH, _MATCH_IF_ALL_FIT, _PATTERN, _REPEAT, _CONTEXT = 0.7, 1.0, 0.5, 0.35, 0.5
 """Positions."""
+_REPETITIVE = 0.2
+"""Matches are told by their patterns if there are fewer than this many for each."""
 _NAMES_SHARE = 1 / 8
 """Of the budget, for the names of the files that are not shown."""
 _CLOSING_TOKENS = 30
@@ -32,19 +36,20 @@ def summarise(hits: Hits, brief: Brief) -> str:
     numbers, is_match = columns["line"], columns["match"]
     places = {file: place for place, file in enumerate(dict.fromkeys(files))}
     counts: Counter[str] = Counter()
-    turns = []  # files take turns, so that one busy file cannot push the others out
-    for row in (row for row, match in enumerate(is_match) if match):
-        turns.append((counts[files[row]], row))
+    matched = [row for row, match in enumerate(is_match) if match]
+    turns = {}  # files take turns, so that one busy file cannot push the others out
+    for row in matched:
+        turns[row] = counts[files[row]]
         counts[files[row]] += 1
     context = [row for row, match in enumerate(is_match) if not match]
     all_fit = (
-        sum(len(texts[row].strip()) + 12 for _, row in turns) + sum(map(len, counts))
+        sum(len(texts[row].strip()) + 12 for row in matched) + sum(map(len, counts))
         < _CHARACTERS_PER_TOKEN * brief.budget
     )
 
-    def steps(row: int, width: int = _WIDTH) -> Iterator[Step]:
+    def steps(row: int, width: int = _WIDTH, note: str = "") -> Iterator[Step]:
         file, mark = files[row], ":" if is_match[row] else "-"
-        text = f"{as_text(numbers[row] or '')}{mark} {clip_middle(texts[row].strip(), width)}"
+        text = f"{as_text(numbers[row] or '')}{mark} {clip_middle(texts[row].strip(), width)}{note}"
         yield [
             Line((_HITS, places[file]), f"{file} ({counts[file]} of {counts[file]})"),
             Line((_HITS, places[file], row), text),
@@ -59,10 +64,20 @@ def summarise(hits: Hits, brief: Brief) -> str:
                 for file, number, text in zip(files, numbers, texts, strict=True)
             ]
             yield from asked_for(brief, whole, lambda row: steps(row, brief.budget // 2))
-        ranked = [row for _, row in sorted(turns)]
+        patterns = [] if all_fit else mine([texts[row] for row in matched], matched)
+        is_repetitive = 0 < len(patterns) < _REPETITIVE * len(matched)
+        if is_repetitive:  # as a search of logs is, or a linter's report
+            patterns = patterns[:_MOST_OFFERED]
+            severe = severities([texts[pattern.members[0]] for pattern in patterns])
+            for place, (first, *others) in enumerate(pattern.members for pattern in patterns):
+                note = f"  [×{len(others) + 1} like this in all files]" if others else ""
+                rare = rarity(len(others) + 1, len(matched))
+                yield Candidate(steps(first, 2 * _WIDTH, note), rare, severe.get(place, CALM), _PATTERN)
+        ranked = sorted(matched, key=turns.__getitem__)
+        position = _MATCH_IF_ALL_FIT if all_fit else _REPEAT if is_repetitive else _MATCH
         definitions = [row for row in ranked[: 20 * _MOST_OFFERED] if _DEFINITION.match(texts[row])]
         for row in [*definitions[: _MOST_OFFERED // 10], *ranked[:_MOST_OFFERED]]:
-            yield Candidate(steps(row), position=_MATCH_IF_ALL_FIT if all_fit else _MATCH)
+            yield Candidate(steps(row), position=position)
         yield from (
             Candidate(steps(row), position=_CONTEXT) for row in context[:_MOST_OFFERED] if texts[row].strip()
         )

@@ -11,6 +11,7 @@ A score is both a rank and an allowance: a step that scores 0.6 is taken only wh
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
+from math import log
 from typing import NamedTuple
 
 from ..._model import deadline
@@ -71,6 +72,11 @@ def score(candidate: Candidate) -> float:
         + POSITION * candidate.position
         + QUERY * candidate.query
     )
+
+
+def rarity(count: float, total: int) -> float:
+    """The rarity of what occurs `count` times in `total`: 1 for once, and 0 for always."""
+    return 1 - log(count) / log(max(total, count, 2))
 
 
 def fact(place: Place, text: str, position: float = 1.0) -> Candidate:

@@ -12,6 +12,7 @@ from ..._text.failures import FAILURE, TROUBLE
 from ..._text.signals import TIMESTAMP
 from ..._text.values import as_text
 from ..._text.wording import counted
+from ..shapes.log import Log
 from ..shapes.patterns import VARIABLE, Pattern
 from ..shapes.text import Text
 from .excerpt import LINES, Excerpt
@@ -33,6 +34,8 @@ _RUN_FADING = 8
 """So far into a run of new patterns, as in a start-up banner, a line has lost a quarter of its rarity."""
 _TYPICAL = 0.8
 """The position of a pattern that every line follows. Less common ones have less."""
+_KIND_OF_ENTRY = 0.3
+"""In a log, each pattern is a kind of event, and so has some position however rare it is."""
 _WEAKER_ODDITY = 0.75
 _IF_ALL_NEW = 0.5
 _FEW_LINES = 3
@@ -63,11 +66,13 @@ def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator
 
     def steps(pattern: Pattern) -> Iterator[Step]:
         first, *others = pattern.members
-        note = f"×{len(others) + 1} like this, last on line {others[-1] + 1}" if others else ""
+        likeness = "like this" if set(pattern.template) - {VARIABLE} else "of this form"
+        note = f"×{len(others) + 1} {likeness}, last on line {others[-1] + 1}" if others else ""
         shown = excerpt.steps(first, pattern.severity, note)
-        yield from islice(shown, 2)
-        if varying := list(filter(None, (variable.describe() for variable in variables(pattern)))):
-            yield [excerpt.note(first, f"{note}; {'; '.join(varying[:_MOST_DESCRIBED])}")]
+        yield next(shown)
+        varying = list(filter(None, (variable.describe() for variable in variables(pattern))))
+        described = [excerpt.note(first, "; ".join([note, *varying[:_MOST_DESCRIBED]]))] if varying else []
+        yield [*next(shown), *described]
         yield from shown
 
     depth, previous = 0, -total
@@ -82,7 +87,9 @@ def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator
             pattern.severity,
             _TYPICAL * (count / total) ** 0.3 if count >= _FEWEST_TO_VARY else 0,
         )
-        if end is not None:
+        if isinstance(text, Log):
+            position += _KIND_OF_ENTRY
+        elif end is not None:
             nearness = _nearness(pattern, end)
             rarity, severity, position = rarity * nearness, severity * (1 + nearness) / 2, position * nearness
         yield Candidate(steps(pattern), rarity, severity, position * (1 - severity), family=family)

@@ -113,6 +113,7 @@ def _weighed(sections: list[Section]) -> dict[Section, float]:
     by_table = {section.table: section for section in sections}
     for section in reversed(sections):
         if section.table.parent and (parent := by_table.get(section.table.parent)):
+            parent.children.append(section)
             parent.mass = max(parent.mass, _FROM_CHILD * section.mass)
     top = max((section.mass for section in sections), default=0)
     return {s: _LEAST_WEIGHT + (1 - _LEAST_WEIGHT) * s.mass / top if top else 1 for s in sections}

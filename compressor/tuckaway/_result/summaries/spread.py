@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, compress, islice, repeat
 from math import isfinite, log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..._model.cached import cached_property
 from ..._text.signals import size_of
@@ -87,15 +87,21 @@ class Spread:
             yield from self._rare(self.counts)
         if not self.sizes and len(self.counts) > FEW:
             # Names and messages may all differ, and one of them still be built unlike the rest.
-            yield from self._rare(self.forms(_DIGITS))
-            yield from self._rare(self.forms(_DIGITS + _LETTERS))
+            yield from self._odd_forms()
 
-    def forms(self, ignored: bytes = _DIGITS) -> Counter[Cell]:
-        """The first value of each form, with the number of cells that have that form."""
-        texts = (as_text(value)[:_FORM_WIDTH].replace("\n", " ") for value in self.counts)
-        forms = "\n".join(texts).encode().translate(None, ignored).split(b"\n")
-        firsts: dict[bytes, Cell] = {}
-        return Counter(_expanded(map(firsts.setdefault, forms, self.counts), self.counts))
+    def _odd_forms(self) -> Iterator[Oddity]:
+        """Values that stand out once digits are ignored, or once letters are too."""
+        values: list[Any] = list(self.counts)
+        try:
+            text = b"\n".join(values)  # a log's words
+        except TypeError:
+            text = "\n".join(as_text(value)[:_FORM_WIDTH].replace("\n", " ") for value in values).encode()
+        for ignored in (_DIGITS, _DIGITS + _LETTERS):
+            forms = text.translate(None, ignored).split(b"\n")
+            counts = Counter(chain.from_iterable(map(repeat, forms, self.counts.values())))
+            if len(counts) > 1:
+                firsts = dict(zip(reversed(forms), reversed(values), strict=True))
+                yield from self._rare({firsts[form]: count for form, count in counts.items()})
 
     def _rare(self, counts: dict[Cell, int]) -> Iterator[Oddity]:
         """A value surprises if few cells hold values as rare as it. One of a hundred ids does not."""
@@ -123,7 +129,3 @@ class Spread:
         is_far = middle - self.sizes[lowest] > _FAR * (middle - low) or self.sizes[lowest] < 0 <= low
         if self.counts[lowest] <= _MOST_EXTREMES:
             yield Oddity(lowest, 1.0 if is_far else _EXTREME / 2, is_far)
-
-
-def _expanded(firsts: Iterator[Cell], counts: Counter[Cell]) -> Iterator[Cell]:
-    return chain.from_iterable(map(repeat, firsts, counts.values()))

@@ -71,6 +71,8 @@ class Section:
             (1 + log2(table.size)) * sum(column.weight for column in self._varied[:_MOST_SHOWN]) * nesting
         )
         """How much the table has to say."""
+        self.children: list[Section] = []
+        """Those of the tables within this one's rows."""
 
     def candidates(self, weight: float) -> Iterator[Candidate]:
         """`weight` is 1 for the main table, and less for the others."""
@@ -265,7 +267,21 @@ class Section:
                 )
                 for c in explaining
             ]
+            causes = (child._causes.get(row) for child in self.children if pick.severity)
+            for order, (name, cell) in enumerate(filter(None, causes), len(self._varied)):
+                below.append(self._line(_ROWS, row, order, text=f"    {name}: {_short(cell, width)}"))
             yield [*next(self._rows([row], width)), *below]
+
+    @cached_property
+    def _causes(self) -> dict[int, tuple[str, Cell]]:
+        """For rows of the parent table, the message of the most failing row within each, and its name."""
+        messages = [column for column in self._varied if column.meaning.is_message]
+        return {
+            self.table.parents[pick.row]: (cell_text(f"{self.table.name}.{c.name}", 100), c.cells[pick.row])
+            for pick in reversed(self._picks)
+            for c in reversed(messages)
+            if pick.severity and c.cells[pick.row] not in BLANKS
+        }
 
 
 def _rows_with(column: Column, values: set[Cell]) -> Iterator[int]:

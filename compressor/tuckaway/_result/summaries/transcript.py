@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
+from itertools import chain
 from math import log
 
 from ..._text.failures import CALM, FAILURE, FATAL, TROUBLE, WARNING
@@ -30,6 +31,8 @@ _MOST_CAUSES = 12
 _MOST_NAMED = 12
 _MOST_MESSAGES = 2_000
 _FEWEST_TO_COUNT = 4
+_MANY_MESSAGES = 30
+_FIRST_OF_CODE = 0.4
 _JOB_NAME_WITHIN = 200
 
 
@@ -122,15 +125,21 @@ def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidat
     for diagnostic in found:
         messages[diagnostic.severity, diagnostic.code, diagnostic.message].append(diagnostic)
     kinds = Counter(map(_kind, found))
+    unseen = set(kinds)
     for first, *others in list(messages.values())[:_MOST_MESSAGES]:
         severity, kind = _severity(first), _kind(first)
         rarity = 1 - log(kinds[kind]) / log(2 * len(found))
         note = f"×{len(others) + 1} with this message, last on line {others[-1].at + 1}" if others else ""
-        steps = excerpt.steps(
-            first.at, severity if severity >= FAILURE else CALM, note, range(first.at + 1, first.end)
-        )
-        yield Candidate(steps, rarity, severity, position=0.2, family=kind)
-        for other in others[:_MOST_NAMED] if kinds[kind] <= _MOST_NAMED else ():
+        wrapped = range(first.at + 1, first.end)
+        steps = excerpt.steps(first.at, severity if severity >= FAILURE else CALM, note, wrapped)
+        if len(messages) > _MANY_MESSAGES:  # the source that each quotes must wait until all have had a turn
+            steps = chain([next(excerpt.steps(first.at, CALM, note, wrapped))], steps)
+        if kind in unseen:
+            unseen.remove(kind)
+            yield Candidate(steps, rarity, severity, position=_FIRST_OF_CODE, family=kind)
+        else:
+            yield Candidate(steps, rarity if severity > WARNING else rarity / 2, severity, family=kind)
+        for other in others if kinds[kind] <= _MOST_NAMED and severity > WARNING else ():
             yield Candidate(
                 excerpt.steps(other.at, lines=range(other.at + 1, other.end)), rarity, severity, family=kind
             )

@@ -4,34 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._text.clip import clip_middle
-from ..._text.signals import TIMESTAMP, batches, size_of
+from ..._text.signals import TIMESTAMP, batches, size_of, words_in
 from ..._text.values import as_text
 from ..._text.wording import tally
 from ..shapes.patterns import VARIABLE, Pattern, placed_words, words_of
 from .spread import Spread
 
-_UNITS = frozenset(
-    [
-        "ns",
-        "us",
-        "µs",
-        "ms",
-        "s",
-        "sec",
-        "secs",
-        "seconds",
-        "milliseconds",
-        "bytes",
-        "b",
-        "kb",
-        "mb",
-        "gb",
-        "kib",
-        "mib",
-        "gib",
-        "%",
-    ]
-)
+_UNITS = words_in("ns us µs ms s sec secs seconds milliseconds bytes b kb mb gb kib mib gib %")
 _MEASURES = ("time", "took", "dur", "elapsed", "latency", "delay", "lag", "size", "bytes", "len", "ms", "sec")
 _IDS = ("id", "port", "addr", "ts", "stamp")
 _MOST_VARIABLES = 40
