@@ -20,7 +20,9 @@ _UNDER_FILE = re.compile(
     rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  ++(?P<code>[@\w/-]+))?$"
 )
 _TRAILING_CODE = re.compile(r"[\[(]([a-zA-Z-][\w=+/-]*)[\])]\s*$")
-_QUOTED_SOURCE = re.compile(r"\s+\S|\d+ +[|+-]|help: |\.\.\.$")
+NOTE = re.compile(r"(?:\S+: )?(?:note|help): ")
+"""A line that adds to the diagnostic above it, and means nothing alone."""
+_QUOTED_SOURCE = re.compile(rf"\s+\S|\d+ +[|+-]|\.\.\.$|{NOTE.pattern}")
 _SYMBOLS = {"✖": "error", "⚠": "warning"}
 _WIDTH = 600
 _CODE_WIDTH = 80

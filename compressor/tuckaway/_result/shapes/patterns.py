@@ -10,7 +10,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain
+from typing import Any
 
 from ..._model import deadline
 from ..._text.failures import CALM, severity_of
@@ -83,9 +84,12 @@ def mine(lines: Sequence[str], indexes: Sequence[int], marks: Sequence[str] = ()
     `indexes` gives each line's place. Lines with different `marks` are kept apart.
     """
     # Most lines are equal once the ends of their variables are gone, so few need the starts removed too.
-    rough: defaultdict[tuple[str, bytes], list[int]] = defaultdict(list)
-    for key, index in zip(zip(marks or repeat(""), _without_ends(lines), strict=False), indexes, strict=True):
+    rough: defaultdict[Any, list[int]] = defaultdict(list)
+    keys = zip(marks, _without_ends(lines), strict=False) if marks else _without_ends(lines)
+    for key, index in zip(keys, indexes, strict=True):
         rough[key].append(index)
+    if not marks:
+        rough = defaultdict(list, {("", key): members for key, members in rough.items()})
     backwards = b"\n".join(line for _, line in rough)[::-1]
     masked = _REST_OF_VARIABLE.sub(VARIABLE, backwards)[::-1].split(b"\n")
     groups: defaultdict[tuple[str, Template], list[int]] = defaultdict(list)
@@ -101,9 +105,11 @@ def mine(lines: Sequence[str], indexes: Sequence[int], marks: Sequence[str] = ()
 
 
 def _without_ends(lines: Sequence[str]) -> Iterator[bytes]:
-    for batch in batches(lines):
+    def cut(batch: Sequence[str]) -> list[bytes]:
         deadline.check()
-        yield from _REST_OF_VARIABLE.sub(VARIABLE, words_of(batch).translate(_MARKED)).split(b"\n")
+        return _REST_OF_VARIABLE.sub(VARIABLE, words_of(batch).translate(_MARKED)).split(b"\n")
+
+    return chain.from_iterable(map(cut, batches(lines)))
 
 
 def _join(groups: dict[Template, list[int]]) -> dict[Template, list[int]]:

@@ -7,7 +7,7 @@ from itertools import chain, starmap
 from ..._model.cached import cached_property
 from ..._text.failures import CALM, FAILURE, PASSED, SKIPPED, VERDICT_HINTS, severities
 from ..._text.signals import FRAME, lines_with
-from .diagnostics import Diagnostic, diagnostics_in, quoted_end
+from .diagnostics import NOTE, Diagnostic, diagnostics_in, quoted_end
 from .failed_tests import FailedTest, failed_tests_in
 from .patterns import Pattern, mine
 from .table import Table
@@ -86,7 +86,7 @@ class Transcript(Text):
             if first in self.tracebacks:
                 pattern.severity = FAILURE
             # A test's report quotes source, in which a word of trouble is only a word.
-            elif (first in reported and pattern.severity < FAILURE) or FRAME.match(line):
+            elif (first in reported and pattern.severity < FAILURE) or FRAME.match(line) or NOTE.match(line):
                 pattern.severity, pattern.is_context = CALM, True
         return patterns
 

@@ -5,12 +5,12 @@ in the numbers shows what is left out.
 """
 
 from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress, count, islice
 from operator import methodcaller
 
 from ..._model.cached import cached_property
-from ..._text.clip import clip_middle
+from ..._text.clip import clip, clip_middle
 from ..._text.failures import FAILURE, WARNING
 from ..._text.signals import FRAME
 from ..brief import Brief
@@ -26,6 +26,7 @@ LINES = 5
 
 _WIDTH = 400
 _HEADING_WIDTH = 160
+_REFRAIN_WIDTH = 40
 _LONG_WIDTH = 800
 _CAUSE_WIDTH = 2_000
 _FURTHEST_PARENT = 2_000
@@ -41,13 +42,19 @@ _ROUTINE = 4
 
 
 class Excerpt:
-    def __init__(self, text: Text, brief: Brief) -> None:
+    def __init__(self, text: Text, brief: Brief, refrains: Mapping[str, int] | None = None) -> None:
+        """`refrains` are what many lines end with, each with the index of the one line that shows it whole."""
+        self._refrains = refrains or {}
         self._text, self._lines, self._brief = text, text.lines, brief
         self._width = max(_WIDTH, brief.budget // (len(self._lines) or 1))  # a few lines may each be long
         self._reach = _REACH_IN_LOG if isinstance(text, Log) else _REACH
 
     def line(self, index: int, width: int = 0) -> Line:
-        text, width = self._lines[index].rstrip(), width or self._width
+        text = self._lines[index].rstrip()
+        for refrain, whole in self._refrains.items():
+            if index != whole and len(refrain) > 2 * _REFRAIN_WIDTH and text.endswith(refrain):
+                text = text.removesuffix(refrain) + clip(refrain, _REFRAIN_WIDTH)
+        width = width or self._width
         if len(text) > width:  # padding goes before any word does
             text = text[: _indent(text)] + " ".join(text.split())
         return Line((LINES, index), f"{index + 1}: {clip_middle(text, width)}")
@@ -65,8 +72,10 @@ class Excerpt:
         self, index: int, severity: float = 0, note: str = "", lines: Iterable[int] = ()
     ) -> Iterator[Step]:
         """A line with what it needs, and any other `lines`. Then less clipped, and for a failure more around it."""
-        own = [index, *lines, *self._cause(index, severity)]
-        yield [*self.headed(own), *([self.note(index, note)] if note else [])]
+        own = [index, *lines]
+        noted = [self.note(max(own), note)] if note else []
+        own += self._cause(index, severity)
+        yield [*self.headed(own), *noted]
         below = self._near(max(own), +1, self._reach) if severity > WARNING else []
         first = below[: self._reach // 2] if severity >= FAILURE else []
         yield self.headed(own, _CAUSE_WIDTH if severity > WARNING else _LONG_WIDTH) + self.headed(first)

@@ -13,7 +13,7 @@ from ..shapes.patterns import mine
 from ..shapes.records import Hits
 from . import records
 from .asked import asked_for
-from .pack import Candidate, Line, Sheet, Step, fact, rarity
+from .pack import Candidate, Line, Sheet, Step, fact, rarity_of
 
 _DEFINITION = re.compile(r"\s*(?:\w+ )?(?:def|class|func|fn|function|interface|struct|type|const|enum) \w")
 _HITS = 1
@@ -71,8 +71,8 @@ def summarise(hits: Hits, brief: Brief) -> str:
             severe = severities([texts[pattern.members[0]] for pattern in patterns])
             for place, (first, *others) in enumerate(pattern.members for pattern in patterns):
                 note = f"  [×{len(others) + 1} like this in all files]" if others else ""
-                rare = rarity(len(others) + 1, len(matched))
-                yield Candidate(steps(first, 2 * _WIDTH, note), rare, severe.get(place, CALM), _PATTERN)
+                rarity = rarity_of(len(others) + 1, len(matched))
+                yield Candidate(steps(first, 2 * _WIDTH, note), rarity, severe.get(place, CALM), _PATTERN)
         ranked = sorted(matched, key=turns.__getitem__)
         position = _MATCH_IF_ALL_FIT if all_fit else _REPEAT if is_repetitive else _MATCH
         definitions = [row for row in ranked[: 20 * _MOST_OFFERED] if _DEFINITION.match(texts[row])]

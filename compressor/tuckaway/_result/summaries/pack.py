@@ -74,7 +74,7 @@ def score(candidate: Candidate) -> float:
     )
 
 
-def rarity(count: float, total: int) -> float:
+def rarity_of(count: float, total: int) -> float:
     """The rarity of what occurs `count` times in `total`: 1 for once, and 0 for always."""
     return 1 - log(count) / log(max(total, count, 2))
 

@@ -16,7 +16,7 @@ from ..shapes.log import Log
 from ..shapes.patterns import VARIABLE, Pattern
 from ..shapes.text import Text
 from .excerpt import LINES, Excerpt
-from .pack import Candidate, Sheet, Step
+from .pack import Candidate, Sheet, Step, rarity_of
 from .variables import Variable, variables_of
 
 CLOSING_TOKENS = 35
@@ -79,7 +79,7 @@ def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator
     for pattern, family in zip(patterns, families, strict=True):
         first, count = pattern.members[0], len(pattern.members)
         depth, previous = depth + 1 if first - previous <= _RUN_GAP else 0, first
-        rarity = log(total / (count * sizes[family] ** 0.5)) / log(total)
+        rarity = rarity_of(count * sizes[family] ** 0.5, total)
         if not pattern.severity:
             rarity *= surprise
             rarity *= 0.5 + 0.5 / (1 + depth / _RUN_FADING)

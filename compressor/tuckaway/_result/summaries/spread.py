@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, compress, islice, repeat
-from math import isfinite, log
+from math import isfinite
 from typing import Any, NamedTuple
 
 from ..._model.cached import cached_property
 from ..._text.signals import size_of
 from ..._text.values import as_text
 from ..shapes.table import Cell
+from .pack import rarity_of
 
 BLANKS: tuple[Cell, ...] = (None, "", "[]", "{}")
 
@@ -105,10 +106,10 @@ class Spread:
 
     def _rare(self, counts: dict[Cell, int]) -> Iterator[Oddity]:
         """A value surprises if few cells hold values as rare as it. One of a hundred ids does not."""
-        total, cells, surprise = max(len(self.cells), 2), 0, {}
+        total, cells, surprise = len(self.cells), 0, {}
         for count, values in sorted(Counter(counts.values()).items()):
             cells += count * values
-            surprise[count] = log(total / cells) / log(total)
+            surprise[count] = rarity_of(cells, total)
         # Among values that occur about equally often, some are a little rarer by chance.
         most = total / (_RARER * len(counts)) if len(counts) > FEW else total
         counts = {value: count for value, count in counts.items() if count <= most}

@@ -16,7 +16,7 @@ from ..shapes.table import LINE, WITHIN, Cell, Table, name_words
 from .cells import cell_text
 from .columns import Column, Role, meaning_of
 from .facts import describe
-from .pack import Candidate, Line, Sheet, Step
+from .pack import Candidate, Line, Sheet, Step, rarity_of
 from .spread import BLANKS
 from .tree import outline
 
@@ -183,7 +183,7 @@ class Section:
             for values in filter(None, (alarms.keys() - rarest, rarest)):
                 for row in islice(_rows_with(column, values), _MOST_JUDGED_ROWS):
                     cell = column.cells[row]
-                    rarity = 1 - log2(counts[cell]) / log2(2 * size)
+                    rarity = rarity_of(counts[cell], 2 * size)
                     signs[row].append(
                         (alarms[cell] * (1 - (usual + counts[cell] / size) / 3), rarity / 2, column)
                     )

@@ -7,8 +7,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
-from itertools import chain
-from math import log
 
 from ..._text.failures import CALM, FAILURE, FATAL, TROUBLE, WARNING
 from ..._text.signals import size_of
@@ -20,7 +18,7 @@ from ..shapes.transcript import Transcript
 from . import patterns
 from .asked import asked_for
 from .excerpt import Excerpt
-from .pack import Candidate, Line, Sheet, Step, fact
+from .pack import Candidate, Line, Sheet, Step, fact, rarity_of
 
 _DURATION = re.compile(r"(\d[\d.]*+ ?m?s)(?:ec)?\W*$")
 _EDGE_LINES = 8
@@ -51,11 +49,15 @@ def summarise(run: Transcript, brief: Brief) -> str:
 
 
 def candidates(run: Transcript, brief: Brief) -> Iterator[Candidate]:
-    excerpt = Excerpt(run, brief)
+    causes: defaultdict[str, list[FailedTest]] = defaultdict(list)
+    for test in run.failed_tests:
+        causes[test.cause].append(test)
+    ranked = sorted(causes.values(), key=len, reverse=True)
+    excerpt = Excerpt(run, brief, {tests[0].cause: tests[0].cause_at for tests in ranked[:_MOST_CAUSES] if tests[1:]})
     yield from asked_for(brief, run.lines, excerpt.match)
     yield from _course(run, excerpt)
     yield from _passes(run, excerpt)
-    yield from _failed_tests(run.failed_tests, excerpt)
+    yield from _failed_tests(ranked, excerpt)
     yield from _diagnostics(run.diagnostics, excerpt)
     yield from patterns.candidates(run, excerpt, run.end if run.exits or run.totals else None)
 
@@ -93,16 +95,13 @@ def _passes(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
         yield Candidate(excerpt.steps(max(durations)[1], note="the slowest pass"), rarity=1.0, position=0.2)
 
 
-def _failed_tests(tests: list[FailedTest], excerpt: Excerpt) -> Iterator[Candidate]:
-    causes: defaultdict[str, list[FailedTest]] = defaultdict(list)
-    for test in tests:
-        causes[test.cause].append(test)
-    ranked = sorted(causes.values(), key=len, reverse=True)
-    if len(tests) >= _FEWEST_TO_COUNT:
+def _failed_tests(ranked: list[list[FailedTest]], excerpt: Excerpt) -> Iterator[Candidate]:
+    """`ranked` has the tests of each cause, the commonest first."""
+    if (total := sum(map(len, ranked))) >= _FEWEST_TO_COUNT:
         counts = tally(((group[0].cause, len(group)) for group in ranked), _MOST_CAUSES)
         yield fact(
             (1,),
-            f"{counted(len(tests), 'different report')} of failed tests, by cause: {counts}.",
+            f"{counted(total, 'different report')} of failed tests, by cause: {counts}.",
             position=1.3,
         )
     for first, *others in ranked:
@@ -128,12 +127,14 @@ def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidat
     unseen = set(kinds)
     for first, *others in list(messages.values())[:_MOST_MESSAGES]:
         severity, kind = _severity(first), _kind(first)
-        rarity = 1 - log(kinds[kind]) / log(2 * len(found))
+        rarity = rarity_of(kinds[kind], 2 * len(found))
         note = f"×{len(others) + 1} with this message, last on line {others[-1].at + 1}" if others else ""
         wrapped = range(first.at + 1, first.end)
-        steps = excerpt.steps(first.at, severity if severity >= FAILURE else CALM, note, wrapped)
-        if len(messages) > _MANY_MESSAGES:  # the source that each quotes must wait until all have had a turn
-            steps = chain([next(excerpt.steps(first.at, CALM, note, wrapped))], steps)
+        steps = excerpt.steps(first.at, severity, note, wrapped)
+        if severity < FAILURE or len(messages) > _MANY_MESSAGES:
+            if severity >= FAILURE:  # the source that it quotes must wait until others have had a turn
+                yield Candidate(steps, rarity, family="quoted")
+            steps = excerpt.steps(first.at, CALM, note, wrapped)
         if kind in unseen:
             unseen.remove(kind)
             yield Candidate(steps, rarity, severity, position=_FIRST_OF_CODE, family=kind)

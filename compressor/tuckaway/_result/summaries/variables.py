@@ -14,6 +14,9 @@ _UNITS = words_in("ns us µs ms s sec secs seconds milliseconds bytes b kb mb gb
 _MEASURES = ("time", "took", "dur", "elapsed", "latency", "delay", "lag", "size", "bytes", "len", "ms", "sec")
 _IDS = ("id", "port", "addr", "ts", "stamp")
 _MOST_VARIABLES = 40
+_MANY_CELLS = 10_000
+"""Among more lines than this, ids are not searched for an odd one, which takes long."""
+_PROBES = 100
 _MOST_LISTED = 4
 _VALUE_WIDTH = 50
 _EPOCH = 1e9
@@ -66,12 +69,20 @@ def variables_of(pattern: Pattern, lines: list[str]) -> Iterator[Variable]:
         after = placed[place + 1][1].rstrip(".") if place + 1 < len(placed) else ""
         name, unit = before if before[:1].isalpha() else "", after if after.lower() in _UNITS else ""
         for cells in _parts(column):
-            spread, first = Spread(cells), cells[0].decode()
+            first = cells[0].decode()
+            if len(cells) > _MANY_CELLS and size_of(first) is None and _are_ids(cells):
+                continue
+            spread = Spread(cells)
             if name.lower().endswith(_IDS) and not unit and len(spread.counts) > _MOST_LISTED:
                 continue
             has_unit = bool(unit) or (size_of(first) is not None and not first[-1].isdigit())
             named = any(map(name.lower().__contains__, _MEASURES))
             yield Variable(name, unit, (has_unit or named) and (size_of(first) or 0) < _EPOCH, spread)
+
+
+def _are_ids(cells: list[bytes]) -> bool:
+    some = cells[:: len(cells) // _PROBES]
+    return len(set(some)) == len(some)
 
 
 def _parts(column: list[bytes]) -> list[list[bytes]]:
