@@ -53,7 +53,9 @@ def candidates(run: Transcript, brief: Brief) -> Iterator[Candidate]:
     for test in run.failed_tests:
         causes[test.cause].append(test)
     ranked = sorted(causes.values(), key=len, reverse=True)
-    excerpt = Excerpt(run, brief, {tests[0].cause: tests[0].cause_at for tests in ranked[:_MOST_CAUSES] if tests[1:]})
+    excerpt = Excerpt(
+        run, brief, {tests[0].cause: tests[0].cause_at for tests in ranked[:_MOST_CAUSES] if tests[1:]}
+    )
     yield from asked_for(brief, run.lines, excerpt.match)
     yield from _course(run, excerpt)
     yield from _passes(run, excerpt)
