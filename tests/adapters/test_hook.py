@@ -149,7 +149,7 @@ def cold(command, given):
 def test_a_small_result_loads_nothing_heavy():
     printed, loaded = cold("hook", event(bash(service_log(20))))
     assert printed == "" and "tuckaway._adapters.hook" in loaded
-    assert not loaded & {"tiktoken", "tuckaway._text.tokens", "mcp", "pydantic", "click"}
+    assert not loaded & {"toktok", "tuckaway._text.tokens", "mcp", "pydantic", "click"}
 
 
 @pytest.mark.parametrize(("command", "given"), [("hook", event(bash(LOG))), ("compress", LOG)], ids=[0, 1])

@@ -12,6 +12,7 @@ import tiktoken
 from tiktoken_ext import openai_public
 
 from tuckaway import TuckawayError
+from tuckaway._text import bpe
 from tuckaway._text import vocabulary as vocabularies
 from tuckaway._text.tokens import count_by_line, count_tokens, fits, vocabulary
 
@@ -34,6 +35,12 @@ def reference(request):
         return tiktoken.Encoding(**getattr(openai_public, request.param)())
 
 
+@pytest.fixture(params=["python", "compiled"])
+def either_counter(request, monkeypatch):
+    monkeypatch.setattr(bpe, "_WORTH_LOADING", 0 if request.param == "compiled" else float("inf"))
+    monkeypatch.setattr(bpe, "_WORTH_A_CALL", 0)
+
+
 def differing(reference, texts):
     return [t for t in texts if count_tokens(t, reference.name) != len(reference.encode_ordinary(t))]
 
@@ -43,16 +50,17 @@ def mixtures(count):
     return ["".join(random.choices(FRAGMENTS, k=random.randrange(14))) for _ in range(count)]
 
 
-def test_counts_equal_tiktokens_where_classes_of_character_meet(reference):
+def test_counts_equal_tiktokens_where_classes_of_character_meet(reference, either_counter):
     assert differing(reference, mixtures(20_000)) == []
 
 
-def test_counts_equal_tiktokens_across_unicode(reference):
-    codes = Random(1).sample(range(0x80, 0x20000), 4_000)
+def test_counts_equal_tiktokens_across_unicode(reference, either_counter):
+    starts, _ = bpe._stand_in_ranges()
+    codes = [*starts, *(start - 1 for start in starts), *Random(1).sample(range(0x80, 0x20000), 2_000)]
     assert differing(reference, [f"a{c}B{c}{c}'s {c}12 {c}\n" for c in map(chr, codes)]) == []
 
 
-def test_counts_equal_tiktokens_on_real_text_and_on_very_long_pieces(reference):
+def test_counts_equal_tiktokens_on_real_text_and_on_very_long_pieces(reference, either_counter):
     views = "".join(file.read_text("utf-8") for file in Path(__file__).with_name("snapshots").glob("*.txt"))
     bases = "".join(Random(2).choices("ACGT", k=9_000))
     assert differing(reference, [views * 3, bases, bases[:1_500], " " * 50_000, "漢字" * 3_000]) == []
@@ -70,12 +78,13 @@ def test_a_million_spaces_are_counted():
     assert 7_800 < count_tokens(" " * 1_000_000) < 7_900
 
 
-def test_ordinary_text_is_counted_without_loading_tiktoken():
+@pytest.mark.parametrize(("times", "loaded"), [(1, False), (5_000, False), (200_000, True)])
+def test_the_compiled_counter_loads_only_for_much_text(times, loaded):
     program = (
         "import sys; from tuckaway._text.tokens import count_tokens;"
-        "count_tokens('kubelet \\u00d7 \\u6f22 xqzjk'); sys.exit('tiktoken' in sys.modules)"
+        f"count_tokens('kubelet \\u00d7 \\u6f22 xqzjk ' * {times}); print('toktok' in sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == str(loaded)
 
 
 @pytest.mark.parametrize("length", [0, 5, 1_001, -1])

@@ -1,6 +1,5 @@
 """The command line. A command's module loads only when it is used."""
 
-import gc
 import io
 import sys
 from importlib import import_module
@@ -44,6 +43,5 @@ def cli() -> None:
       kubectl get pods -A -o json | tuckaway compress
       tuckaway retrieve REF --sql "select count(*) from items"
     """
-    gc.freeze()  # the command is imported by now, and collections, as at exit, need not walk its modules
     if isinstance(sys.stdout, io.TextIOWrapper):  # views are UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")

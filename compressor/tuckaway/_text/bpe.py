@@ -2,6 +2,9 @@
 
 A text is split into pieces by the encoding's pattern, and each piece is merged into tokens on its own. Nearly
 all pieces repeat, so each is merged once, and counting is then a search and a dictionary look-up a piece.
+
+That starts at once. The compiled counter, toktok, is ten times as fast but takes half a second and 60 MB to
+load, so it takes over only in a process that has much to count. Both give the same counts.
 """
 
 import json
@@ -14,7 +17,6 @@ from itertools import accumulate, pairwise
 from operator import add
 from typing import TypeVar
 
-from .._model.cached import cached_property
 from .._model.settings import Encoding
 from .vocabulary import FOLDER, NO_RANK, Vocabulary
 
@@ -23,7 +25,7 @@ V = TypeVar("V")
 
 # These are tiktoken's patterns. `re` has no Unicode classes, and Python's own tables change between versions,
 # so a character outside ASCII is first replaced by a stand-in of its class, from vocab/stand_ins.json.
-_CASELESS, _MARK = "\u00aa", "\u0301"
+_CASELESS, _MARK, _UNASSIGNED = "\u00aa", "\u0301", "\uffff"
 _LETTER = f"A-Za-z{_CASELESS}"
 _LEAD = rf"[^\r\n{_LETTER}0-9]?"
 _UPPER, _LOWER = f"[A-Z{_CASELESS}{_MARK}]", f"[a-z{_CASELESS}{_MARK}]"
@@ -45,26 +47,40 @@ _MEMO_ENTRIES = 100_000
 _LONGEST_REMEMBERED = 256
 _LONGEST_MERGED_HERE = 2_000
 """In bytes. Merging here takes time that grows with the square of a piece's length."""
-_MOST_MERGED_HERE = 1_000_000
-"""In bytes, over the life of a process. By then, loading tiktoken to do the merging would have paid off."""
+_WORTH_LOADING = 4_000_000
+"""Counting this many characters here takes about as long as loading the compiled counter."""
+_CHARACTERS_A_MERGED_BYTE = 20
+"""How many characters are counted here in the time that it takes to merge one byte."""
+_WORTH_A_CALL = 300
+"""In characters. A shorter text is counted here before a call to the compiled counter would return."""
 
 
 class Counter:
     """Counts in one encoding. Threads may share it: a race only does some work twice."""
 
     def __init__(self, encoding: Encoding) -> None:
+        self._encoding = encoding
         self._vocabulary = Vocabulary(encoding)
         self._split = re.compile(_PATTERNS[encoding], re.ASCII).findall
         self._rank = _Memo(self._vocabulary.rank).__getitem__
         self._count_piece = _Memo(self._count_new_piece).__getitem__
-        self._merged_bytes = 0
+        self._work = 0
+        """The characters that this process has had to count, or their worth in merging."""
+
+    def expect(self, characters: int) -> None:
+        """Say that much text is coming, so that none of it is counted the slow way first."""
+        if self._work + characters > _WORTH_LOADING:
+            self._work += characters
 
     def count(self, text: str) -> int:
+        self._work += len(text)
+        if not text.isascii():  # as in tiktoken, a lone surrogate counts as the replacement character
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if len(text) > _WORTH_A_CALL and self._work > _WORTH_LOADING and _is_settled(text):
+            return self._count_compiled(text)
         return sum(map(self._count_piece, self._split(text) if text.isascii() else self._split_unicode(text)))
 
     def _split_unicode(self, text: str) -> list[str]:
-        # As in tiktoken, a lone surrogate counts as the replacement character.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         stand_ins = _NOT_ASCII.sub(lambda run: "".join(map(_stand_in, run[0])), text)
         pieces = self._split(stand_ins)
         if stand_ins == text:
@@ -75,9 +91,9 @@ class Counter:
         data = piece.encode()
         if self._vocabulary.rank(data) != NO_RANK:
             return 1
-        self._merged_bytes += len(data)
-        if len(data) > _LONGEST_MERGED_HERE or self._merged_bytes > _MOST_MERGED_HERE:
-            return len(self._merge_in_tiktoken(piece))
+        if len(data) > _LONGEST_MERGED_HERE:
+            return self._count_compiled(piece)
+        self._work += _CHARACTERS_A_MERGED_BYTE * len(data)
         return len(self._merge(data))
 
     def _merge(self, data: bytes) -> list[bytes]:
@@ -95,13 +111,10 @@ class Counter:
                 joined[index] = rank(part + parts[index + 1])
         return parts
 
-    @cached_property
-    def _merge_in_tiktoken(self) -> Callable[[str], list[int]]:
-        import tiktoken
+    def _count_compiled(self, text: str) -> int:
+        from toktok import batch_count
 
-        ranks = {token: rank for rank, token in enumerate(self._vocabulary.tokens())}
-        unsplit = tiktoken.Encoding("pieces", pat_str="(?s).+", mergeable_ranks=ranks, special_tokens={})
-        return unsplit.encode_ordinary
+        return int(batch_count([text], self._encoding, threads=1)[0])
 
 
 class _Memo(dict[K, V]):
@@ -117,6 +130,13 @@ class _Memo(dict[K, V]):
         if len(key) <= _LONGEST_REMEMBERED:
             self[key] = value
         return value
+
+
+def _is_settled(text: str) -> bool:
+    """Whether every character has a class. A newer Unicode, as in the compiled counter, may give it one."""
+    if text.isascii():
+        return True
+    return _UNASSIGNED not in map(_stand_in, set("".join(_NOT_ASCII.findall(text))))
 
 
 def _look_up_stand_in(character: str) -> str:

@@ -21,8 +21,11 @@ _counter = cache(Counter)
 
 def count_tokens(text: str, encoding: Encoding = "o200k_base") -> int:
     """The number of tokens in `text`. Text that spells a special token counts as ordinary text."""
-    count = _counter(encoding).count
-    return count(text) if len(text) <= _SLICE else sum(map(count, _slices(text)))
+    counter = _counter(encoding)
+    if len(text) <= _SLICE:
+        return counter.count(text)
+    counter.expect(len(text))
+    return sum(map(counter.count, _slices(text)))
 
 
 def fits(text: str, limit: int, encoding: Encoding = "o200k_base") -> bool:
