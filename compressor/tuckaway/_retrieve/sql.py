@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import isinf
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ from .sql_spelling import forgive, quoted
 
 _SOURCES = re.compile(r"(?i)\b(?:from|join)\b\W*(\w+(?:(?:\s+as)?(?:\s+\w+)?\s*,)?)")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
+_CUT_MARK = re.compile(r"(?m)(?:^\.\.\.|^[\[<(]|…)[\w .,\[(]{0,30}\b(?:truncated|omitted)\b")
 _LONGEST_QUERY = 20_000
 _SCHEMA_WIDTH = 2_400
 _SHORT_REPLY = 600
@@ -126,17 +128,22 @@ class Database:
 
 def _caveats(shape: Shape) -> list[str]:
     """Why the tables may not hold all the records of the original."""
+    caveats, text = [], shape.source.text
+    if ("truncated" in text or "omitted" in text) and (cut := _CUT_MARK.search(text)):
+        line = text.count("\n", 0, cut.start()) + 1
+        caveats.append(f"Warning: line {line} says that the output was cut, so rows may be missing.")
     if not isinstance(shape, Records):
-        return []
+        return caveats
+    caveats += shape.caveats
     lines = shape.source.plain.lines if shape.stray_lines else []
     left_out = [
         at for at in shape.stray_lines if at not in shape.frame and at < len(lines) and lines[at].strip()
     ]
     if not left_out:
-        return shape.caveats
+        return caveats
     shown = "; ".join(f"line {at + 1}: {cell_text(clip(lines[at].strip(), 80))}" for at in left_out[:3])
     count = counted(len(left_out), "line")
-    return [*shape.caveats, f"Warning: {count} left out of the table, for not fitting its rows ({shown})."]
+    return [*caveats, f"Warning: {count} left out of the table, for not fitting its rows ({shown})."]
 
 
 def _run(sql: str, image: bytes, characters: int) -> Any:
@@ -186,13 +193,13 @@ def _is_plain_number(text: str) -> bool:
 
 
 def _number(cell: Cell) -> object:
-    """A number that SQLite would round stays text."""
+    """A number that SQLite would round stays text. NaN is null, since as text it would be the maximum."""
     if not cell:
         return cell
     text = cell.decode() if isinstance(cell, bytes) else str(cell)
     if text.lstrip("-").isdigit():
         return int(text) if len(text) <= 20 and abs(int(text)) < 1 << 63 else text
-    return float(text) if abs(float(text)) < float("inf") else text
+    return text if isinf(float(text)) and not text.endswith("Infinity") else float(text)
 
 
 def _row(values: Sequence[object]) -> str:

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 _COLUMN = re.compile(rf"{_STRING}|(?:\b\w+\.)?(?:`([^`]++)`|\[([^\]]++)\]|\b([^\W\d]\w*+)(?!\())")
 _QUOTED_TRUTH = re.compile(r"(?i)(`[^`]+`|\b\w+)(\s*(?:==?|!=|<>)\s*)'(true|false)'")
 _ADDS = re.compile(
-    r"(?i)\b(?:sum|avg|total) ?\( ?(?:distinct )?\0|\bcast ?\( ?\0 as (?:int|real|num|float|dec)"
+    r"(?i)\b(?:sum|avg|total) ?\( ?(?:distinct )?\0 ?[)*/+-]|\bcast ?\( ?\0 as (?:int|real|num|float|dec)"
 )
 _COMPARES = re.compile(
     r"(?i)\b(?:min|max|abs|round) ?\( ?\0|\border by (?:[^()]*, ?)?\0(?! ?[=!]| is\b| like\b| in\b)"

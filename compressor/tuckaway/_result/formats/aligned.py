@@ -1,4 +1,4 @@
-"""Columns aligned with spaces, as `ps`, `kubectl`, `docker` and `df` print them. `layout` finds the columns."""
+"""Columns aligned with spaces, as `ps`, `kubectl` and `df` print them: which lines are header and rows."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,10 +13,12 @@ from .tables import (
     SAMPLE,
     TITLE_LINES,
     Grid,
+    has_label,
     header_evidence,
     is_figure,
     is_name,
     is_rule,
+    is_time,
     join_wrapped,
     rows_shape,
     spread,
@@ -25,6 +27,8 @@ from .tables import (
 _MOST_DISORDER = 1 / 3
 _FEWEST_IN_PLACE = 0.25
 _NEARLY_ALL = 0.9
+_FEWEST_LINES = 3
+_RARE_LABELS = 0.03
 _FEW_GAPS = 1
 _GLANCE = 16
 _CHANCE_SIGHTINGS = 3
@@ -34,7 +38,7 @@ _LONGEST_FOOTER = 12
 
 def parse(source: Source) -> Rows | None:
     head = source.plain.lines[: TITLE_LINES + 1]
-    candidates = [index for index, (line, below) in enumerate(pairwise(head)) if _could_head(line, below)]
+    candidates = [index for index, (line, below) in enumerate(pairwise(head)) if could_head(line, below)]
     if not candidates:
         return None
     lines = _Lines(source)
@@ -60,6 +64,7 @@ def parse(source: Source) -> Rows | None:
         rule = _rule_under(lines[start], lines[start + 1])
         for header, layout in _layouts(lines[start], rule, lines.sample(start + 1)):
             # Without a rule under it, a header must show that it is not a row.
+            header[0] = "time" if is_time(header[0]) else header[0]
             is_header = header_evidence(header, layout.rows) > (-2 if rule else 0)
             if is_header and (shape := _read(lines, layout, header, start)):
                 return shape
@@ -73,12 +78,17 @@ def parse_headless(source: Source, *, padded: bool = True) -> Rows | None:
         return None
     lines = _Lines(source)
     sample = lines.sample(0)[1:-1]  # a title or a summary would hide the gutters of a small table
-    if len(sample) < 3:
+    if len(sample) < _FEWEST_LINES:
         return None
     cuts = Edges(sample).cuts()
     [(words, count)] = Counter(len(line.split()) for line in sample).most_common(1)
     layout = Layout(cuts, sample) if cuts else None
-    if count >= 0.95 * len(sample) and words > len(cuts) + 1 and not (padded and not cuts):
+    longer = 0 if padded else sum(len(line.split()) > words for line in sample)  # they end in free text
+    if (
+        count + min(longer, count / 2) >= 0.95 * len(sample)
+        and words > len(cuts) + 1
+        and not (padded and not cuts)
+    ):
         layout = Layout(range(1, words), sample, by_words=True)
     if not layout or len(layout.rows) < 0.6 * len(sample) or layout.disorder > _MOST_DISORDER:
         return None
@@ -91,7 +101,7 @@ def parse_headless(source: Source, *, padded: bool = True) -> Rows | None:
         is_named = 2 * header.count("") < layout.width and not any(map(is_figure, header))
         if (
             is_named
-            and _could_head(lines[start], "")
+            and could_head(lines[start], "")
             and header_evidence(header, layout.rows) > layout.width / 2
         ):
             return _read(lines, layout, header, start)
@@ -111,7 +121,7 @@ class _Lines:
         return len(self._lines)
 
     def __getitem__(self, index: int) -> str:
-        line = self._lines[index].rstrip()
+        line = self._lines[index].rstrip().replace("\xa0", " ")
         return (as_displayed(line) if self._is_wide else line).expandtabs()
 
     def sample(self, start: int, size: int = SAMPLE) -> list[str]:
@@ -138,8 +148,10 @@ def _raggedness(lines: list[str], source: Source) -> int:
     return len({start for line in (*lines, *plain) for start, _ in words_of(line)})
 
 
-def _could_head(line: str, below: str) -> bool:
+def could_head(line: str, below: str) -> bool:
     words = line.split() if len(line) < _LONGEST_HEADER else []
+    if words and is_time(words[0]) and 2 * sum(map(is_figure, below.split())) > len(words) + 1:
+        del words[0]  # a monitor stamps its header as it does its rows of figures
     if len(words) < 2 or is_rule(line) or line.rstrip().endswith((":", ";", ",", "{", ".")):
         return False
     if words[0].endswith(":") and len(words) < 4:  # a key and its value
@@ -156,12 +168,15 @@ def _rule_under(line: str, below: str) -> str:
 
 def _layouts(line: str, rule: str, sample: Sequence[str]) -> Iterator[tuple[list[str], Layout]]:
     """The readings of a header that suit the rows, the better first."""
-    if len(sample) < 3:
+    if len(sample) < _FEWEST_LINES:
         return
     edges, words = Edges(sample), list(map(as_written, line.split()))
     cuts = [end for _, end in words_of(rule)[:-1]]
-    if not cuts:
-        cuts = edges.cuts_under(line) if edges.agreement(line) > 0 else []
+    if not cuts and edges.agreement(line) > 0 and (cuts := edges.cuts_under(line)):
+        # Rows that a long cell has pushed aside cover the narrow gaps, so look again without them.
+        unmoved = Layout(cuts, sample).plain_lines
+        if _FEWEST_LINES <= len(unmoved) < len(sample):
+            cuts = max(cuts, Edges(unmoved).cuts_under(line), key=len)
     by_place = Layout(cuts, sample) if cuts else None
     in_place = len(by_place.rows) / len(sample) if by_place else 0
     # Where cells often outgrow their columns, only the order of the words is left to go by.
@@ -181,18 +196,21 @@ def _read(lines: _Lines, layout: Layout, header: list[str] | None, start: int) -
     rows: dict[int, list[str]] = {}
     above = {lines[index] for index in range(start + 1)} if header else set()
     stray = [index for index in range(start) if lines[index] and not is_rule(lines[index])]
+    stamped = lines[start].split()[1:] if header and is_time(lines[start].split()[0]) else []
+    are_labelled = sum(map(has_label, layout.plain_lines)) > _RARE_LABELS * len(layout.plain_lines)
     footer, unsure, repeats = lines.footer, list[int](), 0
     for index in range(start + bool(header), len(lines)):
         line = lines[index]
         if not line or is_rule(line):
             continue
-        if line in above:  # long output repeats its header
+        if line in above or (stamped and line.split()[1:] == stamped):  # long output repeats its header
             repeats += 1
             continue
         deadline.check()
         cells, fit = layout.cut(line)
         is_outside = index > footer or not (rows or header)
-        if fit < Fit.LOOSE or (is_outside and (fit < Fit.EXACT or _is_sentence(line))):
+        is_message = not are_labelled and has_label(line)
+        if fit < Fit.LOOSE or is_message or (is_outside and (fit < Fit.EXACT or _is_sentence(line))):
             stray.append(index)
             if len(stray) > TITLE_LINES + len(rows):
                 return None

@@ -9,7 +9,10 @@ from ..._text.source import Source
 from ..shapes.records import Rows
 from .tables import TITLE_LINES, Grid, is_rule, rows_shape
 
-_FIELD = re.compile(r"\s*([^\W\d](?:[\w./()%#-]| (?=[\w(])){0,40})[ \t.]*(?:::?(?:\s|$)|=|\|(?: |$))\s*(.*)")
+_KEY = r"([^\W\d](?:[\w./()%#-]| (?=[\w(])){0,40})"
+_FIELD = re.compile(rf"\s*(?:[*-] )?{_KEY}[ \t.]*(?:::?(?:\s|$)|=|\|(?: |$))\s*(.*)")
+_NEXT_FIELD = re.compile(rf"(?:\t|  )(?=[A-Z]){_KEY} *: ")
+"""Another key on the same line, after padding."""
 _PAIR = re.compile(r' *([^\W\d][\w.:%-]*)=(?:"((?:[^"\\]|\\.)*+)"|(\S*))')
 _LOG_KEYS = frozenset(["level", "lvl", "msg", "message", "time", "ts", "timestamp"])
 _FEWEST_RECORDS = 5
@@ -105,15 +108,18 @@ class _Blocks:
     def record(self, block: range, stray: list[int]) -> Record:
         values: dict[str, list[str]] = {}
         current, margin, above = "", 0, ""
+        last_key = max((index for index in block if self._fields[index][0] in self._usual), default=0)
         for index in block:
             line, (key, value) = self._lines[index], self._fields[index]
             indent = len(line) - len(line.lstrip())
             # Keys may be aligned on their right, so an indented one continues a value only after other text.
             continues = current in self._prose_keys or (indent > margin and not (key and above))
             if key and (not continues or (key in self._usual and key not in values)):
-                values.setdefault(key, []).append(value.rstrip())
+                parts = [key, *_NEXT_FIELD.split(value)]
+                for name, text in zip(parts[::2], parts[1::2], strict=True):
+                    values.setdefault(name, []).append(text.strip())
                 current, margin, above = key, indent, key
-            elif continues and not _is_gap(line):
+            elif current and (continues or index < last_key) and not _is_gap(line):
                 values[current].append(line.strip())
                 above = ""
             elif not _is_gap(line):

@@ -172,8 +172,9 @@ class Layout:
             self._anchors = list(map(_anchor, zip(*pieces, strict=True)))
         self._exact_outlines: set[bytes] = set()
         self._is_in_place = lru_cache(1 << 14)(self._is_anchored)
-        self.rows = [cells for line in sample if (cells := self._cut_plainly(line))]
-        """The lines of the sample that needed no guess."""
+        plain = [(line, cells) for line in sample if (cells := self._cut_plainly(line))]
+        self.plain_lines, self.rows = [line for line, _ in plain], [cells for _, cells in plain]
+        """The lines of the sample that needed no guess, and their cells."""
         self._kinds = [Counter(map(_kind, column)) for column in zip(*self.rows, strict=True)]
         self._surprise = lru_cache(1 << 14)(self._surprise_at)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..shapes.table import NO_NUMBER
 
+_FEWEST_TELLING = 3
 _GROUPS = " '’"
 _DECIMAL_POINT = re.compile(rf"-?(?:[0-9]+|[1-9]\d{{0,2}}(?:[,{_GROUPS}]\d{{3}})+)(?:\.\d+)?")
 _DECIMAL_COMMA = re.compile(rf"-?(?:[0-9]+|[1-9]\d{{0,2}}(?:[.{_GROUPS}]\d{{3}})+)(?:,\d+)?")
@@ -26,7 +27,9 @@ def respell(header: Sequence[str], columns: list[list[str]]) -> list[str]:
         plain = {cell: _plain(cell) for cell in set(cells) if cell and cell.lower() not in NO_NUMBER}
         point, comma = (all(map(s.fullmatch, plain.values())) for s in (_DECIMAL_POINT, _DECIMAL_COMMA))
         has_commas = any("," in cell for cell in plain.values())
-        if point and comma and has_commas:
+        # Three decimals are printed for every value, or differ in length. Thousands skip the small values.
+        small = sum("," not in cell for cell in plain.values())
+        if point and comma and has_commas and min(small, len(plain) - small) < _FEWEST_TELLING:
             remarks.append(f"{name} is text, since its commas could mark thousands or decimals.")
         elif point or comma:
             change = "Thousands separators are left out" if point else "Decimal commas are shown as points"

@@ -13,6 +13,7 @@ from math import fsum, isclose
 from typing import TypeVar
 
 from ..._text.source import Source
+from ..._text.wording import counted
 from ..shapes.records import Rows
 from ..shapes.table import NO_NUMBER, Table
 from .numbers import respell
@@ -29,7 +30,10 @@ _FEWEST_UNNAMED_ROWS = 10
 _FEW_REMARKS = 4
 _LONGEST_FOOTER = 12
 _LONGEST_HEADING = 60
-_TOTALS = frozenset(["total", "totals", "grand total", "sum", "average"])
+_TOTALS = frozenset(["total", "totals", "subtotal", "grand total", "sum", "average"])
+_TOTAL_LABELS = {case(word) + end for word in _TOTALS for case in (str.title, str.upper) for end in ("", ":")}
+_LABEL_COLUMNS = 2
+_LONGEST_LABEL = 20
 _ELLIPSES = frozenset(["", "·", "...", "..", "…", "⋮"])
 _STATED_COUNT = re.compile(r"(?<![\w.:-])(\d[\d,]*) ([a-z]{2,}s)\b")
 
@@ -76,12 +80,15 @@ def is_figure(cell: str) -> bool:
     return cell.lstrip("-+.$€£")[:1].isdigit()
 
 
+def is_time(cell: str) -> bool:
+    return is_figure(cell) and ":" in cell
+
+
 def is_name(cell: str) -> bool:
     """Whether a cell could head a column."""
     is_sentence = cell.count(" ") > 5 or (cell.count(" ") > 1 and cell.endswith((".", ";", ",")))
     is_code = cell.count("(") != cell.count(")") or "://" in cell or cell.startswith(("/", "./", '"', "{"))
-    is_time = is_figure(cell) and ":" in cell
-    return len(cell) <= _LONGEST_HEADING and not (is_sentence or is_code or is_time)
+    return len(cell) <= _LONGEST_HEADING and not (is_sentence or is_code or is_time(cell))
 
 
 def header_evidence(cells: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
@@ -102,7 +109,7 @@ def header_evidence(cells: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
 
 
 def _style(cell: str) -> tuple[bool, ...]:
-    return is_figure(cell), cell.isupper(), cell.islower(), any(map(str.isdigit, cell)), "/" in cell
+    return is_figure(cell), cell.isupper(), cell.islower(), _has_digit(cell), "/" in cell
 
 
 def _are_figures(cells: Iterable[str]) -> bool:
@@ -151,7 +158,7 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
     if not grid.header and len(grid.stray) > _FEW_REMARKS + size / 100:
         return None
     figures = [at for at, column in enumerate(grid.columns) if _are_figures(spread(column[1:]))]
-    if grid.header and _is_units(grid.row(0), figures):
+    if _is_units(grid.row(0), figures):
         grid.leave_out(0)
     for at in reversed([at for at, cell in enumerate(grid.columns[-1]) if cell in _ELLIPSES and cell]):
         if _ELLIPSES.issuperset(grid.row(at)):
@@ -160,7 +167,8 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
         return None
     if _counts_the_rest(source.plain.lines, grid.lines):
         grid.leave_out(-1)
-    header = grid.header or [f"c{n}" for n in range(1, len(grid.columns) + 1)]
+    header = [name.removeprefix("# ") for name in grid.header or ()]
+    header = header or [f"c{n}" for n in range(1, len(grid.columns) + 1)]
     remarks = respell(header, grid.columns)
     sums = sum(_ends_in_sum(grid.columns[at]) for at in figures)
     named = any(
@@ -172,6 +180,7 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
         total = grid.leave_out(-1)
         frame = {total} if sums or has_blanks else set()
     frame |= _frame(source.plain.lines, grid)
+    caveats = [*caveats, *(_subtotals(grid) if figures else ())]
     table = Table.from_columns("items", header, grid.columns, grid.lines)
     return Rows(
         "table",
@@ -180,7 +189,7 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
         remarks=remarks,
         stray_lines=sorted(grid.stray),
         frame=frame,
-        caveats=[*caveats],
+        caveats=caveats,
     )
 
 
@@ -191,6 +200,15 @@ def _is_units(cells: Sequence[str], figures: Sequence[int]) -> bool:
         cell for at, cell in enumerate(cells) if at not in figures and cell.strip("-") and cell[0] not in "(["
     ]
     return bool(words) and not any(is_figure(cells[at]) for at in words) and (len(words) > 1 or not labels)
+
+
+def _subtotals(grid: Grid) -> list[str]:
+    """A warning if some rows are labelled as totals. They stay, since a label may also be a plain value."""
+    for column in grid.columns[:_LABEL_COLUMNS]:
+        if labels := _TOTAL_LABELS.intersection(column):
+            count = counted(column.count(label := min(labels)), "row")
+            return [f"Warning: {label!r} labels {count}. If that sums up other rows, filter it out."]
+    return []
 
 
 def _counts_the_rest(lines: list[str], rows: Sequence[int]) -> bool:
@@ -216,10 +234,15 @@ def _ends_in_sum(column: list[str]) -> bool:
 
 
 def _frame(lines: list[str], grid: Grid) -> set[int]:
-    """The stray lines that are titles or footers: above the header, or set off from the rows."""
+    """The stray lines that are surely titles, totals or footers."""
     first, last = grid.lines[0], grid.lines[-1]
     ruled = [index for index in range(grid.start, first) if not lines[index].strip(RULE_MARKS)]
     titles = [index for index in grid.stray if index < max([grid.start, *ruled])]
+    if _are_tabular(lines[index] for index in titles):
+        titles = []
+    elif all(_has_digit(lines[index]) for index in spread(grid.lines)):
+        titles += [index for index in grid.stray if index < first and not _has_digit(lines[index])]
+    totals = [index for index in grid.stray if not first < index < last and _names_a_total(lines[index])]
     footer = [index for index in grid.stray if index > last]
     counts = [stated for index in footer for stated in _stated_counts(lines[index])]
     if any(count == len(grid.lines) for count, _ in counts):
@@ -227,5 +250,27 @@ def _frame(lines: list[str], grid: Grid) -> set[int]:
     elif any(noun in ("rows", "records") for _, noun in counts):  # the program left some out
         is_footer = False
     else:
-        is_footer = bool(footer) and not lines[min(footer) - 1].strip(RULE_MARKS)
-    return {*titles, *(footer if is_footer and len(footer) <= _LONGEST_FOOTER else ())}
+        is_set_off = bool(footer) and not lines[min(footer) - 1].strip(RULE_MARKS)
+        is_footer = is_set_off and not _are_tabular(lines[index] for index in footer)
+    return {*titles, *totals, *(footer if is_footer and len(footer) <= _LONGEST_FOOTER else ())}
+
+
+def _are_tabular(lines: Iterable[str]) -> bool:
+    """Whether some of these lines are padded as rows are, and so may be a table of their own."""
+    return sum("  " in line.strip() and not has_label(line) for line in lines) > 1
+
+
+def has_label(line: str) -> bool:
+    """Whether a line starts as a message or a summary does: `warning: …` or `KiB Mem : …`."""
+    label, colon, _ = line[:_LONGEST_LABEL].strip().partition(": ")
+    return bool(colon) and "  " not in label
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _names_a_total(line: str) -> bool:
+    """Whether a line is labelled `Total:` or the like, or has no other word."""
+    words = " ".join(word for word in line.lower().split() if not is_figure(word))
+    return words.partition(":")[0] in _TOTALS

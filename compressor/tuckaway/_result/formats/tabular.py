@@ -1,14 +1,12 @@
 """The spellings of a table, in the order in which they are tried."""
 
 import re
-from collections.abc import Callable
 from functools import wraps
 
 from ..._text.source import Source
 from ..shapes.records import Rows
-from . import aligned, blocks, delimited, drawn
-
-Parse = Callable[[Source], Rows | None]
+from . import aligned, blocks, delimited, drawn, sections
+from .sections import Parse
 
 _CODE = re.compile(r"""\s*(?:#|//|/?\*|["'({\[<])|.*[;,{(\\]$""")
 
@@ -18,15 +16,9 @@ def _from_first_line(parse: Parse) -> Parse:
 
     @wraps(parse)
     def parse_rest(source: Source) -> Rows | None:
-        rest = source.text.lstrip("\n") if source.text.startswith("\n\n") else source.text
-        if not (blank := len(source.text) - len(rest)):
+        if not source.text.startswith("\n\n"):
             return parse(source)
-        if shape := parse(Source(rest, exact=source.exact)):
-            shape.source = source
-            shape.stray_lines = [index + blank for index in shape.stray_lines]
-            shape.frame = {index + blank for index in shape.frame}
-            shape.table.move_down(blank)
-        return shape
+        return sections.joined(source, [len(source.text) - len(source.text.lstrip("\n"))], parse)
 
     return parse_rest
 
@@ -34,6 +26,11 @@ def _from_first_line(parse: Parse) -> Parse:
 @_from_first_line
 def parse(source: Source) -> Rows | None:
     """A table that names its columns, which is strong evidence."""
+    starts = sections.starts(source.plain.lines)
+    return (sections.joined(source, starts, _parse_one) if starts else None) or _parse_one(source)
+
+
+def _parse_one(source: Source) -> Rows | None:
     return (
         drawn.parse(source) or delimited.parse(source) or aligned.parse(source) or blocks.parse_pairs(source)
     )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from ..._model.cached import cached_property
-from ..._text.source import Source
 from ..._text.values import Json
 from .base import Shape
 from .flatten import flatten
@@ -44,16 +43,6 @@ class Rows(Records):
     @cached_property
     def tables(self) -> list[Table]:
         return [self.table]
-
-
-@dataclass(eq=False)
-class Envelope(Nested):
-    """JSON that mainly carries one long text, such as a command's output or a file."""
-
-    path: str = field(kw_only=True)
-    content: Source = field(kw_only=True)
-    rest: Json = field(kw_only=True)
-    """`value` without that text."""
 
 
 class Paths(Rows):

@@ -65,18 +65,27 @@ class Table:
     def from_columns(
         cls, name: str, header: Iterable[str], columns: list[Any], indexes: Sequence[int]
     ) -> "Table":
-        """A table that takes over `columns` of text. One that holds numbers, with few exceptions, is numeric."""
+        """Takes over `columns` of text. One that holds numbers, with few exceptions, is numeric."""
         table = cls(name, len(columns[0]) if columns else 0)
         if indexes:
             table.columns[LINE] = _LineNumbers(indexes)
         for position, heading in zip(range(len(columns)), header, strict=False):
             if heading or any(columns[position]):
-                columns[position] = _numbers_in(columns[position])  # frees the text before the next is read
+                if "version" not in name_words(heading):  # where 1.10 is not 1.1
+                    columns[position] = _numbers_in(columns[position])  # and the text is freed at once
                 table.add(heading, columns[position])
         return table
 
-    def move_down(self, lines: int) -> None:
-        self.columns[LINE] = _LineNumbers([int(as_text(line)) - 1 + lines for line in self.columns[LINE]])
+    @classmethod
+    def stacked(cls, parts: Sequence[tuple[int, "Table"]]) -> "Table":
+        """The rows of several printed tables, each given with the number of lines above its text."""
+        indexes = [above + int(as_text(line)) - 1 for above, part in parts for line in part.columns[LINE]]
+        table = cls(parts[0][1].name, len(indexes), {LINE: _LineNumbers(indexes)})
+        for name in dict.fromkeys(name for _, part in parts for name in part.columns if name != LINE):
+            table.add(
+                name, [cell for _, part in parts for cell in part.columns.get(name, [None] * part.size)]
+            )
+        return table
 
     def add(self, name: str, cells: Sequence[Cell]) -> None:
         self.columns[unique_name(name.replace("\n", " ") or "column", self._taken)] = cells
