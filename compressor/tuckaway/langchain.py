@@ -9,12 +9,12 @@ from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from ._adapters.extras import needs_extra
-from ._adapters.frameworks import SECOND_NAME, HeldViews, binds_thinking, free_name, reading_with
+from ._adapters.frameworks import HeldViews, binds_thinking, reading_with
 from ._compressor import Compressor
 from ._model.call import Call
 from ._providers.content import field, listed, rewrite_content, with_field
-from ._providers.reading import Reading
-from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA
+from ._providers.reading import Reading, is_direct
+from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, SECOND_NAME, free_name
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ToolCallRequest
@@ -90,10 +90,12 @@ class TuckawayMiddleware(AgentMiddleware):
         )
 
     def _compress(self, request: ToolCallRequest, result: _Result) -> _Result:
+        call_id, call = request.tool_call["id"], Call(request.tool_call["name"], request.tool_call["args"])
         # Such a result ends the run and goes to the caller, who has no `retrieve`.
         if request.tool and request.tool.return_direct:
             return result
-        call_id, call = request.tool_call["id"], Call(request.tool_call["name"], request.tool_call["args"])
+        if any(call_id in _calls_by_programs(message) for message in listed(request.state, "messages")):
+            return result
         name = self._name_beside(listed(request.runtime, "tools"))
 
         def shrink(message: Any) -> Any:
@@ -122,8 +124,15 @@ def _read(message: BaseMessage, index: int, reading: Reading) -> None:
     reading.other(message.text)
     for block in listed(message, "content"):
         _read_block(block, message.response_metadata.get("model_provider"), reading)
+    by_programs = _calls_by_programs(message)
     for call in listed(message, "tool_calls"):
-        reading.call(call["id"], call["name"], call["args"])
+        reading.call(call["id"], call["name"], call["args"], for_model=call["id"] not in by_programs)
+
+
+def _calls_by_programs(message: Any) -> set[str]:
+    """The ids of the calls that the model's own program made. Only their blocks say so."""
+    blocks = (b for b in listed(message, "content") if not (is_direct(b) and is_direct(field(b, "extras"))))
+    return {field(block, "call_id") or field(block, "id") for block in blocks}
 
 
 def _read_block(block: Any, provider: str | None, reading: Reading) -> None:

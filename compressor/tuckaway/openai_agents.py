@@ -14,11 +14,11 @@ from functools import lru_cache, partial
 from typing import Any
 
 from ._adapters.extras import needs_extra
-from ._adapters.frameworks import SECOND_NAME, free_name, reading_with
+from ._adapters.frameworks import reading_with
 from ._compressor import Compressor
 from ._providers.messages import read_history
 from ._providers.reading import Reading
-from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA
+from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, SECOND_NAME, free_name
 
 with needs_extra("openai-agents"):
     from agents import Agent, AgentBase, FunctionTool, RunConfig, RunContextWrapper

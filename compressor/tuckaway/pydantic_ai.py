@@ -9,12 +9,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ._adapters.extras import needs_extra
-from ._adapters.frameworks import SECOND_NAME, HeldViews, binds_thinking, free_name, reading_with
+from ._adapters.frameworks import HeldViews, binds_thinking, reading_with
 from ._compressor import Compressor
+from ._model.cached import cached_property
 from ._model.call import Call
 from ._providers.content import Rewrite, unless_same
 from ._providers.reading import Reading
-from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA
+from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, SECOND_NAME, free_name
 
 with needs_extra("pydantic-ai"):
     from pydantic_ai import FunctionToolset, RunContext, Tool, ToolDefinition
@@ -40,6 +41,10 @@ class TuckawayCapability(AbstractCapability[Any]):
 
     compressor: Compressor = field(default_factory=Compressor)
 
+    @cached_property
+    def _views(self) -> HeldViews:
+        return HeldViews(self.compressor)
+
     def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any]:
         def retrieve(**arguments: Any) -> str:
             return self.compressor._answer(arguments)[0]
@@ -51,12 +56,12 @@ class TuckawayCapability(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: ToolDefinition, args: Any, result: Any
     ) -> Any:
         # The framework reads the results of its own kinds of tool, such as tool search.
-        if call.tool_kind:
+        if call.tool_kind or not _model_made(call, ctx):
             return result
-        views, name = HeldViews(self.compressor), _our_name(ctx.tools.values()) or NAME
+        name = _our_name(ctx.tools.values()) or NAME
         asked = Call(call.tool_name, call.args_as_dict())
         return await asyncio.to_thread(
-            _rewrite_value, result, lambda text: views.make(text, asked, call.tool_call_id, name)
+            _rewrite_value, result, lambda text: self._views.make(text, asked, call.tool_call_id, name)
         )
 
     async def prepare_model_request(
@@ -78,9 +83,7 @@ class TuckawayCapability(AbstractCapability[Any]):
             for position, part in enumerate(message.parts):
                 _read(part, (index, "parts", position, "content"), reading)
         name = _our_name(request.model_request_parameters.function_tools)
-        return replace(
-            request, messages=HeldViews(self.compressor).for_request(request.messages, reading, name)
-        )
+        return replace(request, messages=self._views.for_request(request.messages, reading, name))
 
 
 @dataclass
@@ -99,6 +102,12 @@ class _WithRetrieve(WrapperToolset[Any]):
     ) -> Any:
         owner = self.ours if tool.toolset is self.ours else self.wrapped
         return await owner.call_tool(name, tool_args, ctx, tool)
+
+
+def _model_made(call: ToolCallPart, ctx: RunContext[Any]) -> bool:
+    """False if a program, such as a sandbox that runs the model's code, made it and will use the result."""
+    replies = (message for message in reversed(ctx.messages) if isinstance(message, ModelResponse))
+    return any(made.tool_call_id == call.tool_call_id for reply in replies for made in reply.tool_calls)
 
 
 def _our_name(tools: Iterable[ToolDefinition]) -> str | None:

@@ -12,6 +12,7 @@ import pydantic_ai
 import pytest
 from agents.mcp import MCPServerStdio
 from agents.testing import ScriptedModel, assistant_message, function_call
+from click.testing import CliRunner
 from langchain.agents import create_agent
 from langchain.agents.middleware import PIIMiddleware, wrap_model_call
 from langchain.tools import ToolRuntime, tool
@@ -31,6 +32,7 @@ from pydantic_ai.models.function import FunctionModel
 
 from support.tool_results import pods, ref_in, service_log
 from tuckaway import Compressor, Settings
+from tuckaway._cli import cli
 from tuckaway.langchain import TuckawayMiddleware
 from tuckaway.openai_agents import with_tuckaway
 from tuckaway.pydantic_ai import TuckawayCapability
@@ -193,14 +195,27 @@ def test_the_state_holds_views_that_stand_alone(compressor, run):
     assert seen.state == [seen[0], seen[0]]
 
 
+def clear_cache() -> str:
+    """Empty the store, as the user may at any time."""
+    assert CliRunner().invoke(cli, ["cache", "clear", "--all"]).exit_code == 0
+    return "cleared"
+
+
+@every_framework
+def test_an_original_that_was_cleared_is_stored_again(compressor, run):
+    first, repeat, _ = run(compressor, [read_log, clear_cache], [*TWICE, ("clear_cache", {})])
+    assert "FATAL" not in repeat and Compressor().original(ref_in(first)) == LOG.encode()
+
+
 @holding_views
-def test_a_view_whose_original_is_gone_is_sent_as_the_state_holds_it(compressor, run):
+def test_a_view_whose_original_is_not_in_memory_either_is_sent_as_it_is(compressor, run, monkeypatch):
     def forget() -> str:
         """Evict the log."""
         return str(compressor._store.delete(compressor.compress(LOG).ref))
 
-    seen = run(compressor, [read_log, forget], [("read_log", {}), ("forget", {})])
-    assert seen == seen.state and seen[1] == "True" and "FATAL" in seen[0]
+    monkeypatch.setattr("tuckaway._adapters.frameworks._CHARACTERS_IN_MEMORY", len(LOG) - 1)
+    seen = run(compressor, [read_log, forget], [*TWICE, ("forget", {})])
+    assert seen == seen.state and seen[2] == "True" and "FATAL" in seen[0]
 
 
 @every_framework
@@ -314,6 +329,28 @@ def test_openai_agents_keeps_a_tool_to_its_output_schema(compressor):
 
     (sent,) = in_openai_agents(compressor, status, [("status", {})], with_schema)
     assert json.loads(sent) == {"pods": pods()}
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"type": "tool_use", "id": "c0", "caller": {"type": "code_execution_20260120"}},
+        {"type": "function_call", "id": "fc", "call_id": "c0", "caller": {"type": "program"}},
+        {"type": "tool_call", "id": "c0", "extras": {"caller": {"type": "code_execution_20260120"}}},
+    ],
+    ids=["anthropic", "openai", "standard"],
+)
+def test_langchain_leaves_a_result_that_goes_to_the_models_program(compressor, block):
+    seen = in_langchain(compressor, read_log, TWICE, content=[block | {"name": "read_log", "args": {}}])
+    assert seen[0] == seen.state[0] == LOG and "FATAL" in seen[1] and ref_in(seen[1])
+
+
+def test_pydantic_ai_leaves_a_result_that_goes_to_a_program(compressor):
+    async def count_pods(ctx: pydantic_ai.RunContext) -> bool:
+        """Call another tool, as a sandbox for the model's code does."""
+        return await ctx.tool_manager.handle_call(ToolCallPart("list_pods", {})) == pods()
+
+    assert in_pydantic_ai(compressor, [list_pods, count_pods], [("count_pods", {})]) == [True]
 
 
 def test_langchain_compresses_the_message_inside_a_command(compressor):

@@ -1,31 +1,25 @@
-"""What the agent frameworks share: a free name for `retrieve`, and views that an agent's state holds.
+"""What the agent frameworks share: their models' options, and views that an agent's state holds.
 
 LangChain and pydantic-ai save their state and trim it as they please. So the state holds a view that stands
 alone, never a fold. For each request the originals are looked up again and planned like any other history.
 """
 
 import hashlib
-from collections.abc import Container, Mapping, Sequence
+import threading
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from tuckaway_cache import StoreError
 
 from .._compressor import Compressor
 from .._model.call import Call
-from .._model.conversation import Result
 from .._providers import anthropic, responses
 from .._providers.reading import Reading
-from .._retrieve.definition import NAME
 from .._text.source import to_bytes
 
-SECOND_NAME = f"tuckaway_{NAME}"
-
-
-def free_name(taken: Container[str]) -> str:
-    """What to call our tool beside the agent's own."""
-    return SECOND_NAME if NAME in taken else NAME
+_CHARACTERS_IN_MEMORY = 32 << 20
 
 
 def binds_thinking(provider: str | None) -> bool:
@@ -41,41 +35,68 @@ def reading_with(options: Mapping[str, Any]) -> Reading:
     return reading
 
 
+class _Original(NamedTuple):
+    text: str
+    summarised: bool
+
+
 class HeldViews:
+    """The latest originals also stay in memory, so that they are stored again if the store loses them."""
+
     def __init__(self, compressor: Compressor) -> None:
         self._compressor, self._store = compressor, compressor._store
+        self._latest: dict[str, _Original] = {}
+        self._characters = 0
+        self._lock = threading.Lock()
 
     def make(self, text: str, call: Call, call_id: str, retrieve: str) -> str:
         """The text for the agent's state. It counts as sent only once `for_request` has planned it."""
         view = self._compressor._view(text, call, retrieve, announce=False)
         if view.text == text or not view.ref:
             return text
+        key = _key(call_id, view.text)
         try:
-            self._store.remember(_key(call_id, view.text), f"{view.ref} {view.fidelity}".encode())
+            self._store.remember(key, f"{view.ref} {view.fidelity}".encode())
         except StoreError:
             return text  # the planner meets the same fault, and reports it
+        self._keep(key, _Original(text, view.fidelity == "summary"))
         return view.text
 
     def for_request(self, history: Sequence[Any], reading: Reading, retrieve: str | None) -> list[Any]:
         """What the model reads in place of `history`, which `reading` has been told of."""
         conversation = reading.conversation(None if self._compressor.settings.lossless else retrieve)
         texts = [result.text for result in conversation.results]
-        notes: Sequence[bytes | None] = [None] * len(texts)
+        keys = [_key(result.id, result.text) for result in conversation.results]
+        notes: Sequence[bytes | None] = [None] * len(keys)
         with suppress(StoreError):
-            notes = self._store.recall([_key(result.id, result.text) for result in conversation.results])
+            notes = self._store.recall(keys)
         planned = {}
-        for index, (result, note) in enumerate(zip(conversation.results, notes, strict=True)):
-            with suppress(StoreError):  # a view whose original was evicted is sent as it is
-                planned[index] = self._restored(result, note) if note else result
+        for index, result in enumerate(conversation.results):
+            with suppress(StoreError):  # a view whose original is nowhere to be had is sent as it is
+                if original := self._original(keys[index], notes[index]):
+                    held = result.text if original.summarised else None
+                    result = replace(result, text=original.text, held=held)
+                planned[index] = result
         views = self._compressor._texts_for(replace(conversation, results=list(planned.values())))
         for index, view in zip(planned, views, strict=True):
             texts[index] = view
         return reading.written(history, texts)
 
-    def _restored(self, held: Result, note: bytes) -> Result:
-        ref, fidelity = note.decode().split()
-        original = self._store.get(ref).decode(errors="surrogatepass")
-        return replace(held, text=original, held=held.text if fidelity == "summary" else None)
+    def _original(self, key: str, note: bytes | None) -> _Original | None:
+        """None for a result that the state holds whole."""
+        original = self._latest.get(key)
+        if note and not original:
+            ref, fidelity = note.decode().split()
+            original = _Original(self._store.get(ref).decode(errors="surrogatepass"), fidelity == "summary")
+            self._keep(key, original)
+        return original
+
+    def _keep(self, key: str, original: _Original) -> None:
+        with self._lock:
+            if self._latest.setdefault(key, original) is original:
+                self._characters += len(original.text)
+            while self._characters > _CHARACTERS_IN_MEMORY:
+                self._characters -= len(self._latest.pop(next(iter(self._latest))).text)
 
 
 def _key(call_id: str, view: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .content import Path, field, listed
-from .reading import HOUR, Reading
+from .reading import HOUR, Reading, is_direct
 
 ROUTE = r"/messages(/count_tokens)?$|:(rawPredict|streamRawPredict)$|/invoke(-with-response-stream)?$"
 HISTORY = [("messages",)]
@@ -21,8 +21,7 @@ def read_request(request: Mapping[str, Any], reading: Reading) -> None:
 
 
 def _call(block: Any, _path: Path, reading: Reading) -> None:
-    direct = field(field(block, "caller"), "type") in (None, "direct")
-    reading.call(field(block, "id"), field(block, "name"), field(block, "input"), for_model=direct)
+    reading.call(field(block, "id"), field(block, "name"), field(block, "input"), for_model=is_direct(block))
 
 
 def _result(block: Any, path: Path, reading: Reading) -> None:

@@ -163,6 +163,11 @@ class Reading:
         return _Asked(_call_to(name, None), compactions=self._compactions)
 
 
+def is_direct(piece: Any) -> bool:
+    """False for a call that the model's own program made, and for its result, which that program parses."""
+    return field(field(piece, "caller"), "type") in (None, "direct")
+
+
 def _call_to(name: str | None, arguments: Any) -> Call:
     if not name:
         return Call()

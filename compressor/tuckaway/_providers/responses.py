@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .content import Path, field, listed
-from .reading import HOUR, Reading
+from .reading import HOUR, Reading, is_direct
 
 ROUTE = r"/responses(/compact|/input_tokens)?$"
 HISTORY = [("input",)]
@@ -34,19 +34,19 @@ def _call(item: Any, _path: Path, reading: Reading) -> None:
         _call_id(item),
         field(item, "name") or kind.removesuffix("_call"),
         field(item, _ARGUMENTS[kind]),
-        for_model=_is_direct(item) and not hosted,
+        for_model=is_direct(item) and not hosted,
     )
 
 
 def _output(item: Any, path: Path, reading: Reading) -> None:
-    if _is_direct(item):
+    if is_direct(item):
         failed = field(item, "status") == "failed"
         output = field(item, "output")
         reading.result((*path, "output"), output, _call_id(item), field(item, "name"), failed=failed)
 
 
 def _shell_output(item: Any, path: Path, reading: Reading) -> None:
-    for index, command in enumerate(listed(item, "output") if _is_direct(item) else ()):
+    for index, command in enumerate(listed(item, "output") if is_direct(item) else ()):
         outcome = field(command, "outcome")
         failed = field(outcome, "type") == "timeout" or bool(field(outcome, "exit_code"))
         for stream in ("stdout", "stderr"):
@@ -73,11 +73,6 @@ def _more_tools(item: Any, _path: Path, reading: Reading) -> None:
 def _call_id(item: Any) -> str | None:
     call_id: str | None = field(item, "call_id") or field(item, "id")
     return call_id
-
-
-def _is_direct(item: Any) -> bool:
-    """False if the model's own program made the call, and will parse the result."""
-    return field(field(item, "caller"), "type") in (None, "direct")
 
 
 # The tools that OpenAI runs have other types, and their results must go back as they came.

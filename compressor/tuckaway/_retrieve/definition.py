@@ -1,7 +1,7 @@
 """The `retrieve` tool as a model sees it."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from .._model.errors import TuckawayError
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 Provider = Literal["openai", "openai-responses", "anthropic", "gemini", "bedrock", "mcp"]
 
 NAME = "retrieve"
+SECOND_NAME = f"tuckaway_{NAME}"
 DESCRIPTION = (
     "Query the full original of a tool result that [tuckaway] shortened. "
     "Give ref and one of sql, grep, lines or path; ref alone pages through it."
@@ -35,6 +36,11 @@ SCHEMA: dict[str, Any] = {
 
 # Without these, Claude Code hides the tool behind a search, and Codex asks before each call.
 _AT_HAND = {"_meta": {"anthropic/alwaysLoad": True}, "annotations": {"readOnlyHint": True}}
+
+
+def free_name(taken: Container[str]) -> str:
+    """What to call our tool beside an agent's or a server's own."""
+    return SECOND_NAME if NAME in taken else NAME
 
 
 def tool_definition(provider: Provider, name: str = NAME) -> dict[str, Any]:

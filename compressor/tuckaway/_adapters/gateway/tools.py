@@ -6,7 +6,7 @@ from contextlib import suppress
 from ..._compressor import Compressor
 from ..._model.call import Call
 from ..._model.limits import SMALL_TOKENS
-from ..._retrieve.definition import NAME
+from ..._retrieve.definition import NAME, SECOND_NAME, free_name
 from . import lazy, marks
 from .results import compress_result
 from .wire import Json
@@ -14,7 +14,6 @@ from .wire import Json
 Ask = Callable[[str, Json, float | None], Json]
 """Sends the server a method and its parameters, and waits for the reply, for so many seconds at most."""
 
-_SPARE_NAME = f"tuckaway_{NAME}"
 _LISTING_SECONDS = 5
 """How long a result may be held up to learn about its tool, when the client has not listed the tools."""
 
@@ -44,7 +43,7 @@ class Tools:
         self._outdated = True
 
     def may_be_ours(self, call: Json) -> bool:
-        return call.get("name") in (NAME, _SPARE_NAME, *self._lazy_names)
+        return call.get("name") in (NAME, SECOND_NAME, *self._lazy_names)
 
     def answer(self, call: Json) -> Json | None:
         """The result of a call that `may_be_ours`, or None if it is for the server after all."""
@@ -122,7 +121,7 @@ class Tools:
 
 
 def _retrieve_name(tools: list[Json]) -> str:
-    return _SPARE_NAME if any(tool["name"] == NAME for tool in tools) else NAME
+    return free_name({tool["name"] for tool in tools})
 
 
 def _callable_by_proxy(tools: list[Json]) -> list[Json]:
