@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -27,7 +28,7 @@ def requests(messages, **settings):
 
 
 def rewrites(sent):
-    return sum(before != after[: len(before)] for before, after in zip(sent, sent[1:], strict=False))
+    return sum(before != after[: len(before)] for before, after in pairwise(sent))
 
 
 def is_stub(text):
@@ -76,12 +77,33 @@ def test_a_fold_is_written_out_when_its_base_is_put_away():
         assert not any(is_stub(request[int(number)]) for number in pointed_to)
 
 
-def test_old_results_go_at_once_when_the_cache_has_expired(monkeypatch):
+@pytest.fixture
+def after_a_break(monkeypatch):
+    """The results of a request that is made when the provider's cache has expired."""
+
+    def last_request(messages):
+        requests(messages[:-2])
+        now = _sender.time.time()
+        monkeypatch.setattr(_sender.time, "time", lambda: now + 2 * 24 * 3600)
+        return results(ageing().compress_messages(messages))
+
+    return last_request
+
+
+def test_old_results_go_at_once_when_the_cache_has_expired(after_a_break):
     messages = history(read(0), *chatter(9))
     assert not is_stub(requests(messages[:-2])[-1][0])
-    now = _sender.time.time()
-    monkeypatch.setattr(_sender.time, "time", lambda: now + 2 * 3600)
-    assert is_stub(results(ageing().compress_messages(messages))[0])
+    assert is_stub(after_a_break(messages)[0])
+
+
+def test_a_read_that_a_write_has_replaced_goes_before_an_older_one(after_a_break):
+    write = "Write", {"file_path": "part1.py", "content": numbered(code(9, 30))}, "Written."
+    assert list(map(is_stub, after_a_break(history(read(0), read(1), write)))) == [False, True, False]
+
+
+def test_an_old_fold_goes_with_its_base(after_a_break):
+    again = "Bash", {"command": "cat -n part0.py"}, read(0)[2]
+    assert list(map(is_stub, after_a_break(history(read(0), again, *chatter(6)))[:2])) == [True, True]
 
 
 @pytest.mark.parametrize("settings", [{"lossless": True}, {"rules": [{"tool": "Read", "mode": "verbatim"}]}])

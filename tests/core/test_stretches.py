@@ -114,3 +114,8 @@ def test_every_fold_expands_from_the_request_that_it_stands_in(seed):
     assert expanded(sent) == results(messages)
     cut = messages[:1] + messages[7:]
     assert expanded(compressor.compress_messages(cut)) == results(cut)
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(compressor):
+    view = last_view(compressor, read(FILE, path="api/app.py"), read(FILE[:60], path="web/app.py"))
+    assert "the earlier call `Read api/app.py`" in view

@@ -3,23 +3,8 @@
 import random
 import re
 
-WORDS = [
-    "amber",
-    "basin",
-    "cedar",
-    "delta",
-    "ember",
-    "fjord",
-    "grove",
-    "haven",
-    "islet",
-    "jetty",
-    "knoll",
-    "larch",
-    "marsh",
-    "north",
-    "oasis",
-]
+_WORDS = "amber basin cedar delta ember fjord grove haven islet jetty knoll larch marsh north oasis"
+WORDS = _WORDS.split()
 
 
 def code(seed, functions=12):
@@ -57,8 +42,9 @@ def results(messages):
 
 _GUTTER = re.compile(r"( *)(\d+)(→|\t|: |[:-])")
 _POINTER = re.compile(
-    r"\[tuckaway: (?:lines (?P<first>\d+)-(?P<last>\d+)|(?P<count>\d+) (?P<sign>added |removed |context )?lines)"
-    r"(?: of \S+)? continue (?P<exactly>exactly )?as in the (?P<part>result|arguments) of (?P<call>.*?call(?: `.*`)?)"
+    r"\[tuckaway: (?:lines (?P<first>\d+)-(?P<last>\d+)|"
+    r"(?P<count>\d+) (?P<sign>added |removed |context )?lines)(?: of \S+)? "
+    r"continue (?P<exactly>exactly )?as in the (?P<part>result|arguments) of (?P<call>.*?call(?: `.*`)?)"
 )
 _CALL = re.compile(r"the (?:earlier|previous|(\d+)\w\w previous) call `(.*)`")
 

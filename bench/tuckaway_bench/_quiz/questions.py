@@ -12,6 +12,7 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from tuckaway._model.conversation import Result
+from tuckaway._result.unwrap import frame_in
 
 Kind = Literal["content", "number", "edit"]
 KINDS: tuple[Kind, ...] = ("content", "number", "edit")
@@ -58,7 +59,7 @@ def is_right(question: Question, answer: object) -> bool:
 def _places(results: Sequence[Result]) -> Iterator[_Place]:
     next_after: dict[str, str] = {}
     for at, result in enumerate(results):
-        raw = result.text.split("\n")
+        raw = result.text[slice(*frame_in(result.text))].split("\n")
         gutters = list(map(_GUTTER.match, raw))
         lines = [line[gutter.end() :] if gutter else line for line, gutter in zip(raw, gutters, strict=True)]
         bare = [line.strip() for line in lines]

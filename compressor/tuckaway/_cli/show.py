@@ -19,6 +19,8 @@ def show(ref: str, as_json: bool, store: str | None) -> None:
     """Print the view that was last sent for REF, and why it has that form.
 
     The view goes to standard output, and the rest to standard error. `tuckaway cache list` gives the refs.
+
+    Example: tuckaway show 3f9c2a71d04be856
     """
     compressor, ref = Compressor(store=store), ref.strip().lower().removeprefix("ref=")
     original = Source.of(compressor.original(ref)).raw

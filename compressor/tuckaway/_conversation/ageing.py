@@ -2,14 +2,16 @@
 
 Every request pays to read an old result from the provider's cache. Putting it away stops that, but the
 request must then be written to the cache again from that place on. Nobody knows how long a run will last, so
-the rule is that of renting or buying: put results away once what they have cost since they fell idle reaches
-the cost of the rewrite. It is worked out from the request alone, so every process decides alike.
+the rule is that of renting or buying: put results away once what they have cost since they fell idle has
+paid for the rewrite. It is worked out from the request alone, so every process decides alike.
 """
 
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from .._model.conversation import Conversation
+from .._model.conversation import Conversation, Result
+from .._model.files import same_file
 from .._model.settings import Settings
 from .._result.brief import Draft
 from .folds.seen import file_name
@@ -20,15 +22,18 @@ _CACHE_READ = 0.1
 _CACHE_WRITE = 1.25
 """Prices, with an uncached input token as 1."""
 _OUTPUT_TURNS = 3
-"""Output is old after this many turns. So is a read that a later one has replaced."""
-_FILE_TURNS = 7
+"""Output is old after this many turns."""
+_FILE_TURNS = 4
 """A read is old after this many turns in which no call read or changed its file."""
-_OLDEST_KEPT = 25
-"""Turns. Work on a file keeps its reads at hand, but not for ever."""
-_SMALLEST_SAVING = 300
-_SMALLEST_BATCH = 20_000
+_OLDEST_KEPT = 10
+"""Turns. Work on a file keeps its latest read at hand, and earlier ones for this long."""
+_REWRITTEN = 0.8
+"""A write of this share of a read's length replaces the read, which is then old at once."""
+_SMALLEST_SAVING = 150
+_SMALLEST_BATCH = 12_000
 """Characters, which stand in for tokens throughout: only their ratios matter."""
-_PATIENCE = 1.0
+_PATIENCE = 2
+"""A rewrite must be earned this many times over, since some of what goes will be retrieved."""
 
 
 class _Old(NamedTuple):
@@ -44,46 +49,74 @@ def due(
     """By key, the stubs of the results to put away now. Mostly there are none."""
     if not settings.ageing or not request.retrieve or request.append_only:
         return {}
-    old: dict[str, _Old] = {}
-    for step, idle in _idle(steps, request.turns):
-        result = step.result
-        movable = (
-            result.visible
-            and step.sent.ref
-            and step.key not in unstored
-            and not (result.pinned and request.sealed)
-        )
-        if (
-            movable
-            and len(step.text) > _SMALLEST_SAVING
-            and settings._rule_for(result.call).mode in ("auto", "summary")
-        ):
-            stub = stub_of(result, request.retrieve)
-            if (saving := len(step.text) - len(stub.text or "")) >= _SMALLEST_SAVING:
-                old[step.key] = _Old(stub, saving, idle)
+    old = {
+        step.key: _Old(stub, len(step.text) - len(stub.text or ""), idle)
+        for step, idle in _idle(steps, request.turns)
+        if step.key not in unstored
+        and _may_go(step, request, settings)
+        and (stub := stub_of(step.result, request.retrieve))
+    }
+    old = _worth_going(steps, old)
     start = _best_start(steps, old, request)
     return {step.key: old[step.key].stub for step in steps[start:] if step.key in old}
 
 
+def _may_go(step: Step, request: Conversation, settings: Settings) -> bool:
+    result = step.result
+    if not (result.visible and step.sent.ref) or (result.pinned and request.sealed):
+        return False
+    return len(result.text) > _SMALLEST_SAVING and settings._rule_for(result.call).mode in ("auto", "summary")
+
+
+def _worth_going(steps: Sequence[Step], old: dict[str, _Old]) -> dict[str, _Old]:
+    """A fold that stays must be written out when its base goes. A fold that is old goes with its base."""
+    owed: defaultdict[str, int] = defaultdict(int)
+    for step in steps:
+        for stamp in () if step.key in old else step.sent.bases:
+            owed[stamp] += (len(step.result.text) - len(step.text)) // len(step.sent.bases)
+    going, stamps = {}, set[str]()
+    for step in steps:
+        if candidate := old.get(step.key):
+            saving = candidate.saving - owed[step.sent.stamp]
+            if saving >= _SMALLEST_SAVING or not stamps.isdisjoint(step.sent.bases):
+                going[step.key] = candidate._replace(saving=max(saving, 0))
+                stamps.add(step.sent.stamp)
+    return going
+
+
 def _idle(steps: Sequence[Step], now: int) -> Iterator[tuple[Step, int]]:
     """Each old result that is still shown, and for how many requests it has been old."""
-    last_use: dict[str, int] = {}
-    replaced: dict[str, int] = {}
+    uses: defaultdict[str, list[Step]] = defaultdict(list)  # of each file, from the latest back
     for step in reversed(steps):
-        result, call = step.result, step.result.call
-        files = [file_name(read.path) for read in call.reads]
-        old_at = result.turn + _OUTPUT_TURNS
-        if call.stamp in replaced:
-            old_at = max(old_at, replaced[call.stamp])
-        elif files:
-            used = max(last_use.get(file, result.turn) for file in files)
-            old_at = min(used + _FILE_TURNS, result.turn + _OLDEST_KEPT)
-        if now >= old_at and not step.sent.since:
-            yield step, now - old_at + 1
-        if files and not step.sent.bases:
-            replaced[call.stamp] = result.turn
-        for file in (*files, *map(file_name, call.writes)):
-            last_use.setdefault(file, result.turn)
+        call = step.result.call
+        files = {file_name(read.path) for read in call.reads}
+        if not step.sent.since:
+            old_at = [_read_old_at(step, uses[file]) for file in files] or [step.result.turn + _OUTPUT_TURNS]
+            if now >= max(old_at):
+                yield step, now - max(old_at) + 1
+        for file in files.union(map(file_name, call.writes)):
+            uses[file].append(step)
+
+
+def _read_old_at(read: Step, later: Sequence[Step]) -> int:
+    """The turn at which a read of a file is old, given the later uses of that file from the latest back."""
+    turn = read.result.turn
+    old_at = (later[0].result.turn if later else turn) + _FILE_TURNS
+    latest_read = next((use for use in later if use.result.call.reads), None)
+    if latest_read and read.sent.stamp not in latest_read.sent.bases:
+        old_at = min(old_at, turn + _OLDEST_KEPT)
+    return min([old_at, *(use.result.turn for use in later[-_OLDEST_KEPT:] if _outdates(use, read.result))])
+
+
+def _outdates(later: Step, read: Result) -> bool:
+    """Whether a later step shows the file anew: the same read written out, or a write of most of it."""
+    call = later.result.call
+    if later.result.turn == read.turn or later.result.failed or len(read.call.reads) > 1:
+        return False
+    if call.writes:
+        written = max(map(len, call.strings), default=0)
+        return same_file(call.writes[0], read.call.reads[0].path) and written >= _REWRITTEN * len(read.text)
+    return call.stamp == read.call.stamp and not later.sent.bases
 
 
 def _best_start(steps: Sequence[Step], old: dict[str, _Old], request: Conversation) -> int:

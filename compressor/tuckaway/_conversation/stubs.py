@@ -9,7 +9,9 @@ from .._text.wording import counted
 from .folds.seen import label_of
 
 _DEFINED = re.compile(
-    r"\b(?:def|class|func|function|fn|type|struct|enum|interface|trait|module)\s+(?:\([^()\n]{0,80}\)\s*)?([A-Za-z_]\w{3,})[ \t]*(?:[(:{<=]|struct|interface|extends)"
+    r"\b(?:def|class|func|function|fn|type|struct|enum|interface|trait|module)\s+"
+    r"(?:\([^()\n]{0,80}\)\s*)?"  # the receiver of a method in Go
+    r"([A-Za-z_]\w{3,})[ \t]*(?:[(:{<=]|struct|interface|extends)"
 )
 _FILE = re.compile(r"(?<![\w./-])(?:[\w.-]++/)++[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5}\b")
 _NAMES_SHARE = 0.05
@@ -22,7 +24,8 @@ def stub_of(result: Result, retrieve: str) -> Draft:
         size = counted(result.text.rstrip().count("\n") + 1, "line")
         label = label_of(result.call)
         what = f"{size} from `{label}`" if label else size
-        text = f"[tuckaway: put away {what}. To see it again: {retrieve} ref={result.ref}]{_contents(result.held or result.text)}"
+        text = f"[tuckaway: put away {what}. To see it again: {retrieve} ref={result.ref}]"
+        text += _contents(result.held or result.text)
         result.drafts[retrieve] = Draft("text", "summary", text, reason="it is old, and was put away")
     stub: Draft = result.drafts[retrieve]
     return stub

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from ..._model.call import Call
 from ..._model.conversation import Result
+from ..._model.files import same_file
 from ..._text.clip import clip_middle
 from ..._text.gutters import Lines, with_numbers
 from ..ledger import Sent
@@ -84,6 +86,9 @@ class Seen:
         self._labelled = len(self.earlier)
         label = label_of(base.call)
         alike = [other for other in self._by_label[label] if not _same_call(other, current)]
+        if any(_are_namesakes(base.call, other.call) for other in (*alike, current)):
+            label = label_of(base.call, whole_paths=True)
+            alike = [other for other in alike if label_of(other.call, whole_paths=True) == label]
         back = next(back for back, other in enumerate(reversed(alike), 1) if _same_call(other, base))
         which = "earlier" if len(alike) == 1 else "previous" if back == 1 else f"{_ordinal(back)} previous"
         return f"the {which} call `{label}`" if label else f"the {which} call"
@@ -116,14 +121,23 @@ def runs_of(lines: list[str]) -> Iterator[tuple[int, int]]:
     return ((hash(run), index) for index, run in enumerate(runs) if is_distinct(run[0]))
 
 
-def label_of(call: Call) -> str:
+def label_of(call: Call, *, whole_paths: bool = False) -> str:
     """A command, or a tool and its file, in few words."""
-    paths = [read.path for read in call.reads] or call.writes
-    if paths and (call.writes or not call.command):
-        label = " ".join((call.program, *map(file_name, dict.fromkeys(paths))))
+    if (paths := _paths(call)) and (call.writes or not call.command):
+        label = " ".join((call.program, *(paths if whole_paths else map(file_name, paths))))
     else:
         label = call.command or call.text
     return clip_middle(" ".join(label[: 20 * _LONGEST_LABEL].split()), _LONGEST_LABEL)
+
+
+def _paths(call: Call) -> list[str]:
+    return list(dict.fromkeys([read.path for read in call.reads] or call.writes))
+
+
+def _are_namesakes(one: Call, other: Call) -> bool:
+    """Whether two calls are about different files of one name."""
+    pairs = product(_paths(one), _paths(other))
+    return any(file_name(a) == file_name(b) and not same_file(a, b) for a, b in pairs)
 
 
 def file_name(path: str) -> str:

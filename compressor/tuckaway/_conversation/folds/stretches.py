@@ -16,7 +16,6 @@ from ..._text.gutters import Lines
 from .lines import VARIES, steady
 from .seen import Passage, Seen, file_name, is_distinct, is_search, runs_of
 
-_FEWEST_LINES = 4
 _FEWEST_CHARACTERS = 240
 """A pointer costs about 30 tokens and some of the model's attention, so it must stand for twice that."""
 _SIGN_NAMES = {"+": "added ", "-": "removed ", " ": "context "}
@@ -126,9 +125,7 @@ class _Finder:
 
     def _pays(self, stretch: Stretch) -> bool:
         hidden = self._lines.contents[stretch.first + 1 : stretch.last]
-        return (
-            len(hidden) >= _FEWEST_LINES and sum(len(line.strip()) for line in hidden) >= _FEWEST_CHARACTERS
-        )
+        return sum(len(line.strip()) for line in hidden) >= _FEWEST_CHARACTERS
 
 
 def _is_unambiguous(stretch: Stretch) -> bool:
