@@ -92,7 +92,7 @@ def _in_tables(shape: Shape, brief: Brief) -> Draft | None:
 def _tidied(shape: Shape, body: str, brief: Brief, *, hits: bool) -> Draft | None:
     if not _may_be_tidied(shape, brief):
         return None
-    text, meaning = tidy(shape.source if body == shape.source.raw else Source(body), hits=hits)
+    text, meaning = tidy(shape.source if body == shape.source.raw else Source(body), of_hits=hits)
     if text == body:
         return None
     tokens = brief.count(text)

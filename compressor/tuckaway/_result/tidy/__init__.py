@@ -1,0 +1,49 @@
+"""Cheaper layouts for a program's output, which omit nothing and need no notice.
+
+First what a terminal only draws goes: colour, redraws, padding. Then what lines repeat is written once.
+`untidy` reverses that second step, and no layout is used unless it does so exactly.
+"""
+
+from ..._model import deadline
+from ..._text.source import Source
+from . import hits, paths, repeats
+from .decoration import undecorated
+from .hits import is_hits
+
+__all__ = ["is_hits", "tidy", "untidy"]
+
+_OF_HITS = (hits.under_files, hits.under_bare_files, repeats.as_above, paths.rooted_files)
+_OF_OUTPUT = (repeats.cycles, hits.under_files, repeats.as_above, repeats.labels, paths.stems, paths.rooted)
+_RESTORERS = (
+    (paths.ELLIPSIS, paths.with_root),
+    (f"\n{paths.INDENT}", paths.with_stems),
+    ("[the next ", repeats.with_labels),
+    (" more lines, ", repeats.with_above),
+    ("\n", hits.with_files),
+    ("[previous ", repeats.with_cycles),
+)
+"""The layouts' inverses, last first, each with a string that is in any text that needs it."""
+
+
+def tidy(source: Source, *, of_hits: bool) -> tuple[str, str]:
+    """The text in its cheapest layout, and what that stands for. A hit's text stays as in its file."""
+    if of_hits:  # whose carriage returns and trailing spaces belong to the file
+        drawn = source.plain.text if "\x1b" in source.raw else source.raw
+    else:
+        drawn = "\n".join(map(undecorated, source.plain.text.split("\n")))
+    lines = drawn.split("\n")
+    for layout in _OF_HITS if of_hits else _OF_OUTPUT:
+        deadline.check()
+        changed = list(layout(lines))
+        if changed != lines and untidy("\n".join(changed)) == drawn:
+            lines = changed
+    return "\n".join(lines), drawn
+
+
+def untidy(text: str) -> str:
+    """Every line written out in full again."""
+    lines = text.split("\n")
+    for sign, restore in _RESTORERS:
+        if sign in text:
+            lines = restore(lines)
+    return "\n".join(lines)

@@ -1,0 +1,74 @@
+"""Folders that many paths share, written once."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from .runs import HEADING_SAVES, LONGEST_PATH, REMARK_SAVES, runs
+
+INDENT = "  "
+ELLIPSIS = "…/"
+
+_STEM = re.compile(r"[^\s:]+(?:::[^\s:\[]+)*::(?=\S)|[^\s:]*[^\s:/]/(?=[^\s:]+$)")
+"""A test's file and class, or the folder of a path."""
+_STEM_HEADING = re.compile(r"\S+(?:/|::)")
+_ANYWHERE = r"(?:(?<![^\s(])|(?<=File \"))"
+"""Where a path starts. One after any other quote may be a string in a line of source."""
+_BEFORE_A_HIT = r"(?:^|(?<=^File: ))(?=\S+?(?::\d+:|-\d+-|:?$))"
+_FOLDERS = r"/?(?:[\w.@+~-]++/){2,}"
+_ROOT = re.compile(rf"\[{ELLIPSIS} stands for (\S+/)\]")
+
+
+def stems(lines: list[str]) -> Iterator[str]:
+    """A folder or a test class, then its members, indented."""
+    for stem, run in runs(lines, _STEM):
+        if len(stem) * (len(run) - 1) < 2 * HEADING_SAVES + len(INDENT) * len(run):
+            yield from run
+        else:
+            yield from (stem, *(INDENT + line[len(stem) :] for line in run))
+
+
+def with_stems(lines: list[str]) -> list[str]:
+    restored, stem = list[str](), ""
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if stem and line.startswith(INDENT):
+            restored.append(stem + line[len(INDENT) :])
+        elif following.startswith(INDENT) and line.endswith(("/", "::")) and _STEM_HEADING.fullmatch(line):
+            stem = line
+        else:
+            stem = ""
+            restored.append(line)
+    return restored
+
+
+def rooted(lines: list[str], start: str = _ANYWHERE) -> list[str]:
+    """The folder that many paths start with, named once at the top."""
+    text = "\n".join(lines)
+    uses: Counter[str] = Counter()
+    for folders, times in Counter(re.findall(start + _FOLDERS, text, re.MULTILINE)).items():
+        for slash in re.finditer("/", folders[:LONGEST_PATH]):
+            uses[folders[: slash.end()]] += times
+
+    def saved(root: str) -> int:
+        return (len(root) - 2 * len(ELLIPSIS)) * (uses[root] - 1)
+
+    root = max(uses, key=saved, default="")
+    if not root or saved(root) < REMARK_SAVES or ELLIPSIS in text:
+        return lines
+    shortened = re.sub(start + re.escape(root), ELLIPSIS, text, flags=re.MULTILINE)
+    return [f"[{ELLIPSIS} stands for {root}]", *shortened.split("\n")]
+
+
+def rooted_files(lines: list[str]) -> list[str]:
+    """The same for the names of a search's files. A path in the text of a hit stays."""
+    return rooted(lines, _BEFORE_A_HIT)
+
+
+def with_root(lines: list[str]) -> list[str]:
+    restored, root = list[str](), ELLIPSIS
+    for line in lines:
+        if remark := _ROOT.fullmatch(line):
+            root = remark[1]
+        else:
+            restored.append(line.replace(ELLIPSIS, root))
+    return restored
