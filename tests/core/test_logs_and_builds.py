@@ -197,7 +197,7 @@ def test_a_wrapped_diagnostic_keeps_its_code_its_sentence_and_its_source(compres
     )
     text = compressor.compress(f"{errors}Found 400 errors in 400 files (checked 400 source files)\n").text
     assert "By code (1): attr-defined ×400." in text
-    assert '[×400 with this message, last on line 1996]\n2: "size"\n3:  [attr-defined]' in text
+    assert 'attribute\n2: "size"\n3:  [attr-defined]  [×400 with this message, last on line 1996]' in text
     assert text.count("shapes.size") == 1
 
 

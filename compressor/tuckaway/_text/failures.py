@@ -17,7 +17,7 @@ FAILURE = 0.85
 FATAL = 1.0
 
 LEVELS = {
-    **dict.fromkeys(words_in("TRACE DEBUG DBG INFO INF INFORMATION NOTICE LOG V D I"), CALM),
+    **dict.fromkeys(words_in("TRACE TRC DEBUG DBG INFO INF INFORMATION NOTICE LOG V D I"), CALM),
     **dict.fromkeys(words_in("WARN WARNING WRN W"), WARNING),
     **dict.fromkeys(words_in("ERROR ERR SEVERE E"), FAILURE),
     **dict.fromkeys(words_in("CRIT CRITICAL ALERT FATAL FTL PANIC EMERG EMERGENCY F"), FATAL),
@@ -25,6 +25,12 @@ LEVELS = {
 NUMBERED_LEVELS = {"10": "TRACE", "20": "DEBUG", "30": "INFO", "40": "WARN", "50": "ERROR", "60": "FATAL"}
 HTTP_LEVELS = {"1": "INFO", "2": "INFO", "3": "INFO", "4": "WARN", "5": "ERROR"}
 """By the first digit of a status."""
+
+TROUBLE_FIELDS = words_in("error errors err failure failures failed exception restart restarts exit")
+"""Fields that are empty, zero or one of `NO_TROUBLE` when all is well."""
+NO_TROUBLE = (False, b"0", "0", "none", "None", "ok", "-")
+HEALTH_FIELDS = words_in("ready healthy ok success successful succeeded passed available valid up")
+"""Fields that are true, or a full count such as 3/3, when all is well."""
 
 PASSED = any_of(
     r"\bPASS(?:ED)?\b|^\s*(?:ok\b|[✓✔√]|Passed \S+ \[)",

@@ -5,6 +5,7 @@ import re
 from ..._text.failures import PASSED
 from ..._text.signals import FRAME, any_of
 from ..._text.source import Source
+from ..shapes.diagnostics import DIAGNOSTIC
 from ..shapes.levels import LEVEL
 from ..shapes.transcript import RUNNER_STAMP, STAMPED, Transcript
 from ..shapes.verdicts import SUMMARY
@@ -17,7 +18,7 @@ _ACTIVITY = any_of(
     r"\s*(?:Project \"|Target \w+:)|(?:gcc|g\+\+|cc|clang) -|> Task |Step \d+/\d+",
     r"npm (?:ERR!|WARN|warn|error) |make(?:\[\d+\])?: |\[ *\d+(?:%|/\d+)\] |#\d+ (?:\[|DONE|CACHED|\d+\.)",
     r"Traceback \(most|(?:error|warning)(?:\[\w+\])?: |E {3}|\s*(?:--- )?FAIL|\s*[✗✕✖●] |=== RUN ",
-    r"\s*\S+[:(]\d+\S*(?: -)? +(?:fatal error|error|warning|note|[A-Z]{1,4}\d{3,4})\b",
+    DIAGNOSTIC.pattern,
     r"\s+\d+:\d+ +(?:error|warning|[✖⚠]) |\s*--> \S+:\d|={3,} \w.* ={3,}$|\S+ [.sFEx]+ +\[ *\d+%\]",
 )
 """The start of a line that only a running tool prints."""

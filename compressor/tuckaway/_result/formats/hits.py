@@ -4,6 +4,7 @@ import re
 
 from ..._text.signals import TIMESTAMP
 from ..._text.source import Source
+from ..shapes.diagnostics import DIAGNOSTIC
 from ..shapes.records import Hits
 from ..shapes.table import LINE, Table
 
@@ -13,7 +14,6 @@ _ANY = re.compile(rf"{_FILE}:(?!:)|\S+?-\d+-|--$")
 _NUMBERED = re.compile(r"(\d+)([:-])")
 _CONTEXT = re.compile(r"-(\d+)-")
 _FILE_LIKE = re.compile(r"[/\\]|\.[A-Za-z]\w*$|file$")
-_DIAGNOSTIC = re.compile(r"\S+[:(]\d+\S* +(?:fatal error|error|warning|note|[A-Z]{1,4}\d{3,4})\b")
 
 Hit = tuple[str, str | None, str, bool]
 
@@ -21,7 +21,7 @@ Hit = tuple[str, str | None, str, bool]
 def parse(source: Source) -> Hits | None:
     plain = source.plain
     headed = plain.share(_NUMBERED) > 0.4 and _is_file(plain.sample[0]) and " " not in plain.sample[0]
-    if not headed and (plain.share(_ANY) < 0.85 or plain.share(_DIAGNOSTIC) > 0.3):
+    if not headed and (plain.share(_ANY) < 0.85 or plain.share(DIAGNOSTIC) > 0.3):
         return None
     if not headed and not any(hit and _is_file(hit[1]) for hit in map(_HIT.match, plain.sample)):
         return None

@@ -14,6 +14,12 @@ _ON_ONE_LINE = re.compile(
     rf"\s*(?:\[\w+\] |##\[\w+\]|\d+>)?{_PLACE} ?[:-]? +"
     rf"(?:{_SEVERITY}(?: (?P<code>[A-Z]+\d+))? ?: *|{_LINT}:? )(?:\[(?P<tag>[a-z-]+)\] )?(?P<message>.*)"
 )
+_BARE = re.compile(r"\s*\[?(?P<file>[^\s:\[]+\.[a-z]\w*):(?P<line>\d+):\d+[:\]]? (?!note:)(?P<message>\S.*)")
+"""A linter's line with no severity. One space after the column tells it from a search hit."""
+DIAGNOSTIC = re.compile(
+    rf"\s*\S+[:(]\d+\S*(?: -)? +(?:fatal error|error|warning|note|[A-Z]{{1,4}}\d{{3,4}})\b|{_BARE.pattern}"
+)
+"""How any of these starts."""
 _HEADLINE = re.compile(rf"\s*(?:{_SEVERITY}(?:\[(?P<code>[\w-]+)\])?:|{_LINT}) (?P<message>.*)")
 _ARROW = re.compile(rf"\s*--> {_PLACE}")
 _UNDER_FILE = re.compile(
@@ -24,6 +30,7 @@ NOTE = re.compile(r"(?:\S+: )?(?:note|help): ")
 """A line that adds to the diagnostic above it, and means nothing alone."""
 _QUOTED_SOURCE = re.compile(rf"\s+\S|\d+ +[|+-]|\.\.\.$|{NOTE.pattern}")
 _SYMBOLS = {"✖": "error", "⚠": "warning"}
+_BARE_SHARE = 0.1
 _WIDTH = 600
 _CODE_WIDTH = 80
 _MOST_WRAPPED = 8
@@ -43,15 +50,18 @@ class Diagnostic(NamedTuple):
 
 def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> Iterator[Diagnostic]:
     """`lowered` is the lines' text in lower case, and `sample` some of them."""
-    has_lint_codes = any((found := _ON_ONE_LINE.match(line)) and found["lint"] for line in sample)
+    is_bare = sum(map(bool, map(_BARE.match, sample))) > _BARE_SHARE * len(sample)
+    is_lint = is_bare or any((found := _ON_ONE_LINE.match(line)) and found["lint"] for line in sample)
     file, looked = "", 0
     for index in (
-        range(len(lines)) if has_lint_codes else lines_with(("error", "warning", "--> ", *_SYMBOLS), lowered)
+        range(len(lines)) if is_lint else lines_with(("error", "warning", "--> ", *_SYMBOLS), lowered)
     ):
         deadline.check()
         line, arrow = lines[index][:_WIDTH], None
         if found := _ON_ONE_LINE.match(line):
             parts = found.groupdict()
+        elif is_bare and (found := _BARE.match(line)):
+            parts = found.groupdict() | {"severity": "", "code": ""}
         elif (arrow := _ARROW.match(line)) and (found := _HEADLINE.match(lines[index - 1][:_WIDTH])):
             parts, index = found.groupdict() | arrow.groupdict(), index - 1
         elif found := _UNDER_FILE.match(line.rstrip()):
@@ -86,7 +96,7 @@ def _trailing_code(lines: list[str], index: int) -> tuple[str, int]:
     """The rule named at the end of the message, and over how many more lines the message was wrapped."""
     for offset, line in enumerate(lines[index : index + _MOST_WRAPPED]):
         continues = line[:1].strip() or line.startswith(" [")
-        if offset and (not continues or _ON_ONE_LINE.match(line[:_WIDTH])):
+        if offset and (not continues or _ON_ONE_LINE.match(line[:_WIDTH]) or _BARE.match(line[:_WIDTH])):
             break
         if code := _TRAILING_CODE.search(line[-_CODE_WIDTH:]):
             return code[1], offset

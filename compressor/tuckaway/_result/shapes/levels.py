@@ -14,7 +14,8 @@ _FIELD = any_of(rf"""{_KEY}["']?[=:] ?["']?({_NAMES})\b""", ignore_case=True)
 LEVEL = any_of(
     rf"(?<![A-Za-z_])({_NAMES}|LOG(?=:))(?![A-Za-z_])",
     rf"""[\[<:\t]({_NAMES.lower()}|Error|Warning|Note)[\]>\s,]""",
-    r"\d +\d+ ([VDIWEF]) \w|\.\d{3} ([VDIWEF])/\w|^(error|warn|warning|info|debug|fatal): ",
+    r"\d +\d+ ([VDIWEF]) \w|\.\d{3} ([VDIWEF])/\w|^\[([DIWE]) \d",
+    r"(?:^|\] )(error|warn|warning|notice|info|debug|fatal): ",
 )
 _HEAD = 160
 

@@ -9,9 +9,12 @@ from typing import NamedTuple
 from ..._model.cached import cached_property
 from ..._text.failures import (
     FAILURE,
+    HEALTH_FIELDS,
+    NO_TROUBLE,
     NUMBERED_LEVELS,
     PASSED,
     TROUBLE,
+    TROUBLE_FIELDS,
     WARNING,
     severities,
     severity_of_state,
@@ -24,8 +27,6 @@ from .spread import FEW, Spread
 # Words that many services use in the names of fields.
 _STATES = words_in("status state phase conclusion result outcome level severity health reason verdict")
 _STATES |= words_in("action actions ready skipped")
-_TROUBLES = words_in("error errors err failure failures failed exception restart restarts exit")
-_GOODS = words_in("ready healthy ok success successful succeeded passed available valid up")
 _REPORTS = words_in("message msg output text log detail details stderr error note")
 _TITLES = words_in("title summary subject")
 _NAMES = words_in("name login author owner user assignee key path file filename type kind version number")
@@ -33,7 +34,6 @@ _NAMES |= words_in("source ip image zone")
 _IDS = words_in("id uid uuid guid pid ppid sha hash digest token port arn number")
 _GENERIC = words_in("name code type value message count total text msg")
 
-_NO_TROUBLE = (False, b"0", "0", "none", "None", "ok", "-")
 _TOKEN = re.compile(
     r"-----BEGIN|arn:|sha\d+:|(?:\w+://)?[0-9a-f-]{24,}$|(?=(?:\D*\d){3})(?=(?:[^A-Z]*[A-Z]){4})[\w+/=]{18,}$"
 )
@@ -77,7 +77,7 @@ def meaning_of(name: str) -> Meaning:
     words = name_words(own) or ("",)
     # In `status.name`, `errorCode` or `restart_count`, the word before the last says what the field is.
     sense = set((*name_words(outer)[-1:], *words)[-2:]) if words[-1] in _GENERIC else {words[-1]}
-    counts_trouble = not sense.isdisjoint(_TROUBLES)
+    counts_trouble = not sense.isdisjoint(TROUBLE_FIELDS)
     is_state = counts_trouble or not sense.isdisjoint(_STATES)
     is_message = words[-1] in _REPORTS or words[-1] in _TITLES
     weight = _STATE_WEIGHT if is_state else _NAME_WEIGHT if is_message or words[-1] in _NAMES else 1.0
@@ -114,8 +114,8 @@ class Column(Spread):
             return {}
         if meaning.counts_trouble:
             severity = FAILURE if self.filled < self.blank else TROUBLE
-            return {value: severity for value in values if value not in _NO_TROUBLE}
-        if meaning.word in _GOODS:
+            return {value: severity for value in values if value not in NO_TROUBLE}
+        if meaning.word in HEALTH_FIELDS:
             return {value: TROUBLE for value in values if _is_lacking(as_text(value))}
         # A few words that repeat are states, whatever their column is called.
         if (meaning.is_state and len(values) <= _MOST_STATES) or (

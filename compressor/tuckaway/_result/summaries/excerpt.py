@@ -6,7 +6,7 @@ in the numbers shows what is left out.
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import compress, count, islice
+from itertools import compress, count, islice, takewhile
 from operator import methodcaller
 
 from ..._model.cached import cached_property
@@ -27,7 +27,7 @@ LINES = 5
 _WIDTH = 400
 _HEADING_WIDTH = 160
 _REFRAIN_WIDTH = 40
-_LONG_WIDTH = 800
+LONG_WIDTH = 800
 _CAUSE_WIDTH = 2_000
 _FURTHEST_PARENT = 2_000
 _MOST_PARENTS = 3
@@ -78,9 +78,15 @@ class Excerpt:
         yield [*self.headed(own), *noted]
         below = self._near(max(own), +1, self._reach) if severity > WARNING else []
         first = below[: self._reach // 2] if severity >= FAILURE else []
-        yield self.headed(own, _CAUSE_WIDTH if severity > WARNING else _LONG_WIDTH) + self.headed(first)
+        yield self.headed(own, _CAUSE_WIDTH if severity > WARNING else LONG_WIDTH) + self.headed(first)
         if severity > WARNING:
             yield self.headed(below + self._near(index, -1, self._reach // 2))
+        if severity >= FAILURE and not isinstance(self._text, Log):  # some runners give the verdict last
+            unbroken = takewhile(self._is_unusual, range(index - 1, max(index - _WINDOW // 2, -1), -1))
+            yield self.headed(at for at in unbroken if _has_words(self._lines[at]))
+
+    def _is_unusual(self, index: int) -> bool:
+        return index in self._owners and len(self._owners[index].members) <= _ROUTINE**2
 
     def match(self, index: int) -> Iterator[Step]:
         """A line that was asked for: whole unless it is huge, and then the lines around it."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import cache
 from heapq import nlargest
-from itertools import chain, islice
+from itertools import chain
 from math import log
 
 from ..._model import deadline
@@ -15,7 +15,7 @@ from ..._text.wording import counted
 from ..shapes.log import Log
 from ..shapes.patterns import VARIABLE, Pattern
 from ..shapes.text import Text
-from .excerpt import LINES, Excerpt
+from .excerpt import LINES, LONG_WIDTH, Excerpt
 from .pack import Candidate, Sheet, Step, rarity_of
 from .variables import Variable, variables_of
 
@@ -27,6 +27,7 @@ _MOST_EXAMINED = 40
 _FEWEST_TO_VARY = 4
 _MOST_DESCRIBED = 3
 _MOST_SIBLINGS = 8
+_MOST_FAILURES = 30
 _COMMON_WORD = 3
 """A word in so many patterns is part of their frame, and not of their news."""
 _RUN_GAP = 2
@@ -135,11 +136,11 @@ def _has_words(pattern: Pattern) -> bool:
 
 
 def _families(patterns: list[Pattern]) -> list[Hashable]:
-    """Patterns are of one family if they open with the same frame of common words."""
+    """Patterns are of one family if they are about as long, and have the same common words."""
     spread = Counter(chain.from_iterable(set(pattern.template) for pattern in patterns))
     common = {word for word, count in spread.items() if count >= _COMMON_WORD} - {VARIABLE}
     return [
-        (len(pattern.template) // 2, *filter(common.__contains__, pattern.template)) for pattern in patterns
+        (len(pattern.template) // 2, frozenset(common.intersection(pattern.template))) for pattern in patterns
     ]
 
 
@@ -154,11 +155,11 @@ def _siblings(text: Text, pattern: Pattern) -> list[int]:
     """Other lines of a failing or rare pattern that say something else. Of many, the last shows how things stand."""
     if len(pattern.members) == 1 or (pattern.severity < TROUBLE and len(pattern.members) > _FEW_LINES):
         return []
-    first, *others = (
-        pattern.members
-        if len(pattern.members) <= _MOST_SIBLINGS
-        else pattern.members[:: len(pattern.members) - 1]
-    )
+    first, *others = pattern.members
+    if pattern.severity >= FAILURE and not isinstance(text, Log):  # such as the names of failed tests
+        others = [*others[:_MOST_FAILURES], others[-1]]
+    elif len(others) >= _MOST_SIBLINGS:
+        others = others[-1:]
     messages = {TIMESTAMP.sub("", text.judged(index)): index for index in reversed([first, *others])}
     return sorted(set(messages.values()) - {first})
 
@@ -168,7 +169,11 @@ def _oddities(excerpt: Excerpt, pattern: Pattern, variable: Variable, nearness: 
 
     def steps(value: object, note: str) -> Iterator[Step]:
         index = pattern.members[spread.cells.index(value)]
-        yield [*next(excerpt.steps(index)), *([excerpt.note(index, note, order=2)] if note else [])]
+        yield [
+            *next(excerpt.steps(index)),
+            excerpt.line(index, LONG_WIDTH),
+            *([excerpt.note(index, note, order=2)] if note else []),
+        ]
 
     for value, rarity, is_outlier in spread.oddities():
         note = ""

@@ -40,6 +40,7 @@ _TELLING = 1.2
 """The weight of a column of ordinary numbers or categories."""
 _FEWEST_FOR_FACTS = 4
 _FEW_ROWS = 3
+_FEW_COLUMNS = 4
 
 
 class _Pick(NamedTuple):
@@ -271,6 +272,23 @@ class Section:
             for order, (name, cell) in enumerate(filter(None, causes), len(self._varied)):
                 below.append(self._line(_ROWS, row, order, text=f"    {name}: {_short(cell, width)}"))
             yield [*next(self._rows([row], width)), *below]
+        details = (child._detail(row) for child in self.children if pick.severity)
+        yield [
+            self._line(_ROWS, row, _MOST_PROFILED * 2, n, text=text) for n, text in enumerate(details) if text
+        ]
+
+    def _detail(self, parent: int) -> str:
+        """The first row within a row of the parent table, if it is small, as a place in a file is."""
+        table = self.table
+        if len(table.columns) > _FEW_COLUMNS or not 0 < (rows := table.parents.count(parent)) <= _FEW_ROWS:
+            return ""
+        row = table.parents.index(parent)
+        cells = (
+            f"{cell_text(c.name, 100)}={_short(c.cells[row], _CELL_WIDTH)}"
+            for c in self._varied
+            if c.cells[row]
+        )
+        return f"    {table.name}{f' (first of {rows})' if rows > 1 else ''}: {', '.join(cells)}"
 
     @cached_property
     def _causes(self) -> dict[int, tuple[str, Cell]]:

@@ -6,9 +6,10 @@ Besides the patterns that any text has, a run has an end, totals, passes, failed
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from heapq import nlargest
 
-from ..._text.failures import CALM, FAILURE, FATAL, TROUBLE, WARNING
+from ..._text.failures import CALM, FAILURE, FATAL, TROUBLE, WARNING, severity_of
 from ..._text.signals import size_of
 from ..._text.wording import counted, tally
 from ..brief import Brief
@@ -21,6 +22,7 @@ from .excerpt import Excerpt
 from .pack import Candidate, Line, Sheet, Step, fact, rarity_of
 
 _DURATION = re.compile(r"(\d[\d.]*+ ?m?s)(?:ec)?\W*$")
+_NAME_OR_NUMBER = re.compile(r"""(?<!\S)(?:['"`‘][^'"`’]*+['"`’]|[^\s\d]*+\d\S*)""")
 _EDGE_LINES = 8
 _MOST_TOTALS = 8
 _MOST_CODES = 50
@@ -30,6 +32,7 @@ _MOST_NAMED = 12
 _MOST_MESSAGES = 2_000
 _FEWEST_TO_COUNT = 4
 _MANY_MESSAGES = 30
+_KIND_WORDS = 4
 _FIRST_OF_CODE = 0.4
 _JOB_NAME_WITHIN = 200
 
@@ -148,31 +151,34 @@ def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidat
             )
 
 
-def _kind(diagnostic: Diagnostic) -> tuple[str, ...]:
-    return (
-        (diagnostic.severity, diagnostic.code)
-        if diagnostic.code
-        else (diagnostic.severity, *diagnostic.message.split()[:2])
-    )
+def _kind(diagnostic: Diagnostic) -> tuple[str, str]:
+    """Its severity and its code, or else how its message opens, with `*` for names and numbers."""
+    return diagnostic.severity, diagnostic.code or _opening(diagnostic.message)
+
+
+@lru_cache(maxsize=_MOST_MESSAGES)
+def _opening(message: str) -> str:
+    words = _NAME_OR_NUMBER.sub("*", message).split()
+    return " ".join(words[:_KIND_WORDS]) + ("…" if words[_KIND_WORDS:] else "")
 
 
 def _severity(diagnostic: Diagnostic) -> float:
     if "error" in diagnostic.severity:
         return FAILURE
     # Linters that give only a code start it with E or F for what is likely a bug.
-    return TROUBLE if diagnostic.code.rstrip("0123456789") in ("E", "F") else WARNING
+    is_bug = diagnostic.code.rstrip("0123456789") in ("E", "F")
+    return TROUBLE if is_bug or (not diagnostic.code and severity_of(_kind(diagnostic)[1])) else WARNING
 
 
 def _counts(place: tuple[int, int], found: list[Diagnostic]) -> Iterator[Step]:
     """A short line first, so that a small budget still has the total."""
-    codes = Counter(diagnostic.code or "none" for diagnostic in found).most_common()
+    codes = Counter(_kind(diagnostic)[1] for diagnostic in found).most_common()
     files = Counter(diagnostic.file for diagnostic in found).most_common()
     different = len({diagnostic[1:-1] for diagnostic in found})
     total = counted(len(found), found[0].severity + " line") + (
         f", {different:,} of them different" if different < len(found) else ""
     )
-    for most_codes, most_files in ((3, 3), (_MOST_CODES, _MOST_FILES)):
-        by_code = (
-            f" By code ({len(codes)}): {tally(codes, most_codes)}." if codes != [("none", len(found))] else ""
-        )
-        yield [Line(place, f"{total}.{by_code} By file ({len(files)}): {tally(files, most_files, 60)}.")]
+    by = "code" if all(diagnostic.code for diagnostic in found) else "kind"
+    for most_codes, most_files in ((3, 3), (_MOST_CODES if by == "code" else _MOST_CAUSES, _MOST_FILES)):
+        by_code = f"By {by} ({len(codes)}): {tally(codes, most_codes)}."
+        yield [Line(place, f"{total}. {by_code} By file ({len(files)}): {tally(files, most_files, 60)}.")]

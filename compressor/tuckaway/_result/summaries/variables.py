@@ -66,7 +66,9 @@ def variables_of(pattern: Pattern, lines: list[str]) -> Iterator[Variable]:
         if column.count(column[0]) == len(column):
             continue
         before = placed[place - 1][1] if place and template[place - 1] != VARIABLE else ""
-        after = placed[place + 1][1].rstrip(".") if place + 1 < len(placed) else ""
+        start, after = placed[place + 1] if place + 1 < len(placed) else (0, "")
+        is_key = example.startswith(("=", ":", '":'), start + len(after))
+        after = "" if is_key else after.rstrip(".")
         name, unit = before if before[:1].isalpha() else "", after if after.lower() in _UNITS else ""
         for cells in _parts(column):
             first = cells[0].decode()

@@ -1,0 +1,244 @@
+"""What a summary chooses: one scorer, one packer, one vocabulary of failure and one shape of log."""
+
+import json
+import re
+
+import pytest
+
+from support import outputs
+from tuckaway import Compressor, Settings
+from tuckaway._text.failures import CALM, FAILURE, TROUBLE, severities, severity_of_state
+
+NAMES = [f"{a}_{b}" for a in outputs.WORDS for b in outputs.WORDS]
+
+
+def stamped(messages):
+    return "".join(f"2026-03-01 08:{n // 60 % 60:02}:{n % 60:02} {text}\n" for n, text in enumerate(messages))
+
+
+def shown(view):
+    """The lines of the original that a view shows, by their numbers."""
+    return {int(number): text for number, text in re.findall(r"(?m)^(\d+): (.*)", view.text)}
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["0 errors, 0 warnings", "failures: 0", "finished without errors", "error=null", "see error-handling.md"],
+)
+def test_good_news_does_not_alarm(line):
+    assert severities([line]) == {}
+
+
+@pytest.mark.parametrize(
+    ("line", "severity"),
+    [
+        ("Segmentation fault", FAILURE),
+        ("thread 'main' panicked at src/a.rs", FAILURE),
+        ("sh: gcc: command not found", FAILURE),
+        ("connection refused", TROUBLE),
+        ("worker exited with status 137", TROUBLE),
+    ],
+)
+def test_bad_news_alarms(line, severity):
+    assert severities([line]) == {0: severity}
+
+
+def test_a_state_is_judged_by_whole_words():
+    assert [severity_of_state(state) for state in ("downloaded", "OOMKilled", "503")] == [
+        CALM,
+        FAILURE,
+        FAILURE,
+    ]
+
+
+def test_a_runners_verdict_beats_the_words_in_a_tests_name(compressor):
+    passes = "".join(f"✔ reports error {name} as failed ({n % 9}.5ms)\n" for n, name in enumerate(NAMES * 4))
+    view = compressor.compress(f"{passes}ℹ pass {4 * len(NAMES)}\nℹ fail 0\n", "node --test")
+    assert f"{4 * len(NAMES):,} lines report a pass" in view.text
+    assert ("read as failures" in view.text, view.text.count("✔") <= 3) == (False, True)
+
+
+@pytest.mark.parametrize("budget", [400, 900, 4000])
+def test_a_line_stands_under_its_own_heading_or_is_left_out(compressor, budget):
+    lines = []
+    for file in range(40):
+        lines += ["", f"/app/{NAMES[file]}.js"]
+        lines += [f"  {n + 1}:1  warning  Missing semicolon  semi" for n in range(20)]
+        lines += [f"  30:5  error  '{NAMES[file]}' is not defined  no-undef"] * (file % 9 == 4)
+    view = compressor.compress("\n".join(lines), "eslint app", budget=budget)
+    numbers = shown(view)
+    headings = {
+        max(at for at in range(n) if lines[at].startswith("/")) + 1 for n in numbers if lines[n - 1][0] == " "
+    }
+    assert headings == {n for n, text in numbers.items() if text.startswith("/")} != set()
+    assert budget < 900 or view.text.count("is not defined") == 4
+
+
+def test_an_error_in_a_loop_shows_under_its_own_host(compressor):
+    batches = [[f"INFO synced batch {n}" for n in range(90)] for _ in range(8)]
+    batches[5][40] = "ERROR replica slot is missing"
+    text = "".join(f"===== db-{host}\n{stamped(batch)}" for host, batch in enumerate(batches))
+    assert re.search(r"===== db-5\n\d+: .*replica slot is missing", compressor.compress(text, "./sync").text)
+
+
+def test_a_word_that_looks_hexadecimal_is_not_a_variable(compressor):
+    text = stamped(f"replica {n} {'dead' if n == 700 else 'added'}" for n in range(1500))
+    assert "replica 700 dead" in compressor.compress(text, "docker logs db").text
+
+
+def test_a_pattern_gives_its_range_its_extreme_and_its_few_names(compressor):
+    text = stamped(
+        f"INFO probe Ipv{6 if n % 3 else 4} took {8000 if n == 555 else 20 + n % 60} ms" for n in range(900)
+    )
+    view = compressor.compress(text, "docker logs probe")
+    assert all(part in view.text for part in ("Ipv6 ×600, Ipv4 ×300", "took 20 to 8000 ms"))
+    assert "8000 is the highest in 900 such lines" in shown(view)[556]
+
+
+def test_routine_entries_beside_an_error_are_not_its_context(compressor):
+    text = stamped(
+        ("ERROR worker in state 6", "INFO found child", "INFO init done")[n % 3] for n in range(900)
+    )
+    assert compressor.compress(text, "docker logs web").text.count("found child") == 1
+
+
+def test_failed_tests_are_counted_by_cause(compressor):
+    causes = ["name"] * 40 + ["beta", "eta"]
+    text = "=== FAILURES ===\n" + "".join(
+        f"____ test_load[{n}] ____\n\n    def test_load():\n"
+        + "        prepare(the, rows, of, this, test)\n" * 12
+        + f">       load(row)\nE       KeyError: '{key}'\n\ntest_k.py:{n + 1}: KeyError\n"
+        for n, key in enumerate(causes)
+    )
+    view = compressor.compress(f"{text}42 failed in 0.1s\n", "pytest -q")
+    assert "KeyError: 'name' ×40, KeyError: 'beta' ×1, KeyError: 'eta' ×1" in view.text
+    assert re.search(r"test_load\[41\] _+\n(.*\n)*.*KeyError: 'eta'\n.*test_k.py:42", view.text)
+    answer = compressor.retrieve(
+        view.ref, sql="select test, place from failures where cause like '%''eta''%'"
+    )
+    assert "test_load[41]|test_k.py:42" in answer
+
+
+def test_a_long_cause_that_many_tests_share_is_spelled_once(compressor):
+    cause = "ValueError: " + " ".join(NAMES[:14])
+    reports = "".join(f"____ test_{name} ____\nE   {cause}\nt.py:3: ValueError\n" for name in NAMES[:90])
+    closing = "".join(f"FAILED t.py::test_{name} - {cause}\n" for name in NAMES[:90])
+    text = compressor.compress(f"{reports}{closing}90 failed in 1s\n", "pytest").text
+    assert (text.count(cause), text.count("FAILED t.py") > 3) == (1, True)
+
+
+def test_each_lint_code_has_a_place_and_quoted_source_takes_no_room(compressor):
+    codes = [f"X{100 + n}" for n in range(38)]
+    text = "".join(
+        f"{code} Rule {NAMES[rank]} is broken\n --> app/m{n % 3}.py:{n + 1}:1\n  |\n9 |  raise error('failed')\n  |\n\n"
+        for rank, code in enumerate(codes)
+        for n in range(40 - rank)
+    )
+    view = compressor.compress(f"{text}Found 817 errors.\n", "ruff check")
+    assert all(re.search(rf"(?m)^\d+: {code} .*\n\d+:  --> app/", view.text) for code in codes)
+    assert ("X100 ×40" in view.text, "raise error" in view.text) == (True, False)
+
+
+def test_a_compilers_note_never_shows_without_its_error(compressor):
+    text = "".join(
+        f"a.c:{n}: error: no match for {name}\na.c:{n}: note: candidate is {name} here\n"
+        for n, name in enumerate(NAMES * 3, 1)
+    )
+    numbers = shown(compressor.compress(text, "make"))
+    assert numbers
+    assert all(n - 1 in numbers for n, line in numbers.items() if ": note:" in line)
+
+
+def test_the_reason_for_a_failed_event_shows(compressor):
+    events = [{"Action": ("run", "output", "pass")[n % 3], "Output": f"ok {n}"} for n in range(900)]
+    events[400:400] = [
+        {"Action": "build-output", "Output": "a_test.go:31:14: undefined: newScale"},
+        {"Action": "build-fail"},
+    ]
+    assert (
+        "undefined: newScale" in compressor.compress("\n".join(map(json.dumps, events)), "go test -json").text
+    )
+
+
+def test_a_failing_row_comes_with_the_message_of_its_failing_child(compressor):
+    def job(n):
+        state, message = ("failed", "disk quota is used up") if n == 77 else ("done", f"wrote part {n}")
+        steps = [{"name": "fetch", "state": "done"}, {"name": "write", "state": state, "message": message}]
+        return {"name": f"job-{n}", "state": state, "steps": steps}
+
+    text = compressor.compress(json.dumps([job(n) for n in range(900)]), "list_jobs").text
+    assert "job-77|failed\n    steps.message: disk quota is used up" in text
+
+
+def test_a_table_without_a_header_counts_its_states_and_names_the_bad_ones(compressor):
+    states = {0: "fail", 61: "cancel", 540: "cancel"}
+    text = "".join(f"unit-{n}\t{states.get(n, 'pass')}\t{n % 9}m{n % 60}s\n" for n in range(900))
+    view = compressor.compress(text, "gh pr checks")
+    assert all(part in view.text for part in ("pass ×897", "cancel ×2 (unit-61, unit-540)", "unit-0|fail"))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r"])
+def test_progress_keeps_its_last_line(compressor, ending):
+    text = ending.join(f"Loaded: points({731 * n}k {n % 400}.1k/s) paths(0k 0.00k/s)" for n in range(1, 901))
+    view = compressor.compress(text, "docker logs importer")
+    assert (view.tokens_after < 500, "points(657900k" in view.text) == (True, True)
+
+
+def test_unrecognised_text_is_ranked_by_rarity(compressor):
+    lines = [f"{a}.{b}" for a in NAMES[:40] for b in NAMES[:40]]
+    lines[800] = "the spare key lies under the mat"
+    assert lines[800] in compressor.compress("\n".join(lines), "./list").text
+
+
+def test_a_rare_message_shows_among_repetitive_search_hits(compressor):
+    lines = [f"logs/{NAMES[n % 7]}.log:{n}:request {n} served in time" for n in range(2000)]
+    lines[1234] = "logs/amber.log:1234:request queue was dropped"
+    text = compressor.compress("\n".join(lines), "grep -rn request logs").text
+    assert ("queue was dropped" in text, "×1999 like this" in text) == (True, True)
+
+
+def test_unused_budget_goes_to_a_long_cause(compressor):
+    messages = ["INFO tick"] * 900
+    messages[450] = "ERROR rejected: " + " ".join(NAMES[:110])
+    assert messages[450] in compressor.compress(stamped(messages), "docker logs app").text
+
+
+def json_lines_log():
+    levels = ("error" if n % 200 == 7 else "info" for n in range(600))
+    entries = ({"time": "2026-03-01T08:00:00Z", "level": level, "msg": f"was {level}"} for level in levels)
+    return "\n".join(map(json.dumps, entries))
+
+
+def access_log():
+    return "".join(
+        f'10.0.0.1 - - [01/Mar/2026:08:00:00 +0000] "GET /a/{n} HTTP/1.1" {503 if n % 200 == 7 else 200} 9\n'
+        for n in range(600)
+    )
+
+
+def plain_log():
+    return stamped("ERROR no route" if n % 200 == 7 else f"INFO sent {n}" for n in range(600))
+
+
+@pytest.mark.parametrize("make", [plain_log, json_lines_log, access_log])
+def test_every_log_answers_the_same_query(compressor, make):
+    ref = compressor.compress(make(), "docker logs web").ref
+    sql = "select count(*), count(distinct pattern), min(n) from entries where upper(level) = 'ERROR' and time > ''"
+    assert "3|1|8" in compressor.retrieve(ref, sql=sql)
+
+
+@pytest.mark.parametrize(
+    ("make", "keep"),
+    [
+        (plain_log, "sent 333$"),
+        (access_log, "/a/333 "),
+        (outputs.pytest_run, "case_333 "),
+        (outputs.servers_json, "-333"),
+    ],
+)
+def test_a_rules_keep_pattern_is_shown(make, keep):
+    plain = Compressor().compress(make(), "fetch").text
+    kept = (
+        Compressor(settings=Settings(rules=[{"tool": "fetch", "keep": keep}])).compress(make(), "fetch").text
+    )
+    assert (bool(re.search("333(?![0-9a-f])", plain)), "333" in kept.partition("\n")[2]) == (False, True)
