@@ -47,6 +47,16 @@ def test_an_install_is_tried_and_a_moved_python_is_found_out(tuckaway, tmp_path)
     assert all("/moved/python" in problems[part] and "tuckaway install" in problems[part] for part in parts)
 
 
+def test_a_format_that_does_not_load_is_named(tuckaway, tmp_path):
+    (info := tmp_path / "formats-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: formats\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(
+        "[tuckaway.formats]\nsound = ast:literal_eval\nlost = nowhere:parse"
+    )
+    done = tuckaway("doctor", "--json", PYTHONPATH=str(tmp_path))
+    assert "format sound" in with_status("ok", done) and list(with_status("problem", done)) == ["format lost"]
+
+
 def test_every_problem_is_named_in_one_run(tuckaway, tmp_path):
     (tmp_path / "tuckaway.toml").write_text("bugdet = 500")
     (tmp_path / ".claude.json").write_text("{,}")

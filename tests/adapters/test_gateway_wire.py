@@ -117,6 +117,18 @@ def test_the_gateway_ends_when_the_client_leaves_during_an_unanswered_listing(se
     assert through_gateway(b'{"id": 1, "method": "tools/list"}\n', server).returncode == status
 
 
+def test_the_gateway_ends_when_nobody_is_left_to_read_a_running_tools_result():
+    with open_gateway(sys.executable, "-c", "import time; time.sleep(60)") as gateway:
+        gateway.stdin.write(b'{"id": 1, "method": "tools/call", "params": {"name": "slow"}}\n')
+    assert gateway.returncode == -15
+
+
+def test_a_slow_tool_is_answered_after_the_client_has_closed_only_its_input():
+    server = 'import time; input(); time.sleep(5); print(\'{"id": 1, "result": {}}\')'
+    done = through_gateway(b'{"id": 1, "method": "tools/call", "params": {"name": "slow"}}\n', server)
+    assert (json.loads(done.stdout), done.returncode) == ({"id": 1, "result": {}}, 0)
+
+
 @pytest.mark.parametrize("method", ["tasks/result", "tasks/get"])
 def test_the_result_of_a_task_is_compressed_as_its_calls(tmp_path, compressor, method):
     result = {"content": [{"type": "text", "text": service_log()}]}

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -18,6 +19,7 @@ from .._compressor import Compressor
 from .._model.errors import TuckawayError
 from .._model.settings import FILE_NAME, Settings, find_file
 from .._model.switch import OFF, is_off
+from .._result.formats.plugins import GROUP
 from .._text.wording import counted
 from . import clients, settings_file
 
@@ -51,6 +53,7 @@ def findings(store: str | None) -> Iterator[Finding]:
     if is_off():
         yield Finding("note", "switch", f"{OFF} is set, so nothing is shrunk")
     yield _store(store, settings)
+    yield from _formats()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         # Trials run on the defaults: the user's rules may well leave the sample whole.
         Path(scratch, FILE_NAME).touch()
@@ -80,6 +83,16 @@ def _store(location: str | None, settings: Settings) -> Finding:
     return Finding("ok", "store", detail)
 
 
+def _formats() -> Iterator[Finding]:
+    for entry in entry_points(group=GROUP):
+        try:
+            entry.load()
+        except Exception as error:
+            yield Finding("problem", f"format {entry.name}", f"{entry.value} does not load: {error!r}")
+        else:
+            yield Finding("ok", f"format {entry.name}", f"it loads from {entry.value}")
+
+
 def _views(scratch: str) -> Finding:
     compressor = Compressor(store=scratch, settings=Settings())
     view = compressor.compress(_LOG)
@@ -98,7 +111,7 @@ def _client(client: str, env: dict[str, str]) -> Iterator[Finding]:
     hooks = [hook for file in files for _, hook in clients.our_hooks(file)]
     install = f"tuckaway install {client}"
     if not server and not hooks:
-        yield Finding("note", client, f"not installed. To set it up, run: {install}")
+        yield Finding("note", client, f"Tuckaway is not in its settings. To add it, run: {install}")
         return
     trials = [("MCP server", server, _try_server)]
     if client == "claude-code":

@@ -72,9 +72,9 @@ class _Relay:
         self._stop_server()
 
     def _stop_server(self) -> None:
-        """Do as MCP asks of a client whose server outlasts its input, but let a running tool finish."""
+        """Do as MCP asks of a client whose server outlasts its input. A tool that is awaited may finish."""
         while not self._server_ends():
-            if not self._calls:
+            if not self._calls or self._to_client.has_no_reader():
                 signal_all(self._server, SIGTERM)
                 if not self._server_ends():
                     self._server.kill()

@@ -1,6 +1,8 @@
 """JSON-RPC as stdio carries it: one message a line."""
 
 import json
+import select
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -42,6 +44,13 @@ class Outbox:
         with self._lock, suppress(OSError, ValueError):
             self._pipe.write(line)
             self._pipe.flush()
+
+    def has_no_reader(self) -> bool:
+        if self._pipe.closed or sys.platform == "win32":  # which cannot poll a pipe
+            return self._pipe.closed
+        watch = select.poll()
+        watch.register(self._pipe, select.POLLERR | select.POLLHUP)
+        return bool(watch.poll(0))
 
     def close(self) -> None:
         with self._lock, suppress(OSError):
