@@ -130,7 +130,8 @@ def test_a_long_cause_that_many_tests_share_is_spelled_once(compressor):
 def test_each_lint_code_has_a_place_and_quoted_source_takes_no_room(compressor):
     codes = [f"X{100 + n}" for n in range(38)]
     text = "".join(
-        f"{code} Rule {NAMES[rank]} is broken\n --> app/m{n % 3}.py:{n + 1}:1\n  |\n9 |  raise error('failed')\n  |\n\n"
+        f"{code} Rule {NAMES[rank]} is broken\n --> app/m{n % 3}.py:{n + 1}:1\n"
+        "  |\n9 |  raise error('failed')\n  |\n\n"
         for rank, code in enumerate(codes)
         for n in range(40 - rank)
     )
@@ -147,6 +148,27 @@ def test_a_compilers_note_never_shows_without_its_error(compressor):
     numbers = shown(compressor.compress(text, "make"))
     assert numbers
     assert all(n - 1 in numbers for n, line in numbers.items() if ": note:" in line)
+
+
+def test_a_linter_without_severities_is_counted_by_kind_of_message(compressor):
+    lines = [f"src/{name}.py:{n + 1}:1: '{name}' imported but unused" for n, name in enumerate(NAMES * 4)]
+    lines[300] = "src/cart.py:397:17: undefined name 'total'"
+    text = compressor.compress("\n".join(lines), "pyflakes src").text
+    assert (f"* imported but unused ×{len(lines) - 1}" in text, lines[300] in text) == (True, True)
+
+
+def test_a_verdict_that_comes_last_keeps_the_lines_above_it(compressor):
+    def report(n):
+        story = f"a.lua:{n}: size is {n}0\nNot the same.\nPassed in:\nfalse\nExpected:\ntrue\n[  FAILED  ]"
+        return f"[ RUN      ] case {n}\n{story if n % 400 == 99 else '[       OK ]'} case {n}\n"
+
+    text = compressor.compress("".join(map(report, range(900))), "busted").text
+    assert ("size is 4990" in text, text.count("Passed in:")) == (True, 3)
+
+
+def test_the_next_key_is_not_a_numbers_unit(compressor):
+    text = stamped(f"INFO stored bytes={500 + n} seconds=0.{n % 90}" for n in range(900))
+    assert "bytes 500 to 1399;" in compressor.compress(text, "docker logs ftp").text
 
 
 def test_the_reason_for_a_failed_event_shows(compressor):
@@ -223,7 +245,7 @@ def plain_log():
 @pytest.mark.parametrize("make", [plain_log, json_lines_log, access_log])
 def test_every_log_answers_the_same_query(compressor, make):
     ref = compressor.compress(make(), "docker logs web").ref
-    sql = "select count(*), count(distinct pattern), min(n) from entries where upper(level) = 'ERROR' and time > ''"
+    sql = "select count(time), count(distinct pattern), min(n) from entries where upper(level) = 'ERROR'"
     assert "3|1|8" in compressor.retrieve(ref, sql=sql)
 
 

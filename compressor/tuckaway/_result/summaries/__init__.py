@@ -43,4 +43,4 @@ def summary_of(shape: Shape, brief: Brief, summarise: Summariser | None = None) 
 
 def _summariser(shape: Shape) -> Summariser:
     name = next((name for kind, name in _MODULES.items() if isinstance(shape, kind)), None)
-    return import_module(f"{__name__}.{name}").summarise if name else describe_binary  # type: ignore[no-any-return]
+    return import_module(f"{__name__}.{name}").summarise if name else describe_binary

@@ -43,7 +43,7 @@ _ROUTINE = 4
 
 class Excerpt:
     def __init__(self, text: Text, brief: Brief, refrains: Mapping[str, int] | None = None) -> None:
-        """`refrains` are what many lines end with, each with the index of the one line that shows it whole."""
+        """`refrains` are what many lines end with, each with the one line that shows it whole."""
         self._refrains = refrains or {}
         self._text, self._lines, self._brief = text, text.lines, brief
         self._width = max(_WIDTH, brief.budget // (len(self._lines) or 1))  # a few lines may each be long
@@ -71,7 +71,7 @@ class Excerpt:
     def steps(
         self, index: int, severity: float = 0, note: str = "", lines: Iterable[int] = ()
     ) -> Iterator[Step]:
-        """A line with what it needs, and any other `lines`. Then less clipped, and for a failure more around it."""
+        """A line with what it needs, and any other `lines`. Then less clipped, and with more around it."""
         own = [index, *lines]
         noted = [self.note(max(own), note)] if note else []
         own += self._cause(index, severity)
@@ -148,7 +148,7 @@ class Excerpt:
         return sorted({*causes[:1], *causes[-2:], *innermost}.intersection(extent))
 
     def _near(self, index: int, direction: int, most: int) -> list[int]:
-        """The nearest lines on one side, less routine and repeated lines, filler and the frames of libraries."""
+        """The nearest lines on one side, less routine ones, repeats, filler and frames of libraries."""
         lines, owners = self._lines, self._owners
         last = self._text.end if index <= self._text.end else len(lines) - 1
         end = min(index + _WINDOW, last + 1) if direction > 0 else max(index - _WINDOW // 2, -1)

@@ -17,6 +17,8 @@ _MOST_FIELDS = 3_000
 _WIDTH, _MESSAGE_WIDTH = 160, 1_000
 _PER_NESTING = 0.08
 _FEW_FIELDS = 12
+_MAIN, _LEADING, _LATER = 0.65, 1.0, 0.4
+"""Positions: where fields are most of the data, and else of the first few and the rest."""
 
 
 class Fields:
@@ -28,14 +30,13 @@ class Fields:
         ]
 
     def candidates(self, brief: Brief, *, are_main: bool) -> Iterator[Candidate]:
-        """Those that the query names come first, then trouble, then shallow ones. Zeros and links come last."""
+        """First what the query names, then trouble, then shallow fields. Zeros and links come last."""
         groups: dict[str, int] = {}
         for order, (path, cell) in enumerate(self.all[:_MOST_FIELDS]):
             group = groups.setdefault(path.rpartition(".")[0], order)
             column = Column(path, [cell]) if meaning_of(path).is_state or type(cell) is str else None
-            position = (0.65 if are_main else 1.0 if order < _FEW_FIELDS else 0.4) / (
-                1 + _PER_NESTING * path.count(".")
-            )
+            position = _MAIN if are_main else _LEADING if order < _FEW_FIELDS else _LATER
+            position /= 1 + _PER_NESTING * path.count(".")
             if cell in BLANKS or cell == b"0" or (column and column.role is Role.LINK):
                 position /= 2
             words = set(name_words(path)) if brief.search else set()

@@ -35,9 +35,12 @@ _RUN_FADING = 8
 """So far into a run of new patterns, as in a start-up banner, a line has lost a quarter of its rarity."""
 _TYPICAL = 0.8
 """The position of a pattern that every line follows. Less common ones have less."""
+_TYPICAL_POWER = 0.3
 _KIND_OF_ENTRY = 0.3
 """In a log, each pattern is a kind of event, and so has some position however rare it is."""
 _WEAKER_ODDITY = 0.75
+_ODDITY_POSITION = 0.2
+_AFTER_END, _FAR_FROM_END, _PER_TENFOLD_DISTANCE = 0.2, 0.5, 0.2
 _IF_ALL_NEW = 0.5
 _FEW_LINES = 3
 _LARGE = 3
@@ -82,12 +85,9 @@ def candidates(text: Text, excerpt: Excerpt, end: int | None = None) -> Iterator
         depth, previous = depth + 1 if first - previous <= _RUN_GAP else 0, first
         rarity = rarity_of(count * sizes[family] ** 0.5, total)
         if not pattern.severity:
-            rarity *= surprise
-            rarity *= 0.5 + 0.5 / (1 + depth / _RUN_FADING)
-        severity, position = (
-            pattern.severity,
-            _TYPICAL * (count / total) ** 0.3 if count >= _FEWEST_TO_VARY else 0,
-        )
+            rarity *= surprise * (1 + 1 / (1 + depth / _RUN_FADING)) / 2
+        severity = pattern.severity
+        position = _TYPICAL * (count / total) ** _TYPICAL_POWER if count >= _FEWEST_TO_VARY else 0
         if isinstance(text, Log):
             position += _KIND_OF_ENTRY
         elif end is not None:
@@ -147,12 +147,13 @@ def _families(patterns: list[Pattern]) -> list[Hashable]:
 def _nearness(pattern: Pattern, end: int) -> float:
     """1 at the end of a run, falling slowly before it. What follows the end is only cleaning up."""
     if pattern.members[0] > end:
-        return 0.2
-    return max(1 - 0.2 * log(1 + max(end - pattern.members[-1], 0) / 10, 10), 0.5)
+        return _AFTER_END
+    distance = max(end - pattern.members[-1], 0)
+    return max(1 - _PER_TENFOLD_DISTANCE * log(1 + distance / 10, 10), _FAR_FROM_END)
 
 
 def _siblings(text: Text, pattern: Pattern) -> list[int]:
-    """Other lines of a failing or rare pattern that say something else. Of many, the last shows how things stand."""
+    """Other lines of a failing or rare pattern that say something else, and always its last."""
     if len(pattern.members) == 1 or (pattern.severity < TROUBLE and len(pattern.members) > _FEW_LINES):
         return []
     first, *others = pattern.members
@@ -183,11 +184,11 @@ def _oddities(excerpt: Excerpt, pattern: Pattern, variable: Variable, nearness: 
             if not (is_outlier or (is_highest and (variable.is_measure or is_large))):
                 continue
             if is_highest:
-                note = f"{as_text(value)} is the highest in {spread.filled:,} such lines; median {as_text(spread.quantile(0.5))}"
+                median = as_text(spread.quantile(0.5))
+                note = f"{as_text(value)} is the highest in {spread.filled:,} such lines; median {median}"
             if not variable.is_measure:
                 rarity *= _WEAKER_ODDITY
         # To be the one in a thousand says more than to be the one in five.
-        weight = nearness * min(log(spread.filled, 100), 1)
-        yield Candidate(
-            steps(value, note), rarity * weight, position=0.2 * rarity * weight, family=(pattern, is_outlier)
-        )
+        rarity *= nearness * min(log(spread.filled, 100), 1)
+        position = _ODDITY_POSITION * rarity
+        yield Candidate(steps(value, note), rarity, position=position, family=(pattern, is_outlier))

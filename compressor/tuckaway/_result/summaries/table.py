@@ -26,6 +26,7 @@ _HEADING, _FACTS, _CONSTANTS, _OTHER_COLUMNS, _CAPTION, _HEADER, _ROWS = range(7
 
 _MOST_PROFILED = 80
 _MOST_EXAMINED = 16
+_MOST_FACTS = 32
 _MOST_SHOWN = 12
 _MOST_FAILING = 40
 _MOST_JUDGED_ROWS = 2_000
@@ -36,8 +37,15 @@ _CELL_WIDTH, _CAUSE_WIDTH = 90, 1_000
 _CHARACTERS_PER_TOKEN = 2.6
 _ALL_ROWS = 0.65
 """The position of a main table in full, and so the share of the budget that it may reach."""
-_TELLING = 1.2
-"""The weight of a column of ordinary numbers or categories."""
+_FACTS_SHARE = 0.2
+_OUTLINE, _CONSTANT, _FACT, _FACT_PER_WEIGHT, _SAMPLE, _ODD_ROW = 0.7, 0.6, 0.3, 0.25, 0.2, 0.15
+"""Positions. A table's outline is its first and last row, and the names of its other columns."""
+_TELLING, _FAINT = 1.2, 0.25
+"""The weight of a column of ordinary numbers or categories, and of one that is hardly worth showing."""
+_NESTED, _PER_LEVEL = 0.6, 0.9
+"""The share of its mass that a table within another's rows keeps."""
+_RARE_SIGN = 0.4
+"""A sign of trouble as rare as this is offered however many rows of its family came before."""
 _FEWEST_FOR_FACTS = 4
 _FEW_ROWS = 3
 _FEW_COLUMNS = 4
@@ -67,7 +75,8 @@ class Section:
                 column.weight = 2 * column.weight + 1
         self._columns.sort(key=lambda column: -column.weight)
         self._varied = list(_without_echoes(self._columns))
-        nesting = 0.6 * 0.9 ** table.path.count("[]") if table.parent and not table.parent.is_single else 1
+        is_nested = table.parent and not table.parent.is_single
+        nesting = _NESTED * _PER_LEVEL ** table.path.count("[]") if is_nested else 1
         self.mass = (
             (1 + log2(table.size)) * sum(column.weight for column in self._varied[:_MOST_SHOWN]) * nesting
         )
@@ -79,23 +88,25 @@ class Section:
         """`weight` is 1 for the main table, and less for the others."""
         size = self.table.size
         yield Candidate([[self._heading]], position=2 if weight == 1 else 0)
-        for order, column in enumerate(
-            self._varied[: 2 * _MOST_EXAMINED] if size >= _FEWEST_FOR_FACTS else ()
-        ):
+        for order, column in enumerate(self._varied[:_MOST_FACTS] if size >= _FEWEST_FOR_FACTS else ()):
             severity = max(column.alarms.values(), default=0) * (1 + weight) / 2
-            position = weight * (0.3 + 0.25 * min(column.weight, 2)) / (1 + order / _MOST_EXAMINED / 2)
+            position = weight * (_FACT + _FACT_PER_WEIGHT * min(column.weight, 2)) / (1 + order / _MOST_FACTS)
             yield Candidate(self._facts(order, column), severity=severity, position=position)
         for pick in self._picks:
             rarity, severity = pick.rarity * weight, pick.severity * (1 + weight) / 2
-            yield Candidate(self._picked(pick), rarity, severity, position=0.15 * rarity, family=pick.family)
-        yield Candidate(self._constants(), position=0.6 * weight)
-        yield Candidate(self._other_columns(), position=0.7 * weight**2)
+            yield Candidate(
+                self._picked(pick), rarity, severity, position=_ODD_ROW * rarity, family=pick.family
+            )
+        yield Candidate(self._constants(), position=_CONSTANT * weight)
+        yield Candidate(self._other_columns(), position=_OUTLINE * weight**2)
         if self.table.branches and self.table.label:
             for line in outline(self.table, (TABLES, self._place, _ROWS + 1)):
                 yield Candidate([[self._heading, line]], position=_ALL_ROWS * weight)
             return
         for row in (0, size - 1, *range(1, min(size, 3))):
-            yield Candidate(self._rows([row]), position=(0.7 if row in (0, size - 1) else 0.2) * weight**2)
+            yield Candidate(
+                self._rows([row]), position=(_OUTLINE if row in (0, size - 1) else _SAMPLE) * weight**2
+            )
         if self._width < _ROW_WIDTH or size * _ROW_WIDTH < self._room:
             yield Candidate(self._rows(range(size)), position=_ALL_ROWS * weight**2)
 
@@ -136,7 +147,9 @@ class Section:
 
     @cached_property
     def _listed_constants(self) -> list[Column]:
-        return [c for c in self._columns if c.role is Role.CONSTANT and c.weight >= 0.25 and c.width < 60][:8]
+        return [c for c in self._columns if c.role is Role.CONSTANT and c.weight >= _FAINT and c.width < 60][
+            :8
+        ]
 
     def _constants(self) -> Iterator[Step]:
         listed = [f"{cell_text(c.name, 100)}={cell_text(c.first, 60)}" for c in self._listed_constants]
@@ -196,13 +209,13 @@ class Section:
             severity, rarity, column = max(found, key=lambda sign: sign[0] + sign[1])
             family = (column, *(state.cells[row] for state in states))
             turns[family] += 1
-            if turns[family] <= _MOST_FAILING or rarity > 0.4:
+            if turns[family] <= _MOST_FAILING or rarity > _RARE_SIGN:
                 yield _Pick(row, column, rarity, severity, family)
 
     @property
     def _room(self) -> float:
         """The characters that all rows together may take."""
-        return (_ALL_ROWS - 0.2) * self._brief.budget * _CHARACTERS_PER_TOKEN
+        return (_ALL_ROWS - _FACTS_SHARE) * self._brief.budget * _CHARACTERS_PER_TOKEN
 
     @cached_property
     def _width(self) -> float:
@@ -223,7 +236,7 @@ class Section:
         for column in (*reasons, *others):
             fits = used + column.width + 1 <= self._width and len(chosen) < _MOST_SHOWN
             is_wanted = column in reasons or _worth(column, rows) > (
-                0 if len(table.columns) <= _MOST_SHOWN else 0.25
+                0 if len(table.columns) <= _MOST_SHOWN else _FAINT
             )
             if fits and is_wanted and column not in chosen:
                 chosen.append(column)

@@ -33,8 +33,9 @@ _MOST_MESSAGES = 2_000
 _FEWEST_TO_COUNT = 4
 _MANY_MESSAGES = 30
 _KIND_WORDS = 4
-_FIRST_OF_CODE = 0.4
 _JOB_NAME_WITHIN = 200
+_OUTCOME, _COUNTS, _CLOSING, _JOB_NAME, _OPENING, _EXAMPLE = 1.5, 1.3, 1.0, 0.9, 0.6, 0.4
+"""Positions."""
 
 
 def summarise(run: Transcript, brief: Brief) -> str:
@@ -70,9 +71,9 @@ def candidates(run: Transcript, brief: Brief) -> Iterator[Candidate]:
 def _course(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
     """How the run began and how it ended."""
     for index in [index for index in run.exits if index <= run.end][:-3:-1]:
-        yield Candidate(excerpt.steps(index), position=1.5, family="exit")
+        yield Candidate(excerpt.steps(index), position=_OUTCOME, family="exit")
     for index in reversed(run.totals[-_MOST_TOTALS:]):
-        yield Candidate(excerpt.steps(index), position=1.5, family="total")
+        yield Candidate(excerpt.steps(index), position=_OUTCOME, family="total")
     # Of a common pattern one line is enough here, since the pattern's own candidate counts the others.
     firsts = [pattern.members[0] for pattern in run.patterns[:_EDGE_LINES]]
     closing = (
@@ -81,23 +82,25 @@ def _course(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
         if not pattern.is_context
     )
     lasts = nlargest(2 * _EDGE_LINES, (index for members in closing for index in members if index <= run.end))
-    yield from (Candidate(excerpt.steps(index), position=1.0, family="last") for index in lasts)
-    yield from (Candidate(excerpt.steps(index), position=0.6, family="first") for index in firsts)
+    yield from (Candidate(excerpt.steps(index), position=_CLOSING, family="last") for index in lasts)
+    yield from (Candidate(excerpt.steps(index), position=_OPENING, family="first") for index in firsts)
     named = (index for index, line in enumerate(run.lines[:_JOB_NAME_WITHIN]) if "job name:" in line)
-    yield from (Candidate(excerpt.steps(index), position=0.9) for index in named)
+    yield from (Candidate(excerpt.steps(index), position=_JOB_NAME) for index in named)
 
 
 def _passes(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
     passes, skips = run.verdicts
     if len(passes) + len(skips) >= _FEWEST_TO_COUNT:
         skipped = f", and {len(skips):,} a skip" if skips else ""
-        yield fact((0,), f"{counted(len(passes), 'line')} report a pass{skipped}.", position=1.5)
-    yield from (Candidate(excerpt.steps(index), position=0.4, family="skip") for index in skips[:3])
-    yield from (Candidate(excerpt.steps(index), position=0.4) for index in passes[:1] + passes[-1:])
+        yield fact((0,), f"{counted(len(passes), 'line')} report a pass{skipped}.", position=_OUTCOME)
+    yield from (Candidate(excerpt.steps(index), position=_EXAMPLE, family="skip") for index in skips[:3])
+    yield from (Candidate(excerpt.steps(index), position=_EXAMPLE) for index in passes[:1] + passes[-1:])
     timed = ((_DURATION.search(run.lines[index][-30:]), index) for index in passes)
     durations = [(size_of(found[1]) or 0, index) for found, index in timed if found]
     if durations and max(durations)[0]:
-        yield Candidate(excerpt.steps(max(durations)[1], note="the slowest pass"), rarity=1.0, position=0.2)
+        yield Candidate(
+            excerpt.steps(max(durations)[1], note="the slowest pass"), rarity=1.0, position=_EXAMPLE / 2
+        )
 
 
 def _failed_tests(ranked: list[list[FailedTest]], excerpt: Excerpt) -> Iterator[Candidate]:
@@ -107,7 +110,7 @@ def _failed_tests(ranked: list[list[FailedTest]], excerpt: Excerpt) -> Iterator[
         yield fact(
             (1,),
             f"{counted(total, 'different report')} of failed tests, by cause: {counts}.",
-            position=1.3,
+            position=_COUNTS,
         )
     for first, *others in ranked:
         note = f"the cause in {len(others) + 1} tests" if others else ""
@@ -121,10 +124,10 @@ def _failed_tests(ranked: list[list[FailedTest]], excerpt: Excerpt) -> Iterator[
 
 def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidate]:
     """Counts by code and file, and each different message. Codes take turns, the severe and rare first."""
-    for place, severity in enumerate(sorted({diagnostic.severity for diagnostic in found})):
+    for place, word in enumerate(sorted({diagnostic.severity for diagnostic in found})):
         if len(found) >= _FEWEST_TO_COUNT:
-            alike = [diagnostic for diagnostic in found if diagnostic.severity == severity]
-            yield Candidate(_counts((2, place), alike), position=1.3)
+            alike = [diagnostic for diagnostic in found if diagnostic.severity == word]
+            yield Candidate(_counts((2, place), alike), position=_COUNTS)
     messages: defaultdict[tuple[str, str, str], list[Diagnostic]] = defaultdict(list)
     for diagnostic in found:
         messages[diagnostic.severity, diagnostic.code, diagnostic.message].append(diagnostic)
@@ -142,7 +145,7 @@ def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidat
             steps = excerpt.steps(first.at, CALM, note, wrapped)
         if kind in unseen:
             unseen.remove(kind)
-            yield Candidate(steps, rarity, severity, position=_FIRST_OF_CODE, family=kind)
+            yield Candidate(steps, rarity, severity, position=_EXAMPLE, family=kind)
         else:
             yield Candidate(steps, rarity if severity > WARNING else rarity / 2, severity, family=kind)
         for other in others if kinds[kind] <= _MOST_NAMED and severity > WARNING else ():
@@ -180,5 +183,6 @@ def _counts(place: tuple[int, int], found: list[Diagnostic]) -> Iterator[Step]:
     )
     by = "code" if all(diagnostic.code for diagnostic in found) else "kind"
     for most_codes, most_files in ((3, 3), (_MOST_CODES if by == "code" else _MOST_CAUSES, _MOST_FILES)):
-        by_code = f"By {by} ({len(codes)}): {tally(codes, most_codes)}."
-        yield [Line(place, f"{total}. {by_code} By file ({len(files)}): {tally(files, most_files, 60)}.")]
+        is_telling = by == "code" or len(codes) <= len(found) / 2
+        by_code = f" By {by} ({len(codes)}): {tally(codes, most_codes)}." if is_telling else ""
+        yield [Line(place, f"{total}.{by_code} By file ({len(files)}): {tally(files, most_files, 60)}.")]

@@ -23,8 +23,8 @@ def outline(table: Table, place: Place) -> Iterator[Line]:
         place,
         f"  Parents and their children, by {cell_text(table.label, _WIDTH)}; the deepest may be left out:",
     )
-    lines = (
-        f"  {'(top)' if branch is None else cell_text(labels[branch], _WIDTH)}: {first_of(names, _MOST_CHILDREN)}"
-        for branch, names in islice(children.items(), _MOST_PARENTS)
-    )
+    lines = []
+    for branch, names in islice(children.items(), _MOST_PARENTS):
+        parent = "(top)" if branch is None else cell_text(labels[branch], _WIDTH)
+        lines.append(f"  {parent}: {first_of(names, _MOST_CHILDREN)}")
     yield from (Line((*place, order), text) for order, text in enumerate(dict.fromkeys(lines)))
