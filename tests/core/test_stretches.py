@@ -119,3 +119,14 @@ def test_every_fold_expands_from_the_request_that_it_stands_in(seed):
 def test_files_of_one_name_are_told_apart_by_their_folders(compressor):
     view = last_view(compressor, read(FILE, path="api/app.py"), read(FILE[:60], path="web/app.py"))
     assert "the earlier call `Read api/app.py`" in view
+
+
+def test_a_remark_of_the_view_stays_with_the_line_that_it_is_about(compressor):
+    text = "\n".join([*FILE[:30], *["waiting for the lock on the orders table"] * 40, *FILE[30:60]])
+    view = last_view(
+        compressor,
+        bash("./a.sh", f"{text}\n{numbered(code(2))}"),
+        bash("./b.sh", f"{numbered(code(3))}\n{text}"),
+    )
+    assert "continue" in view
+    assert "waiting for the lock on the orders table\n[previous line repeated 39 more times]" in view

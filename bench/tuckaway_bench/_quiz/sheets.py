@@ -89,7 +89,7 @@ def grade(folder: Path) -> dict[str, Figures]:
             figures[arm] = {
                 "points": len(files),
                 "tokens": sum(key[file.stem]["tokens"][arm] for file in files),
-                **{kind: [right[kind], asked[kind]] for kind in KINDS},
+                **{str(kind): [right[kind], asked[kind]] for kind in KINDS},
                 "retrieves": len(log.read_bytes().splitlines()) if log.exists() else 0,
                 "wrong": wrong,
             }
@@ -114,7 +114,7 @@ def _sent(point: _Point, arm: str, store: Path) -> list[Message]:
 
 
 def _sheet(messages: list[Message], questions: Sequence[Question]) -> str:
-    pieces, results, calls = [], 0, {}
+    pieces, results, calls = [], 0, dict[str, int]()
     for part in parts_of(messages):
         results += part.kind == "result"
         call = calls.setdefault(part.id, len(calls) + 1) if part.id else 0

@@ -19,8 +19,7 @@ from .ledger import Step
 from .stubs import stub_of
 
 _CACHE_READ = 0.1
-_CACHE_WRITE = 1.25
-"""Prices, with an uncached input token as 1."""
+"""The price of a cached token, with an uncached input token as 1."""
 _OUTPUT_TURNS = 3
 """Output is old after this many turns."""
 _FILE_TURNS = 4
@@ -132,7 +131,7 @@ def _best_start(steps: Sequence[Step], old: dict[str, _Old], request: Conversati
             saved += candidate.saving
         if at < cached:
             rewritten += len(step.text) - (candidate.saving if candidate else 0)
-        gain = rent - _PATIENCE * (_CACHE_WRITE - _CACHE_READ) * rewritten
+        gain = rent - _PATIENCE * (request.cache_write - _CACHE_READ) * rewritten
         if candidate and gain > best_gain and (saved >= _SMALLEST_BATCH or at >= cached):
             best, best_gain = at, gain
         if at < cached:

@@ -1,7 +1,7 @@
 """A recorded conversation, planned request by request as it would have been live. No store is touched."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from .._model.conversation import Conversation, Result
@@ -10,15 +10,17 @@ from .ledger import keys_of
 from .plan import Planner
 
 
-def requests(conversation: Conversation, settings: Settings) -> Iterator[list[tuple[int, str]]]:
-    """For the request made after 0, 1, … `conversation.turns` turns: each result that is new or changed in it,
-    by its index, with the text that is sent."""
+def requests(
+    conversation: Conversation, settings: Settings, signed_turns: Container[int] = ()
+) -> Iterator[list[tuple[int, str]]]:
+    """For the request made after 0, 1, … `conversation.turns` turns: each result that is new or changed in
+    it, by its index, with the text that is sent. The replies to `signed_turns` have binding thinking."""
     keys = keys_of(conversation.results)
     by_turn: defaultdict[int, list[tuple[str, Result]]] = defaultdict(list)
     for key, result in zip(keys, conversation.results, strict=True):
         by_turn[result.turn].append((key, result))
     # Live, each result is met before any thinking follows it.
-    live = replace(conversation, sealed=False)
+    live = replace(conversation, sealed=True)
     planner = Planner(live, set(keys), {}, settings, {})
     for turn in range(conversation.turns + 1):
         sent = len(planner.steps)
@@ -31,3 +33,5 @@ def requests(conversation: Conversation, settings: Settings) -> Iterator[list[tu
         for at in changed:
             steps[at] = steps[at]._replace(draft=None)
         yield [(at, steps[at].text) for at in changed]
+        for step in steps if turn in signed_turns else ():
+            step.result.pinned = True

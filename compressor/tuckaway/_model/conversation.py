@@ -66,3 +66,5 @@ class Conversation:
     """Whether this request is known to find the provider's prompt cache empty."""
     cache_seconds: float = 3_600
     """How long after a request the provider's prompt cache has surely expired."""
+    cache_write: float = 1.25
+    """The price of writing a token to that cache, with an uncached input token as 1."""

@@ -14,6 +14,7 @@ HOUR = 3_600
 DAY = 24 * HOUR
 _SHORT_CACHE = 300
 """The life of a cache breakpoint that gives no `ttl`."""
+_HOUR_WRITE = 2.0
 
 _MEDIA_FIELDS = {"source", "image_url", "file_data", "input_audio", "inlineData", "inline_data", "data"}
 _MEDIA_CHARACTERS = 6_000
@@ -143,6 +144,7 @@ class Reading:
             sealed=self._sealed and not self.drops_thinking,
             forgetful=self.forgetful,
             cache_seconds=self._breakpoint_seconds or self.longest_cache,
+            cache_write=_HOUR_WRITE if self._breakpoint_seconds == HOUR else Conversation.cache_write,
         )
 
     def written(self, history: Sequence[Any], texts: Sequence[str]) -> list[Any]:

@@ -23,7 +23,7 @@ _MOST_CANDIDATES = 3
 _RECENT_RESULTS = 30
 _LONGEST_COMPARED = 8 << 20
 _LARGEST_SHARE = 0.7
-"""Of the tokens of the view that a result gets alone. A difference is harder to read, so it must save more."""
+"""Of the tokens of the result's own view. A difference is harder to read, so it must save more."""
 _CHARACTERS_PER_TOKEN = 6
 """Generous: it only stops work on a difference that is surely too long."""
 _NOTICE_TOKENS = 60
@@ -51,7 +51,7 @@ class Changes:
         return None
 
     def since_earlier(self) -> Draft | None:
-        """What changed since the most similar earlier result. Text that may be edited reads better in place."""
+        """What changed since the most similar result. Text that may be edited reads better in place."""
         source, alone = self.source, self.alone
         if (
             alone.editable

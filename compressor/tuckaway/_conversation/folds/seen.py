@@ -24,6 +24,7 @@ _MOST_RESULTS = 250
 _LONGEST_PASSAGE = 1 << 18
 _CACHED_PASSAGES = 2_048
 _LONGEST_LABEL = 80
+_CHANGE_OF_FOLDER = re.compile(r"\Acd \S+ *(?:&&|;) *")
 _SEARCHES = re.compile(r"grep|search|^(?:rg|ag|ack)$", re.IGNORECASE)
 
 
@@ -126,7 +127,7 @@ def label_of(call: Call, *, whole_paths: bool = False) -> str:
     if (paths := _paths(call)) and (call.writes or not call.command):
         label = " ".join((call.program, *(paths if whole_paths else map(file_name, paths))))
     else:
-        label = call.command or call.text
+        label = _CHANGE_OF_FOLDER.sub("", call.command) or call.text
     return clip_middle(" ".join(label[: 20 * _LONGEST_LABEL].split()), _LONGEST_LABEL)
 
 

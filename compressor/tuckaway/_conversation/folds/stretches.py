@@ -20,6 +20,8 @@ _FEWEST_CHARACTERS = 240
 """A pointer costs about 30 tokens and some of the model's attention, so it must stand for twice that."""
 _SIGN_NAMES = {"+": "added ", "-": "removed ", " ": "context "}
 _FILE_OF_A_DIFF = re.compile(r"(?:\+\+\+|---) [ab]/(\S+)")
+_OURS = re.compile(r"^\[[a-z…\d].*\]$|…/")
+"""In a view: a remark on the lines around it, or a shortened path. Elsewhere it would mean something else."""
 
 
 class Stretch(NamedTuple):
@@ -43,7 +45,8 @@ def fold_stretches(
     """`loosely` lets lines that differ only in timings and addresses count as the same."""
     seen.prepare(result)
     lines = Lines(text, is_search(result.call))
-    stretches = list(_Finder(lines, seen, loosely).stretches())
+    kept = set() if text is result.text else {at for at, line in enumerate(lines.raw) if _OURS.search(line)}
+    stretches = list(_Finder(lines, kept, seen, loosely).stretches())
     if not stretches:
         return None
     shown, at, previous = list[str](), 0, ""
@@ -65,8 +68,8 @@ def fold_stretches(
 
 
 class _Finder:
-    def __init__(self, lines: Lines, seen: Seen, loosely: bool) -> None:
-        self._lines, self._seen, self._loosely = lines, seen, loosely
+    def __init__(self, lines: Lines, kept: set[int], seen: Seen, loosely: bool) -> None:
+        self._lines, self._kept, self._seen, self._loosely = lines, kept, seen, loosely
         self._steady = steady(lines.raw)
         self._steady_of: dict[Lines, list[str]] = {}
 
@@ -100,7 +103,8 @@ class _Finder:
         def same(at: int) -> bool:
             # Numbers and signs that are left out must follow from those of the first line.
             follows = with_gutters or gutters[at] == gutters[index]
-            return 0 <= at + shift < len(there) and here[at] == there[at + shift] and follows
+            inside = 0 <= at + shift < len(there) and at not in self._kept
+            return inside and here[at] == there[at + shift] and follows
 
         after = sum(1 for _ in takewhile(same, range(index, len(here))))
         before = sum(1 for _ in takewhile(same, range(index - 1, floor - 1, -1))) if after else 0
