@@ -24,6 +24,12 @@ FRAMES = {
     "codex shell": ("Exit code: 0\nWall time: 1.2 seconds\nTotal output lines: 90\nOutput:\n", ""),
     "mini-swe-agent": ("<returncode>1</returncode>\n<output>\n", "\n</output>"),
     "gemini": ("<untrusted_context>\nOutput: ", "\nProcess Group PGID: 41\n</untrusted_context>"),
+    "openhands": ("", "\n[The command completed with exit code 1.]\n[Current working directory: /w]"),
+    "cline": (
+        "[execute_command for 'x'] Result:\nOutput:\n",
+        "\n<environment_details>\n</environment_details>",
+    ),
+    "opencode": ("<stdout>\n", "\n</stdout>\n<stderr>\n</stderr>"),
     "claude code": ("Exit code 1\n", "\n<system-reminder>\nMind the gap.\n</system-reminder>\n"),
 }
 every_frame = pytest.mark.parametrize(("before", "after"), FRAMES.values(), ids=FRAMES)
@@ -32,6 +38,9 @@ HITS = "".join(
     f"src/services/{word}/handler.py:{n}:\tcall({n},  '{word}') \n"
     for word in outputs.WORDS[:4]
     for n in range(1, 12)
+)
+STACK = "".join(
+    f"    called from the {word} stage, while it held the lock of the queue\n" for word in outputs.WORDS[:6]
 )
 
 
@@ -153,12 +162,41 @@ def test_hits_go_under_their_files_with_their_text_unaltered(compressor):
         ),
         ("start\n" + "waiting for the lock on the database\n" * 50, "[previous line repeated 49 more times]"),
         ("".join(f"[ci/build-linux] | {w} {n}\n" for w in outputs.WORDS for n in (1, 2)), "each start with"),
+        (
+            "".join(f"worker {w} stopped\n{STACK}" for w in outputs.WORDS[:3]),
+            "[5 more lines, the same as after",
+        ),
     ],
-    ids=["folders", "root", "repeats", "labels"],
+    ids=["folders", "root", "repeats", "labels", "stack"],
 )
 def test_what_lines_repeat_is_written_once(compressor, text, shown):
     view = compressor.compress(text, "./run all")
     assert (view.fidelity, shown in view.text, expand(view.text)) == ("lossless", True, text)
+
+
+def test_a_repeated_heading_stays_above_the_new_lines_under_it(compressor):
+    text = "".join(f"round {n}\n{STACK}\nhost db-06\n  disk {n} is new\n" for n in range(3))
+    view = compressor.compress(text, "./survey all")
+    assert ("more lines" in view.text, expand(view.text)) == (True, text)
+    assert all(f"host db-06\n  disk {n} is new" in view.text for n in range(3))
+
+
+@pytest.mark.parametrize(
+    "layout", ["{file}:7:{line}\n", "File: {file}\nL7: {line}\n---\n", "{file}:\n  Line 7: {line}\n\n"]
+)
+def test_a_root_is_shortened_in_the_names_of_hits_and_not_in_their_text(compressor, layout):
+    root = "/home/someone/projects/thing/"
+    line = f"include {root}lib/common.mk  "
+    text = "".join(layout.format(file=f"{root}{word}/rules.mk", line=line) for word in outputs.WORDS)
+    view = compressor.compress(text, 'grep {"pattern": "include"}')
+    assert ("…/amber/rules.mk" in view.text, view.text.count(line)) == (True, len(outputs.WORDS))
+    assert expand(view.text) == text
+
+
+def test_a_folder_that_an_editor_views_is_a_listing(compressor):
+    text = "".join(f"/workspace/shop/{a}/{b}.py\n" for a in outputs.WORDS[:6] for b in outputs.WORDS[:6])
+    view = compressor.compress(text, 'str_replace_editor {"command": "view", "path": "/workspace/shop"}')
+    assert (view.fidelity, expand(view.text)) == ("lossless", text)
 
 
 def test_colour_and_redrawn_progress_go(compressor):
@@ -176,6 +214,7 @@ LINES = [
     *("[a long label of a task] " + tail for tail in ("", "one", "src/a.py:1:x")),
     *("", "--", "12:x", "  indented", "a line that is long enough to be worth a remark", "…/x", "TEXT"),
     *("[previous line repeated 2 more times]", "[tuckaway: summary]", "Exit code 1", '{"a":<<TEXT}'),
+    "[2 more lines, the same as after the first occurrence of the line above]",
 ]
 
 
@@ -207,6 +246,16 @@ def test_every_tidied_view_expands_to_its_text(runs, tool, frame, in_a_string):
         ("git -C app show HEAD:Makefile", Output.FILE),
         ("curl -s https://example.org/raw/setup.py", Output.FILE),
         ('Edit {"file_path": "a.py", "old_string": "a"}', Output.FILE),
+        ('run_command {"CommandLine": "cat a.py", "Cwd": "/w"}', Output.FILE),
+        ('Bash {"command": "cat a.py", "path": "/w"}', Output.FILE),
+        ('exec {"command": "cat", "args": ["a.py"]}', Output.FILE),
+        ('shell {"script": "cat a.py"}', Output.FILE),
+        ('text_editor {"command": "view", "file_path": "a.py"}', Output.FILE),
+        ('read_file {"files": [{"path": "a.py"}]}', Output.FILE),
+        ('read_many_files {"include": ["src/**/*.ts"]}', Output.FILE),
+        ('read_resource {"uri": "file:///w/a.py"}', Output.FILE),
+        ('read_directory {"path": "src"}', Output.UNKNOWN),
+        ("unzip -p sources.jar Main.java", Output.UNKNOWN),
         ("git --no-pager diff main", Output.DIFF),
         ("grep -A40 'def run' a.py", Output.SEARCH),
         ("python -c 'print(open(\"a.py\").read())'", Output.UNKNOWN),
@@ -220,6 +269,20 @@ def test_every_tidied_view_expands_to_its_text(runs, tool, frame, in_a_string):
 )
 def test_a_call_says_what_it_prints(call, output):
     assert output_of(Call.parse(call)) is output
+
+
+@pytest.mark.parametrize(
+    ("tool", "more", "first"),
+    [
+        ("Read", {}, 1),
+        ("Read", {"offset": 40}, 40),
+        ("view_file", {"StartLine": 40}, 40),
+        ("read_file", {"offset": 40}, None),
+        ("read_file", {"line_range": "40-60"}, None),
+    ],
+)
+def test_a_reads_first_line_is_given_only_where_it_is_certain(tool, more, first):
+    assert Call(tool, {"path": "a.py", **more}).reads == (("a.py", first),)
 
 
 def test_the_call_outweighs_the_content(compressor):

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,10 @@ _TOOL_AND_ARGUMENTS = re.compile(r"\s*([\w.:/-]+)\s*\(?(\{.*\})\)?\s*", re.DOTAL
 _TOOL_AND_KEYWORDS = re.compile(r"\s*([\w.:/-]+)\((.*)\)\s*", re.DOTALL)
 _KEYWORD = re.compile(r"""(?:(\w+)["']?\s*[:=]\s*)?(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([\w./-]+))""")
 _COMMAND_IN_CODE = re.compile(r"""\b(?:command|cmd)["']?\s*[:=]\s*(["'`])((?:[^\\]|\\.)*?)\1""", re.DOTALL)
-_COMMAND_KEYS = ("command", "cmd", "commands")
+_COMMAND_KEYS = ("command", "cmd", "commands", "commandline", "keystrokes")
+_SHELL_TOOL = re.compile(r"(?:^|[_.:-])(?:bash|shell|terminal)$", re.IGNORECASE)
+_SHELL_TOOL_KEYS = ("script", "input", "code")
+"""These hold a command line only if the tool is a shell."""
 _RETRIEVE = re.compile(r"(?:^|[_.:/-])retrieve$")
 _RETRIEVE_ALONE = re.compile(r"(?:^|__|[.:/]|tuckaway[_-])retrieve$")
 _REF = re.compile(r"\b[0-9a-f]{16}\b")
@@ -79,23 +82,29 @@ class Call:
     @cached_property
     def strings(self) -> tuple[str, ...]:
         """Every text in the arguments, such as the content of a file that the call wrote."""
-        return tuple(_strings(self.arguments or self.given))
+        return tuple(files.strings_in(self.arguments or self.given))
 
     @cached_property
     def command(self) -> str:
         """The shell command line, if the call ran one."""
         if not self.tool:
             return self.text
-        if not self.arguments:  # a script that calls a shell tool, as in Codex's code mode
-            found = _COMMAND_IN_CODE.findall(self.given) if isinstance(self.given, str) else []
-            return "\n".join(_unescaped(command) for _, command in found)
-        if "path" in self.arguments:  # an editor, whose `command` is `view` or `create`
-            return ""
-        key = next((key for key in _COMMAND_KEYS if key in self.arguments), "")
-        value = self.arguments.get(key)
+        is_shell = _SHELL_TOOL.search(self.tool)
+        if not self.arguments:
+            text = self.given if isinstance(self.given, str) else ""
+            # A script may call a shell tool, as in Codex's code mode.
+            in_script = "\n".join(_unescaped(command) for _, command in _COMMAND_IN_CODE.findall(text))
+            return in_script or (text if is_shell and not text.startswith("{") else "")
+        action = self.arguments.get("action")
+        named = files.by_plain_name(action if isinstance(action, Mapping) else self.arguments)
+        keys = _COMMAND_KEYS + _SHELL_TOOL_KEYS if is_shell else _COMMAND_KEYS
+        key = next((key for key in keys if key in named), "")
+        value, rest = named.get(key), named.get("args")
         if isinstance(value, list):
             return "\n".join(map(str, value)) if key == "commands" else shlex.join(map(str, value))
-        return value if isinstance(value, str) else ""
+        if not isinstance(value, str) or (not is_shell and files.is_editor_action(value, named)):
+            return ""
+        return f"{value} {shlex.join(map(str, rest))}" if isinstance(rest, list) and rest else value
 
     @cached_property
     def pipelines(self) -> tuple[shell.Pipeline, ...]:
@@ -162,14 +171,6 @@ def is_set_up(pipeline: shell.Pipeline) -> bool:
     return pipeline[0].program in _SET_UP and (
         len(pipeline) == 1 or pipeline[0].program not in ("echo", "printf")
     )
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _strings(item)
 
 
 def _unescaped(literal: str) -> str:

@@ -1,7 +1,7 @@
 """Which files a call reads or writes, by the conventions that shells and agents' tools share."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,43 +9,30 @@ from .shell import Command, Pipeline
 
 _PRINTERS = {"cat", "bat", "head", "tail", "sed", "nl", "batcat", "less", "more", "type", "get-content", "gc"}
 _LINE_FILTERS = _PRINTERS | {
-    "grep",
-    "egrep",
-    "rg",
-    "awk",
-    "cut",
-    "tr",
-    "tee",
-    "sort",
-    "expand",
-    "tac",
-    "xargs",
+    *("grep", "egrep", "rg", "awk", "cut", "tr", "tee", "sort", "uniq", "expand", "tac", "xargs", "pr"),
+    *("fold", "select-object", "select", "select-string", "out-string", "foreach-object", "%"),
 }
-_LINE_FILTERS |= {
-    "select-object",
-    "select",
-    "select-string",
-    "out-string",
-    "foreach-object",
-    "%",
-    "pr",
-    "fold",
+_REWRITING_PRINTERS = {
+    *("awk", "gawk", "perl", "cut", "tac", "pr", "expand", "fold", "tr", "pygmentize", "highlight"),
+    *("git blame", "hg cat", "svn cat"),
 }
-_REWRITING_PRINTERS = {"awk", "gawk", "perl", "cut", "tac", "pr", "expand", "fold", "tr", "git blame"}
 _REMOTE = {"ssh", "docker", "podman", "kubectl", "oc"}
 _COUNT_OPTIONS = {"-n", "-c", "-w", "-v", "-totalcount", "-tail", "-first", "-last", "-encoding"}
 _LINE_RANGE = re.compile(r"(\d+)(?:,(\+?\d+|\$))?p")
 _READING_TOOL = re.compile(
-    r"(?:^|[_.:-])(?i:read|view|open|cat)(?![a-z])|(?i:(?:read|view|open|get|fetch)_?file|file_?content|^compress$)"
+    r"(?:^|[_.:-])(?i:read|view|open|cat)(?![a-z]|.?(?i:dir|folder|lint))"
+    r"|(?i:(?:read|view|open|get|fetch|show|load)_?(?:file|source)|file_?(?:content|read|view)|^compress$)"
 )
 _FILE_NAME = re.compile(r"[^\s*?]*(?:\.[A-Za-z]\w*|file|[/\\][\w-]+)")
 _SOURCE_URL = re.compile(
     r"https?://[^?#]*\.(?:pyi?|[cm]?[jt]sx?|go|rs|[ch](?:pp)?|java|kt|rb|sh|sql|md|rst|toml|ya?ml|tf)"
 )
-_WRITING_TOOL = re.compile(r"edit|write|patch|replace|create_?file|insert", re.IGNORECASE)
+_WRITING_TOOL = re.compile(r"edit|write|patch|replace|create_?file|insert|apply_?diff", re.IGNORECASE)
 _PATH_KEY = re.compile(r"path|(?<!pro)file(?!_?(?:text|content))", re.IGNORECASE)
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
-_FIRST_LINE_KEYS = ("offset", "start_line", "startLine", "line_start", "view_range")
+_IN_TAGS = re.compile(r"<path>(.*?)</path>")
+_FIRST_LINE_KEY = re.compile(r"start|offset|range|from|begin|tail|lines$")
+_COUNTS_FROM_ONE = re.compile(r"startline(?:oneindexed)?|linestart|lineoffset|viewrange|offset")
 
 
 class Read(NamedTuple):
@@ -110,9 +97,37 @@ def read_by_tool(tool: str, arguments: Mapping[str, object]) -> list[Read]:
     # One tool may both view and edit, and say which in an argument.
     if not (_READING_TOOL.search(tool) or arguments.get("command") == "view"):
         return []
-    start = next((arguments[key] for key in _FIRST_LINE_KEYS if arguments.get(key)), 1)
-    start = start[0] if isinstance(start, list) else start
-    return [Read(path, start if isinstance(start, int) and start > 0 else None) for path in _paths(arguments)]
+    first = _first_line_asked(tool, by_plain_name(arguments))
+    return [Read(path, first) for path in _paths(arguments)]
+
+
+def _first_line_asked(tool: str, named: Mapping[str, object]) -> int | None:
+    key = next((key for key, value in named.items() if value and _FIRST_LINE_KEY.search(key)), None)
+    if key is None:
+        return None if any(isinstance(value, list) for value in named.values()) else 1
+    value = named[key]
+    start = value[0] if isinstance(value, list) else value
+    # The tools that are called `read_file` do not agree on whether an offset counts from 0 or from 1.
+    is_certain = _COUNTS_FROM_ONE.fullmatch(key) and (tool, key) != ("read_file", "offset")
+    return start if is_certain and isinstance(start, int) and start > 0 else None
+
+
+def is_editor_action(command: str, arguments: Mapping[str, object]) -> bool:
+    """Whether a tool's `command` is a word such as `view` or `create`, to be applied to its file."""
+    return command.isidentifier() and any(map(_PATH_KEY.search, arguments))
+
+
+def by_plain_name(arguments: Mapping[str, object]) -> dict[str, object]:
+    """Tools spell one name as `start_line`, `startLine` and `StartLine`."""
+    return {str(key).replace("_", "").lower(): value for key, value in arguments.items()}
+
+
+def strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from strings_in(item)
 
 
 def written_by_tool(tool: str, arguments: Mapping[str, object]) -> list[str]:
@@ -131,12 +146,14 @@ def same_file(one: str, other: str) -> bool:
 
 
 def _paths(arguments: Mapping[str, object]) -> list[str]:
-    """The arguments that are called paths or files, or else those that look like one."""
-    named = [value for key, value in arguments.items() if _PATH_KEY.search(key)]
-    lists = (value if isinstance(value, list) else [value] for value in named or arguments.values())
-    texts = (item for items in lists for item in items if isinstance(item, str))
-    paths = [text for text in texts if "\n" not in text and "://" not in text]
-    return paths if named else list(filter(_FILE_NAME.fullmatch, paths))
+    """The arguments that are called paths or files, or else the strings that look like one."""
+    values = (value for key, value in arguments.items() if _PATH_KEY.search(key))
+    lists = (value if isinstance(value, list) else [value] for value in values)
+    named = [item for items in lists for item in items if isinstance(item, str)]
+    texts = named or (path for text in strings_in(arguments) for path in _IN_TAGS.findall(text) or [text])
+    paths = [text.removeprefix("file://") for text in texts if "\n" not in text]
+    paths = [path for path in paths if "://" not in path]
+    return paths if named else [path for path in paths if _FILE_NAME.fullmatch(path.replace("*", "x"))]
 
 
 def _printed_indirectly(pipeline: Pipeline) -> list[str]:
@@ -166,7 +183,7 @@ def _operands(command: Command) -> list[str]:
     operands = [
         word
         for before, word in pairwise(words)
-        if word and word[0] != "-" and before != "-e"
+        if word and word[0] not in "-+" and before != "-e"
         if not (takes_counts and before.lower() in _COUNT_OPTIONS)
     ]
     return operands[1:] if command.program in ("sed", "perl") and "-e" not in words else operands

@@ -12,8 +12,13 @@ _DIFFERS = {"diff", "git diff", "git show", "git format-patch", "git range-diff"
 _NO_DIFF = {"--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "--no-patch", "-s", "-q"}
 _PRINT_SETTINGS = {"env", "printenv", "set", "export", "alias", "locale", "mount", "lscpu", "make"}
 """Commands of one word whose output could pass for a file."""
-_SEARCH_TOOL = re.compile(r"grep|search_?file_?content|search_files", re.IGNORECASE)
-_OPENS_A_FILE = re.compile(r"\bopen\(|read_text\(|readFile|getsource|File\.read")
+_SEARCH_TOOL = re.compile(r"grep|search_?file|code(?:base)?_?search|search_?code|^rg$", re.IGNORECASE)
+_MAY_PRINT_A_FILE = re.compile(
+    r"\bopen\(|read_text\(|readFile|getsource|File\.read"  # from a script
+    r"|\b(?:[bgx]?z|zstd)cat |\bunzip -p|\btar \S*O|\bbase64 -+[dD]|\bdd if="  # from a wrapping
+    r"|\$\((?:cat |<)|(?:^|done )< ?[\w./]"  # by the shell itself
+    r"|^(?:\w+_editor|open|goto|scroll_\w+|edit)\b"  # by the commands that SWE-agent adds to its shell
+)
 
 
 class Output(IntEnum):
@@ -33,7 +38,7 @@ def output_of(call: Call) -> Output:
         if call.writes:  # an editor shows the lines that it changed, or failed to find
             return Output.FILE
         return Output.SEARCH if _SEARCH_TOOL.search(call.tool) else Output.UNKNOWN
-    if _may_be_a_tool(call) or _OPENS_A_FILE.search(call.command):
+    if _may_be_a_tool(call) or _MAY_PRINT_A_FILE.search(call.command):
         return max([Output.UNKNOWN, *map(printed_by, call.steps)])
     return max(map(printed_by, call.steps), default=Output.UNKNOWN)
 

@@ -22,7 +22,8 @@ _SCRIPT_FLAG = re.compile(r"-\w*c|-command|/c", re.IGNORECASE)
 _SHELLS = {"sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd"}
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{", "}"}
 _LAUNCHERS = {
-    *("sudo", "env", "time", "timeout", "nice", "nohup", "command", "exec", "stdbuf", "npx", "uvx", "bunx"),
+    *("sudo", "env", "time", "timeout", "nice", "nohup", "command", "exec", "stdbuf", "busybox"),
+    *("npx", "uvx", "bunx"),
     *("uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "pixi run", "conda run", "tuckaway run"),
     *("pnpm exec", "pnpm dlx", "yarn dlx", "npm exec", "bundle exec", "python -m"),
 }

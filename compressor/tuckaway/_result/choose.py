@@ -90,7 +90,7 @@ def _in_tables(shape: Shape, brief: Brief) -> Draft | None:
 
 
 def _tidied(shape: Shape, body: str, brief: Brief, *, hits: bool) -> Draft | None:
-    if not _may_be_tidied(shape, brief):
+    if (isinstance(shape, Nested) and not hits) or not _may_be_tidied(shape, brief):
         return None
     text, meaning = tidy(shape.source if body == shape.source.raw else Source(body), of_hits=hits)
     if text == body:
@@ -105,7 +105,7 @@ def _tidied(shape: Shape, body: str, brief: Brief, *, hits: bool) -> Draft | Non
 
 def _may_be_tidied(shape: Shape, brief: Brief) -> bool:
     source = shape.source
-    if isinstance(shape, Nested) or shape.kind == "binary" or not source.exact:
+    if shape.kind == "binary" or not source.exact:
         return False
     if len(source.plain.text) > _LONGEST_SCANNED:
         return False

@@ -50,7 +50,7 @@ def document_in(source: Source, brief: Brief) -> tuple[Document, str] | None:
 
 def _holds_data(path: str, source: Source, brief: Brief) -> bool:
     """Whether a file is a log or bulk data. Data that fits the budget may be a fixture, which gets edited."""
-    if _LOG_FILE.search(path):
+    if _LOG_FILE.search(path) or _lists_folder(path, source):
         return True
     if path.lower().endswith("json") and _is_printed_json(source):
         return True
@@ -62,6 +62,12 @@ def _holds_data(path: str, source: Source, brief: Brief) -> bool:
         shape = recognise(source)
         return shape.kind != "text" and not document.written_kind(shape)
     return bool(_MARKUP_FILE.search(path)) and not fits(source.raw, brief.ceiling, brief.encoding)
+
+
+def _lists_folder(path: str, source: Source) -> bool:
+    """A reading tool that is given a folder may list it."""
+    inside = sum(line.startswith(f"{path.rstrip('/')}/") for line in source.sample)
+    return 2 * inside > len(source.sample)
 
 
 def _is_printed_json(source: Source) -> bool:

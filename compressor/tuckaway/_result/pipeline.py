@@ -24,6 +24,7 @@ from .choose import of_document, of_output, summary, whole_form
 from .editable import document_in
 from .expand import END_OF_TABLES, EXACT, TIDIED, expands_to
 from .formats import recognise
+from .lossless.notation import OPENING
 from .parts import parts_of
 from .shapes.base import Shape
 from .shapes.records import Nested
@@ -91,8 +92,7 @@ def _in_frame(framed: Framed, brief: Brief) -> Draft:
     if draft.text is None:
         return draft
     text = before + draft.text + after
-    has_tables = draft.fidelity == "lossless" and draft.text.startswith("[tuckaway")
-    if has_tables and frame_in(text)[1] > len(text) - len(after):
+    if draft.text.startswith(OPENING) and frame_in(text)[1] > len(text) - len(after):
         text = before + draft.text + END_OF_TABLES + after
     return replace(draft, text=text)
 

@@ -19,24 +19,28 @@ _REACH = 4_000
 
 _TAG = r"(?:[\w-]*[_-])?(?:output|stdout|context|contents?|result|response|file|error)(?:[_-][\w-]+)?"
 _STATUS = (
-    r"(?:exit(?:ed with)?[ _](?:code|status)|return ?code|(?:process|command) (?:exited|running) with"
-    r"|wall time|signal:|background pids:|process group pgid:|error: \(none\)|shell cwd was reset"
-    r"|\[(?:the )?command (?:completed|finished)|\[current working directory|\[python interpreter)"
+    r"[\[(<]?(?:the )?(?:exit(?:ed with(?: exit)?)?[ _](?:code|status)|return ?code|wall time|cwd>"
+    r"|(?:process|command) (?:(?:exited|running) with|completed|finished|executed)"
+    r"|signal:|background pids:|process group pgid:|(?:error|stderr): \((?:none|empty)\)|shell cwd was reset"
+    r"|current (?:working )?directory:|python interpreter:|open file:|end of file|bash-\$)"
 )
+"""How a line starts in which a client tells how a command ran."""
 _OPENING_TAG = re.compile(
     rf"""\A (?P<fields> (?: <(?P<field>[\w-]+)> [^<]*+ </(?P=field)> \s*+ )*? )
          <(?P<tag>{_TAG}) (?:\ [^<>\n]*)? > \r?\n""",
     re.VERBOSE,
 )
 _CLOSING_TAG = re.compile(rf"(?:\r?\n)?</(?P<tag>{_TAG})>\s*\Z")
-_LABEL = r"(?:output|stdout):(?: ?\r?\n| )(?:(?:total output lines|warning: truncated output).*\n+)*"
+_LABEL = r"(?:(?:command )?output|stdout|observation|execution result of \S+|\[\w+ for .*\] result):"
+_LABEL += r"(?: ?\r?\n| )(?:(?:total output lines|warning: truncated output).*\n+)*"
 _PREAMBLE = re.compile(
     rf"(?:(?:command:|chunk id:|script \w+\n|{_STATUS})(?s:.*?)\n)??{_LABEL}|(?:{_STATUS}.{{0,80}}\n)+"
     r"|<(system[_-]\w+)>(?s:.*?)</\1>\n+",
     re.IGNORECASE,
 )
 _TRAILER = re.compile(
-    rf"\n(?:<(?P<tag>system[_-]\w+|\w+_metadata)>(?s:.*)</(?P=tag)>|(?:{_STATUS}.{{0,200}}\n?)++)\s*\Z",
+    rf"\n(?:<(?P<tag>system[_-]\w+|\w+_(?:metadata|details))>(?s:.*)</(?P=tag)>|<stderr>\s*</stderr>"
+    rf"|(?:{_STATUS}.{{0,200}}\n?)++)\s*\Z",
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"""\A(?:.{0,200}\n){0,5}?(?:[^\n{\["]{1,200}: ?)??(?=\{\s*"|\[\s*[{\["])""")

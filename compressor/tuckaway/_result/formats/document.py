@@ -20,9 +20,9 @@ _SYNTAX = (
     r"\#(?!\d)|//|/\*|\*|--|;;|%|\"|@\w|[(){}\]<\\]|\[[\w. \"-]*\]+$|\.[a-zA-Z\\]|\$[({]|[\w.]++\("
     r"|(?i:def|class|import|from|return|if|ifn?eq|else|elif|for|while|end|func|fn|let|var|const|package|use"
     r"|pub|public|private|select|create|insert|where|export|function|then|fi|do|done|try|raise|module)\b"
-    r"|(?:RUN|COPY|ENV) |.*(?:[;{(\[\\,]|\):| do| then)$|.* (?:=>|<-|::|:=|\+=) "
+    r"|(?:RUN|COPY|ENV) |.*(?:[;{(\[\\,]|\):| do| then)$|.* (?:=>|<-|:=|\+=) "
 )
-_CODE = _SYNTAX + r"|- |[\w.\[\]\"'$-]++\s*[:+|?]?=|[a-z][\w./-]*+:(?: \S|$)|.*[)}]$|.* (?:=|->) "
+_CODE = _SYNTAX + r"|- |[\w.\[\]\"'$-]++\s*[:+|?]?=|[a-z][\w./-]*+:(?: \S|$)|.*[)}]$|.* (?:=|->|::) "
 """Syntax, or a line that code shares with output, such as a name and its value."""
 _COLUMNS = r"(?:\S++(?: \S++)*+ {2,}+){3}\S"
 _PROSE = r".*?(?: [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12})"
