@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from fnmatch import fnmatchcase
@@ -131,9 +132,16 @@ def _folders_to_search() -> Iterator[str]:
     while folder != below:
         yield folder
         folder, below = os.path.dirname(folder), folder
+    yield _user_folder()
+
+
+def _user_folder() -> str:
+    if sys.platform == "linux":  # one rule, which is not worth a twentieth of every hook's time in imports
+        given = os.environ.get("XDG_CONFIG_HOME", "").strip()
+        return os.path.join(given if os.path.isabs(given) else os.path.expanduser("~/.config"), "tuckaway")
     from platformdirs import user_config_dir
 
-    yield user_config_dir("tuckaway", appauthor=False)
+    return user_config_dir("tuckaway", appauthor=False)
 
 
 def _described(mistake: Any) -> str:

@@ -27,7 +27,8 @@ _MOST_CHARACTERS_A_TOKEN = 10
 """With more than this in distinct lines for each token of the budget, text will not fit once tidied."""
 _PAGES = 3
 """The first page of a document may take this many budgets."""
-_CLIENT_CUT = r" (?:characters|chars|tokens|lines) (?:elided|truncated|omitted)"
+_CUT_WORDS = ("elided", "truncated", "omitted")
+_CLIENT_CUT = rf" (?:characters|chars|tokens|lines) (?:{'|'.join(_CUT_WORDS)})"
 """How a client says that it has itself left out the middle. A summary must not hide that."""
 
 
@@ -66,7 +67,12 @@ def summary(shape: Shape, brief: Brief, reason: str) -> Draft:
         from .summaries.document import first_page
 
         return replace(summary_of(shape, brief, first_page), reason=reason)
-    if len(shape.source.text) < _LONGEST_SCANNED and re.search(_CLIENT_CUT, shape.source.text):
+    text = shape.source.text
+    if (
+        len(text) < _LONGEST_SCANNED
+        and any(map(text.__contains__, _CUT_WORDS))
+        and re.search(_CLIENT_CUT, text)
+    ):
         brief = replace(brief, keep=f"{brief.keep}|{_CLIENT_CUT}" if brief.keep else _CLIENT_CUT)
     return replace(summary_of(shape, brief), reason=reason)
 

@@ -9,7 +9,6 @@ from itertools import pairwise
 from .signals import words_in
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"")
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|s|est|ly)$")
@@ -29,9 +28,10 @@ class Query:
         words = [word for word in _WORD.findall(text) if word not in _COMMON]
         self._words = {_ENDING.sub("", word) for word in (*words, *map("".join, pairwise(words)))}
         terms = {"".join(phrase).strip(): 3.0 for phrase in _QUOTED.findall(text)}
-        for run in _UNSPACED_RUN.findall(text):
+        parted = [text] if text.isascii() else re.split(f"([{_UNSPACED}]+)", text)  # slow to compile
+        for run in parted[1::2]:
             terms |= {run[at : at + 2]: 1.0 for at in range(max(len(run) - 1, 1))} | {run: 2.0}
-        for token in _UNSPACED_RUN.sub(" ", text).split():
+        for token in " ".join(parted[::2]).split():
             token = token.strip("\"'`?!,;:.()#？，。")
             parts = _WORD.findall(token)
             if len(parts) > 1 or any(map(str.isdigit, token)):

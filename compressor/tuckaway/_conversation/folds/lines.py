@@ -16,7 +16,8 @@ _MOST_COMPARED = 2_000
 VARIES = "apart from timings and addresses"
 # A step that took ten seconds or more may be news, so only shorter times are matched.
 _VARYING = re.compile(
-    r"\b(?:0x[0-9a-f]{8,16}|\d{1,4}(?:\.\d+)? ?[nµum]s|(?<![\d.])\d(?:\.\d+)? ?s(?:ec(?:ond)?s?)?)\b"
+    r"[0-9](?<!\w.)"  # `re` skips ahead to a leading class, and not to a \b
+    r"(?:(?<=0)x[0-9a-f]{8,16}|\d{0,3}+(?:\.\d++)?+ ?[nµum]s|(?<!\..)(?:\.\d++)?+ ?s(?:ec(?:ond)?s?)?)\b"
 )
 
 

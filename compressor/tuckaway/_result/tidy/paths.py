@@ -12,9 +12,9 @@ ELLIPSIS = "…/"
 _STEM = re.compile(r"[^\s:]+(?:::[^\s:\[]+)*::(?=\S)|[^\s:]*[^\s:/]/(?=[^\s:]+$)")
 """A test's file and class, or the folder of a path."""
 _STEM_HEADING = re.compile(r"\S+(?:/|::)")
-_ANYWHERE = r"(?:(?<![^\s(])|(?<=File \"))"
-"""Where a path starts. One after any other quote may be a string in a line of source."""
-_BEFORE_A_HIT = r"(?:^|(?<=^File: ))(?=\S+?(?::\d+:|-\d+-|:?$))"
+_ANYWHERE = r'[\s("](?:(?<!")|(?<=File "))'
+"""What stands before a path. One after any other quote may be a string in a line of source."""
+_BEFORE_A_HIT = r"\n(?:File: )?(?=\S+?(?::\d+:|-\d+-|:?$))"
 _FOLDERS = r"/?(?:[\w.@+~-]++/){2,}"
 _ROOT = re.compile(rf"\[{ELLIPSIS} stands for (\S+/)\]")
 
@@ -43,9 +43,9 @@ def with_stems(lines: list[str]) -> list[str]:
 
 def rooted(lines: list[str], start: str = _ANYWHERE) -> list[str]:
     """The folder that many paths start with, named once at the top."""
-    text = "\n".join(lines)
+    text = "\n" + "\n".join(lines)
     uses: Counter[str] = Counter()
-    for folders, times in Counter(re.findall(start + _FOLDERS, text, re.MULTILINE)).items():
+    for folders, times in Counter(re.findall(f"{start}({_FOLDERS})", text, re.MULTILINE)).items():
         for slash in re.finditer("/", folders[:LONGEST_PATH]):
             uses[folders[: slash.end()]] += times
 
@@ -55,8 +55,8 @@ def rooted(lines: list[str], start: str = _ANYWHERE) -> list[str]:
     root = max(uses, key=saved, default="")
     if not root or saved(root) < REMARK_SAVES or ELLIPSIS in text:
         return lines
-    shortened = re.sub(start + re.escape(root), ELLIPSIS, text, flags=re.MULTILINE)
-    return [f"[{ELLIPSIS} stands for {root}]", *shortened.split("\n")]
+    shortened = re.sub(f"({start}){re.escape(root)}", rf"\1{ELLIPSIS}", text, flags=re.MULTILINE)
+    return [f"[{ELLIPSIS} stands for {root}]", *shortened.split("\n")[1:]]
 
 
 def rooted_files(lines: list[str]) -> list[str]:
