@@ -300,6 +300,22 @@ def test_gemini_with_a_google_login(api, url, compressor):
     assert_summarised(compressor, api.received[-1].json["request"]["contents"][-1])
 
 
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/v1/projects/p/locations/global/publishers/anthropic/models/claude@1:rawPredict",
+        "/v1/projects/p/locations/global/publishers/anthropic/models/claude@1:streamRawPredict",
+        "/model/us.anthropic.claude-v1%3A0/invoke",
+        "/model/arn%3Aaws%3Abedrock%3Aprofile%2Fclaude/invoke-with-response-stream",
+    ],
+)
+def test_claude_in_a_cloud(api, url, compressor, path):
+    body = {"messages": anthropic_turn("cloud", LOG), "tools": [compressor.retrieve_tool("anthropic")]}
+    httpx2.post(url + path, json=body, timeout=30)
+    assert api.received[-1].path == "/base" + path
+    assert_summarised(compressor, api.received[-1].json["messages"][-1])
+
+
 def test_it_says_once_why_it_does_not_shrink(api, private_store, compressor):
     body = {"messages": anthropic_turn("why", LOG)}
     signed = json.dumps(body | {"tools": [compressor.retrieve_tool("anthropic")]}).encode()

@@ -66,7 +66,7 @@ class Desk:
         assert OLD in read and NEW in reread and len(reread) < len(plain.results[2]) / 2
         assert "FATAL" in log and len(log) < len(plain.results[3]) / 4 and "req-133 " in line
         assert re.search(r"tuckaway: \d requests. Tool results: .*% saved", printed), printed
-        assert "retrieve" not in printed
+        assert "does not offer" not in printed
         for name in (
             "host",
             "authorization",
@@ -196,12 +196,15 @@ def test_claude_code_sends_what_it_would_have_and_one_tool_more(desk, login):
     plain, wrapped = desk.compare(Claude, *CLAUDE, "--mcp-config", servers)
     before, after = plain[0].json, wrapped[0].json
     assert "ToolSearch" in [tool["name"] for tool in before["tools"]]
-    assert [tool for tool in after["tools"] if tool["name"] != "mcp__tuckaway__retrieve"] == before["tools"]
+    tools = {tool["name"]: tool for tool in after["tools"]}
+    assert "defer_loading" not in tools.pop("mcp__tuckaway__retrieve")
+    assert tools == {tool["name"]: tool for tool in before["tools"]}
     assert (after["model"], after.keys()) == (before["model"], before.keys())
 
 
 def test_claude_code_with_the_hook_installed_and_a_base_url_in_its_settings(desk):
     desk.env |= {"ANTHROPIC_API_KEY": "made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    desk.env["NO_PROXY"] = "127.0.0.1"
     with ModelApi() as gateway:
         settings = desk.write(".claude/settings.json", {"env": {"ANTHROPIC_BASE_URL": gateway.url + "/team"}})
         desk.run(*TUCKAWAY, "install", "claude-code")

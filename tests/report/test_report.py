@@ -129,6 +129,15 @@ def test_a_transcripts_text_stays_text(tmp_path):
     assert f"See {hostile[:-1]}?" in texts
 
 
+@pytest.mark.parametrize("time", ["0001-01-01T00:00:00Z", "9999-12-31T23:59:59-12:00", None])
+def test_a_placeholder_for_a_time_changes_no_figure(tmp_path, time):
+    records = claude_code(STEPS)
+    dated = figures(tmp_path, records)
+    records[1]["timestamp"] = time
+    assert figures(tmp_path, records)["cost_before"] == dated["cost_before"]
+    assert ", 2026-05-0" in report("run.jsonl", "--html", "page.html")
+
+
 def test_another_kind_of_file_is_named(tmp_path):
     assert "notes.jsonl: it has no record of" in report(write(tmp_path / "notes.jsonl", [{"a": 1}]), status=1)
 
@@ -152,8 +161,28 @@ def test_ageing_costs_what_the_benchmark_bills_for_the_same_requests(tmp_path):
     assert saved == pytest.approx(row["bill_saved"], abs=0.015)
 
 
-def test_signed_thinking_rules_ageing_out(tmp_path):
+def thinking_at(turns, signature="c2ln"):
     records = claude_code(READS)
-    records[1]["message"]["content"] = [{"type": "thinking", "thinking": "", "signature": "c2ln"}]
-    found = figures(tmp_path, records)
+    for turn in turns:
+        thought = {"type": "thinking", "thinking": "Hm.", "signature": signature}
+        records[1 + 3 * turn]["message"]["content"] = [thought]
+    return records
+
+
+@pytest.mark.parametrize("signature", ["c2ln", ""])
+def test_signed_thinking_at_every_turn_rules_ageing_out_and_it_says_so(tmp_path, signature):
+    found = figures(tmp_path, thinking_at(range(len(READS)), signature))
     assert (found["ageing"]["cost_after"], found["ageing"]["rewrites"]) == (found["cost_after"], 0)
+    assert "Signed thinking follows 39 results" in report(tmp_path / "run.jsonl")
+
+
+def test_with_some_signed_thinking_ageing_saves_what_it_would_have_live(tmp_path):
+    records, history = thinking_at([0, 5]), []
+    live = Compressor(settings=Settings(ageing=True))
+    for record in records:
+        history.append({key: record["message"][key] for key in ("role", "content")})
+        if record["type"] == "user":
+            sent = live.compress_messages(history)
+    texts = [message["content"][0]["content"] for message in sent[1:] if message["role"] == "user"]
+    assert ["put away" in text for text in texts[:6]] == [False] * 5 + [True]
+    assert figures(tmp_path, records)["ageing"]["tokens_after"] == sum(map(count_tokens, texts))

@@ -48,3 +48,4 @@ def report(paths: tuple[Path, ...], as_json: bool, html: Path | None) -> None:
             html.write_text(page(found), "utf-8", errors="replace")
         except OSError as error:
             raise TuckawayError(f"Cannot write {html}: {error.strerror}.") from None
+        click.echo(f"Wrote {html}", err=True)

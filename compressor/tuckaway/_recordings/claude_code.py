@@ -89,7 +89,8 @@ def _read_reply(thread: Thread, record: Mapping[str, Any]) -> None:
         if block["type"] == "tool_use":
             thread.call(block["id"], Call(text_of(block["name"]), block.get("input")))
         elif block["type"] in ("thinking", "redacted_thinking"):
-            turn.signed |= bool(block.get("signature") or block.get("data"))
+            # Claude signs all its thinking, but a transcript that was shared may have had that blanked.
+            turn.signed |= "claude" in turn.model or bool(block.get("signature") or block.get("data"))
         elif (text := text_of([block])) and text not in turn.said:
             turn.said.append(text)
 

@@ -79,9 +79,7 @@ class Transcripts:
         damaged = 0
         for line in self._lines(file):
             try:
-                record = json.loads(
-                    line
-                )  # unlike faster parsers, it takes the half characters that cuts leave
+                record = json.loads(line)  # faster parsers refuse the half characters that cuts leave
                 readers = (client(file, finished.append) for client in _CLIENTS if client.wrote(record))
                 if reader := reader or next(readers, None):
                     reader.read(record)

@@ -13,6 +13,8 @@ _DROPPED = 0.75
 _MOST_CHARACTERS = 8_000_000
 """More than any context window holds, so history was dropped without a record. It bounds memory too."""
 _TITLE_CHARACTERS = 100
+_YEARS = range(2020, 2200)
+"""A time outside these is a placeholder, such as the year 1 or 1970."""
 
 
 class Asked(NamedTuple):
@@ -156,4 +158,4 @@ def _time_of(timestamp: object) -> datetime | None:
         time = datetime.fromisoformat(str(timestamp))
     except ValueError:
         return None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return time.replace(tzinfo=time.tzinfo or UTC) if time.year in _YEARS else None

@@ -58,7 +58,7 @@ class Bill:
     """The billed tokens of each model that has no known price."""
     without_usage: int = 0
     sealed: int = 0
-    """The requests of contexts with signed thinking, where ageing cannot change what was sent."""
+    """The tool results that signed thinking came to follow, after which ageing must leave them alone."""
     output_cut_short: int = 0
     """The requests whose recorded output is far less than their reply."""
 
@@ -67,9 +67,11 @@ def bill_of(recording: Recording, settings: Settings) -> Bill:
     count = cache(lambda text: count_tokens(text, settings.tokenizer))
     conversation, requests = conversation_of(recording), list(requests_of(recording, count))
     bill = Bill(recording.session)
-    sealed = any(turn.signed for turn in recording.turns)
-    default = list(_replayed(requests, conversation, count, settings._with(ageing=False)))
-    aged = default if sealed else _replayed(requests, conversation, count, settings._with(ageing=True))
+    signed = {number for number, turn in enumerate(recording.turns) if turn.signed}
+    default, aged = (
+        _replayed(requests, conversation, count, settings._with(ageing=ageing), signed)
+        for ageing in (False, True)
+    )
     each_arm = (_as_recorded(requests, conversation, count), default, aged)
     by_part = _by_part(requests, conversation, count)
     for request, parts, *costs in zip(requests, by_part, *each_arm, strict=True):
@@ -82,14 +84,14 @@ def bill_of(recording: Recording, settings: Settings) -> Bill:
             bill.parts[part].add(cost)
         day = turn.time.astimezone().date().isoformat() if turn.time else ""
         bill.lines.append(Line(day, tuple(cost.dollars for cost in costs)))
-        if sealed:
-            bill.sealed += 1
         if not turn.usage:
             bill.without_usage += 1
         elif not any(request.rates):
             bill.unpriced[turn.model] += usage.input + usage.output
         if turn.usage and 2 * usage.output < turn.reply_characters // CHARACTERS_PER_TOKEN:
             bill.output_cut_short += 1
+    sealed_turns = recording.turns[: max(signed, default=-1) + 1]
+    bill.sealed = sum(len(turn.outputs) for turn in sealed_turns if not turn.copied)
     return bill
 
 
@@ -130,7 +132,11 @@ def _by_part(
 
 
 def _replayed(
-    requests: Sequence[Request], conversation: Conversation, count: Callable[[str], int], settings: Settings
+    requests: Sequence[Request],
+    conversation: Conversation,
+    count: Callable[[str], int],
+    settings: Settings,
+    signed_turns: set[int],
 ) -> Iterator[Cost]:
     definition = count(json.dumps(tool_definition("anthropic")))
     owners = [request for request in requests for _ in request.results]
@@ -138,7 +144,7 @@ def _replayed(
     saved: list[float] = []
     """For each result, the provider's tokens that its view leaves out."""
     whole = 0.0
-    changes = replay.requests(conversation, settings)
+    changes = replay.requests(conversation, settings, signed_turns)
     for request in requests:
         usage, rates, new = request.usage, request.rates, request.results
         cost = Cost(rates.of(usage), usage.input + usage.output)

@@ -50,6 +50,8 @@ def curves(
         shapes.append(_text(place(step, 0)[0], _BOTTOM + 20, steps[step], "middle"))
     for number, (name, values) in enumerate(series.items()):
         stroke, y = f'stroke="{COLOURS[number % len(COLOURS)]}" stroke-width="2"', _TOP + 8 + number * _ROW
+        if number and number % 2 == 0:  # so that a line shows through the next, where the two are equal
+            stroke += ' stroke-dasharray="7 4"'
         points = " ".join("{},{}".format(*place(*point)) for point in enumerate(values))
         shapes += [
             f'<polyline points="{points}" fill="none" {stroke}/>',

@@ -86,6 +86,7 @@ class Survey:
             ],
             "unpriced_tokens": dict(total.unpriced),
             "requests_without_usage": total.without_usage,
+            "results_before_signed_thinking": total.sealed,
             "damaged_lines": dict(self.transcripts.damaged_lines),
             "unread_files": self.transcripts.unread,
         }

@@ -117,8 +117,9 @@ def verdict(survey: Survey) -> str:
     client = Counter(run.session.client for run in survey.runs.values()).most_common(1)[0][0]
     command = client.split()[0].lower()
     if default < _SMALL_SAVING:
+        little = f"the saving is small: {default:.1%}" if default > 0 else "nothing is saved"
         return (
-            f"By default the saving is small: {default:.1%} {of}. With ageing it is {ageing:.1%}.\n"
+            f"By default {little}. With ageing, Tuckaway would have saved {ageing:.1%} {of}.\n"
             f"To try it: tuckaway wrap --ageing {command}"
         )
     more = f", and {ageing:.1%} with --ageing" if ageing > default + _WORTH_AGEING else ""
@@ -131,7 +132,8 @@ def notes(survey: Survey) -> Iterator[str]:
     if survey.priced:
         yield "On a subscription you pay in usage limits, not in these dollars."
     if total.sealed:
-        yield f"Ageing leaves {_counted(total.sealed, 'request')} alone: signed thinking fixes their history."
+        results = _counted(total.sealed, "result")
+        yield f"Signed thinking follows {results}. From then on ageing must leave them, and saves nothing."
     if total.unpriced:
         models = [f"{name or 'an unnamed model'} ({n:,} tokens)" for name, n in total.unpriced.most_common()]
         outcome = (
