@@ -158,7 +158,8 @@ def test_ageing_costs_what_the_benchmark_bills_for_the_same_requests(tmp_path):
     row = json.loads(billed)["methods"]["Tuckaway with ageing"]
     assert found["ageing"]["rewrites"] == row["rewrites_per_run"] > 0
     saved = 1 - found["ageing"]["cost_after"] / found["cost_before"]
-    assert saved == pytest.approx(row["bill_saved"], abs=0.015)
+    # The benchmark bills neither the definition of `retrieve` nor the framing around each result.
+    assert 0.85 * row["bill_saved"] < saved < row["bill_saved"]
 
 
 def thinking_at(turns, signature="c2ln"):

@@ -51,7 +51,7 @@ class Turn:
 
     @property
     def reply_characters(self) -> int:
-        return sum(map(len, self.said)) + sum(len(asked.call.text) for asked in self.calls)
+        return sum(map(len, self.said)) + sum(len(text) for _, call in self.calls for text in call.strings)
 
 
 @dataclass

@@ -22,6 +22,7 @@ _TELLING_TOKENS = 500
 """Smaller results say little about the provider's tokenizer: the framing around them weighs too much."""
 _LIKELY_SCALES = (0.7, 2.0)
 _FIVE_MINUTES, _HOUR, _DAY = 300, 3_600, 86_400
+_HOUR_WRITE = 2.0
 _FREE = Rates(0, 0, 0, 0, 0)
 
 
@@ -106,18 +107,16 @@ def conversation_of(recording: Recording) -> Conversation:
             result.other_characters, result.expired, between = between, expired, 0
             results.append(result)
         between += turn.reply_characters
-    return Conversation(results, len(turns), cache_seconds=seconds)
+    write = _HOUR_WRITE if seconds == _HOUR else Conversation.cache_write
+    return Conversation(results, len(turns), cache_seconds=seconds, cache_write=write)
 
 
 def _cache_seconds(recording: Recording) -> int:
     """The pause after which the proxy would have known that the cache had expired."""
     if recording.session.client != ClaudeCode.name:
         return _DAY
-    return (
-        _HOUR
-        if any(turn.usage and turn.usage.cache_written_1h for turn in recording.turns)
-        else _FIVE_MINUTES
-    )
+    for_an_hour = any(turn.usage and turn.usage.cache_written_1h for turn in recording.turns)
+    return _HOUR if for_an_hour else _FIVE_MINUTES
 
 
 def _usual_scale(turns: Sequence[Turn], tokens: Sequence[int]) -> float:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .._text.wording import counted
 from . import kinds
 from .bill import AGEING, DEFAULT, RECORDED, Cost
 from .survey import Survey
@@ -35,7 +36,7 @@ def as_text(survey: Survey) -> str:
 
 def headline(survey: Survey) -> str:
     clients = Counter(run.session.client for run in survey.runs.values())
-    runs = " and ".join(_counted(count, f"{client} run") for client, count in sorted(clients.items()))
+    runs = " and ".join(counted(count, f"{client} run") for client, count in sorted(clients.items()))
     days = sorted(filter(None, survey.days))
     period = f", {' to '.join(dict.fromkeys((days[0], days[-1])))}" if days else ""
     recorded = survey.total.arms[RECORDED]
@@ -44,7 +45,7 @@ def headline(survey: Survey) -> str:
         if survey.priced
         else f"{recorded.billed_tokens:,.0f} tokens"
     )
-    return f"{runs}{period}: {_counted(survey.requests, 'request')}, {size}."
+    return f"{runs}{period}: {counted(survey.requests, 'request')}, {size}."
 
 
 def measure(survey: Survey, cost: Cost) -> float:
@@ -132,7 +133,7 @@ def notes(survey: Survey) -> Iterator[str]:
     if survey.priced:
         yield "On a subscription you pay in usage limits, not in these dollars."
     if total.sealed:
-        results = _counted(total.sealed, "result")
+        results = counted(total.sealed, "result")
         yield f"Signed thinking follows {results}. From then on ageing must leave them, and saves nothing."
     if total.unpriced:
         models = [f"{name or 'an unnamed model'} ({n:,} tokens)" for name, n in total.unpriced.most_common()]
@@ -143,12 +144,12 @@ def notes(survey: Survey) -> Iterator[str]:
         )
         yield f"No price is known for {_some(models)}. {outcome}."
     if total.without_usage:
-        yield f"Not billed here: {_counted(total.without_usage, 'request')} with no recorded usage."
+        yield f"Not billed here: {counted(total.without_usage, 'request')} with no recorded usage."
     if total.output_cut_short > _MANY_CUT_SHORT * survey.requests:
         replies = f"{total.output_cut_short:,} of the replies"
         yield f"The client recorded usage before {replies} had ended, so output cost more than is shown."
     if damaged := transcripts.damaged_lines:
-        yield f"Skipped {_counted(damaged.total(), 'torn or damaged line')} in {_some(list(damaged))}."
+        yield f"Skipped {counted(damaged.total(), 'torn or damaged line')} in {_some(list(damaged))}."
     if unread := [f"{file} ({cause})" for file, cause in transcripts.unread.items()]:
         yield f"Could not read {_some(unread)}."
 
@@ -163,10 +164,6 @@ def _share_saved(survey: Survey, arm: str) -> float:
 
 def _saved(before: float, after: float) -> float:
     return 1 - after / before if before else 0
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _some(names: Sequence[str]) -> str:

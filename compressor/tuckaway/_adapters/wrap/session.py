@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.request import getproxies
 
 from ..._compressor import Compressor
+from ..._text.wording import counted
 from .. import child
 from ..proxy.meter import Meter
 from ..proxy.server import Proxy
@@ -99,7 +100,7 @@ def _notices_held_back() -> Iterator[None]:
 def _summary(meter: Meter) -> str:
     if not meter.requests:
         return "No model answered a request through the proxy, so nothing was saved."
-    requests = f"{meter.requests:,} request{'' if meter.requests == 1 else 's'}"
+    requests = counted(meter.requests, "request")
     before, after, spent = meter.tokens_before, meter.tokens_after, meter.spending
     if not before:
         return f"{requests}, with no tool results to shrink."
