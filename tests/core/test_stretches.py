@@ -19,6 +19,11 @@ def bash(command, text):
     return "Bash", {"command": command}, text
 
 
+def grep(lines, word):
+    hits = (f"{number}:{line}" for number, line in enumerate(lines, 1) if word in line)
+    return bash(f"grep -n {word} app.py", "\n".join(hits))
+
+
 def edit(old, new, text="Done.", **flags):
     return "Edit", {"file_path": "app.py", "old_string": old, "new_string": new}, text, flags
 
@@ -39,6 +44,19 @@ def test_a_pointer_names_the_file_the_lines_and_the_call(compressor):
     assert first == f"     1→{FILE[0]}"
     assert pointer.startswith("[tuckaway: lines 2-")
     assert "of app.py continue as in the result of the earlier call `cat app.py`" in pointer
+
+
+def test_hits_in_a_file_just_read_are_given_by_number_unless_it_has_changed(compressor):
+    search = grep(FILE, "limit")
+    numbers = [hit.partition(":")[0] for hit in search[2].split("\n")]
+    pointer = f"22 more hits, as in the result of the earlier call `Read app.py`, on its lines {numbers[1]} "
+    assert pointer in last_view(compressor, read(FILE), search)
+    assert last_view(compressor, read(["import os", *FILE]), search) == search[2]
+
+
+def test_a_write_by_the_shell_is_not_named_like_a_read(compressor):
+    write = bash("cd /work && cat > app.py <<'EOF'\n" + "\n".join(FILE) + "\nEOF", "")
+    assert "the earlier call `cat > app.py <<'EOF'`" in last_view(compressor, write, read(FILE))
 
 
 def test_a_reread_shows_the_changed_line_in_its_place_and_says_how_far_the_rest_moved(compressor):
@@ -88,7 +106,7 @@ def random_run(seed):
     for _ in range(14):
         start = rng.randrange(len(lines) - 20)
         end = rng.randrange(start + 5, len(lines))
-        action = rng.randrange(7)
+        action = rng.randrange(8)
         if action == 0:
             new = code(rng.random(), 2)
             yield edit("\n".join(lines[start : start + 6]), "\n".join(new))
@@ -101,6 +119,8 @@ def random_run(seed):
             yield bash("cat -n app.py", numbered(lines, form="{:6}\t{}"))
         elif action == 4:
             lines[start:start] = lines[end - 12 : end]  # the same lines in two places
+        elif action == 5:
+            yield grep(lines, "request")
         else:
             yield read(lines[start:end], start + 1)
 

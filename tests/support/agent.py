@@ -40,12 +40,13 @@ def results(messages):
     return [message["content"][0]["content"] for message in messages[2::2]]
 
 
-_GUTTER = re.compile(r"( *)(\d+)(→|\t|: |[:-])")
+_GUTTER = re.compile(r"( *)(\d+)(→|\t|[:-])")
 _POINTER = re.compile(
     r"\[tuckaway: (?:lines (?P<first>\d+)-(?P<last>\d+)|"
     r"(?P<count>\d+) (?P<sign>added |removed |context )?lines)(?: of \S+)? "
     r"continue (?P<exactly>exactly )?as in the (?P<part>result|arguments) of (?P<call>.*?call(?: `.*`)?)"
 )
+_HITS = re.compile(r"\[tuckaway: \d+ more hits, as in the result of (.*`), on its lines ([\d ]+)")
 _CALL = re.compile(r"the (?:earlier|previous|(\d+)\w\w previous) call `(.*)`")
 
 
@@ -74,6 +75,11 @@ def _follow(at, uses, shown):
         return base
     lines, whole, base = shown[at].split("\n"), [], None
     for index, line in enumerate(lines):
+        if hits := _HITS.match(line):
+            there = filter(None, map(_GUTTER.match, shown[_named(hits[1], at, uses)].split("\n")))
+            by_number = {gutter[2]: _bare(gutter.string) for gutter in there}
+            whole += [f"{number}:{by_number[number]}" for number in hits[2].split()]
+            continue
         if not (pointer := _POINTER.match(line)):
             whole.append(line)
             continue
@@ -123,7 +129,7 @@ def _renumbered(text):
             gutter = None
         elif gutter and not own:
             line = _like(gutter, 1) + line
-        elif gutter:
+        elif gutter and own[3] in "→\t":  # a search skips lines, and a read does not
             line = _like(gutter, 1) + line[own.end() :]
             assert int(own[2]) == int(gutter[2]) + 1
         lines.append(line)

@@ -98,7 +98,7 @@ class Planner:
     def _may_be_a_file(self, result: Result, draft: Draft) -> bool:
         """Configuration is laid out on lines, and is not a list of records."""
         text, settings = result.text.strip(), self._settings
-        laid_out = draft.kind in ("json", "yaml", "xml") and "\n" in text and not text.startswith("[")
+        laid_out = draft.kind in ("json", "yaml", "xml", "html") and "\n" in text and not text.startswith("[")
         return laid_out and fits(text, settings.verbatim_ceiling, settings.tokenizer)
 
     def _first_that_holds(self, entries: Sequence[Sent], result: Result) -> Sent | None:

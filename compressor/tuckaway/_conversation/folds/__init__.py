@@ -1,7 +1,8 @@
 """The view of a result in a conversation: what the model can already see is not sent again.
 
-`stretches` points at lines that stand written out in the request, from any tool. `changes` gives a rerun of a
-command, or a poll, as its difference from an earlier result. The cheapest form wins.
+`stretches` points at lines that stand written out in the request, from any tool, and `hits` at single lines
+of a recent read. `changes` gives a rerun of a command, or a poll, as its difference from an earlier result.
+The cheapest form wins.
 """
 
 import re
@@ -17,6 +18,7 @@ from ..._text.gutters import Lines, thinned
 from ..._text.source import Source
 from ..._text.tokens import fits
 from .changes import Changes
+from .hits import fold_hits
 from .seen import Seen, is_distinct, is_search
 from .stretches import fold_stretches
 
@@ -66,16 +68,15 @@ def _shortened(
 ) -> Draft | None:
     """A view less the stretches that were seen, and most of its line numbers."""
     draft, text, whole = None, form.text or source.raw, form.fidelity != "summary"
+    bases: tuple[str, ...] = ()
     if fold := fold_stretches(text, result, brief, seen, loosely=loosely, with_ref=whole):
-        text, reason = fold.text, "the model can already see some of its lines"
-        draft = replace(
-            form,
-            fidelity="fold" if whole else "summary",
-            text=text,
-            tokens=None,
-            bases=fold.bases,
-            reason=reason,
-        )
+        text, bases = fold
+    if whole and is_search(result.call) and (fold := fold_hits(text, result, seen)):
+        text, bases = fold.text, (*bases, *fold.bases)
+    if bases:
+        reason = "the model can already see some of its lines"
+        draft = replace(form, text=text, tokens=None, bases=bases, reason=reason)
+        draft = replace(draft, fidelity="fold") if whole else draft
     if whole and result.call and _numbers_its_lines(result.call, form.editable):
         thin = thinned(text, is_search(result.call))
         if len(thin) + _THINNING_SAVES <= len(text):

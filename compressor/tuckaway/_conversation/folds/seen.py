@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from ..._model.call import Call
@@ -76,6 +76,17 @@ class Seen:
         passage = self._passages.get(key)
         return passage and (passage, self._places[key])
 
+    def reads_since(self, turn: int) -> Iterator[Passage]:
+        """The reads of single files that are still shown, from the latest back."""
+        for earlier in takewhile(lambda earlier: earlier.result.turn >= turn, reversed(self.earlier)):
+            shown = earlier.shown
+            if (
+                len(earlier.result.call.reads) == 1
+                and earlier.sent.complete
+                and len(shown) <= _LONGEST_PASSAGE
+            ):
+                yield Passage(earlier, _indexed(shown, False)[0], is_argument=False)
+
     def name(self, base: Result, current: Result) -> str:
         """A call as the model saw it. The same call may have been made often."""
         if _same_call(base, current):
@@ -124,10 +135,14 @@ def runs_of(lines: list[str]) -> Iterator[tuple[int, int]]:
 
 def label_of(call: Call, *, whole_paths: bool = False) -> str:
     """A command, or a tool and its file, in few words."""
-    if (paths := _paths(call)) and (call.writes or not call.command):
+    paths, command = _paths(call), _CHANGE_OF_FOLDER.sub("", call.command)
+    opening = command.partition("\n")[0]
+    if call.writes and paths[0] in opening:
+        label = opening  # what follows is the text that it writes
+    elif paths and (call.writes or not command):
         label = " ".join((call.program, *(paths if whole_paths else map(file_name, paths))))
     else:
-        label = _CHANGE_OF_FOLDER.sub("", call.command) or call.text
+        label = command or call.text
     return clip_middle(" ".join(label[: 20 * _LONGEST_LABEL].split()), _LONGEST_LABEL)
 
 
