@@ -16,7 +16,7 @@ _SEARCH_TOOL = re.compile(r"grep|search_?file|code(?:base)?_?search|search_?code
 _MAY_PRINT_A_FILE = re.compile(
     r"\bopen\(|read_text\(|readFile|getsource|File\.read"  # from a script
     r"|\b(?:[bgx]?z|zstd)cat |\bunzip -p|\btar \S*O|\bbase64 -+[dD]|\bdd if="  # from a wrapping
-    r"|\$\((?:cat |<)|(?:^|done )< ?[\w./]"  # by the shell itself
+    r"|\$\((?:cat |< ?)[\w./]|(?:^|done )< ?[\w./]"  # by the shell itself
     r"|^(?:\w+_editor|open|goto|scroll_\w+|edit)\b"  # by the commands that SWE-agent adds to its shell
 )
 
