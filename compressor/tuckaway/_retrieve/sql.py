@@ -28,7 +28,7 @@ from .._result.summaries.cells import cell_text
 from .._text.clip import clip
 from .._text.source import Source
 from .._text.wording import counted
-from .sql_spelling import forgive, quoted
+from .sql_spelling import forgive, holds_text, quoted
 
 _SOURCES = re.compile(r"(?i)\b(?:from|join)\b\W*(\w+(?:(?:\s+as)?(?:\s+\w+)?\s*,)?)")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
@@ -72,6 +72,8 @@ class Database:
         outcome = _run(query.sql, image, characters)
         if "error" in outcome:
             raise TuckawayError(f"SQL error: {clip(outcome['error'], 300)}. {self._schema(named)}")
+        if outcome["text_added"] and not query.has_warned:
+            notes.append(holds_text("what is added up", outcome["text_added"]))
         notes = list(dict.fromkeys(notes + query.notes))
         if not outcome["rows"]:
             sizes = [f"{table.size:,} rows of {table.name}" for table in named[:5]]
@@ -181,7 +183,9 @@ def _typed(cells: Sequence[Cell]) -> tuple[str, Sequence[object]]:
     """A column's affinity and values. Text that spells numbers compares as numbers, if that alters none."""
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {str, bytes}:  # as text, "n/a" would be the column's maximum
-        cells = [None if type(cell) is str and cell.lower() in NO_NUMBER else cell for cell in cells]
+        cells = [
+            None if type(cell) is str and (not cell or cell.lower() in NO_NUMBER) else cell for cell in cells
+        ]
     if kinds == {str} and not all(_is_plain_number(cell) for cell in cells if type(cell) is str and cell):
         return "text", cells
     values = [_number(cell) if kinds == {str} or type(cell) is bytes else cell for cell in cells]

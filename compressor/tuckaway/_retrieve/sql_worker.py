@@ -15,6 +15,7 @@ _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION,
 _FORBIDDEN_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
 
 _regex_errors: list[str] = []
+_text_added: list[str] = []
 
 
 def main() -> None:
@@ -46,6 +47,7 @@ def _confined(image: bytes) -> sqlite3.Connection:
     connection.create_function("regexp", 2, _regexp, deterministic=True)
     for arguments in (2, 3):
         connection.create_function("regexp_extract", arguments, _regexp_extract, deterministic=True)
+    connection.create_function("added", 1, _added)
     connection.set_authorizer(_authorize)
     return connection
 
@@ -63,7 +65,23 @@ def _rows(cursor: sqlite3.Cursor, characters: int) -> dict[str, Any]:
         characters -= sum(len(value) if isinstance(value, str | bytes) else 1 for value in row) + 1
         if characters <= 0:
             break
-    return {"columns": [column[0] for column in cursor.description or ()], "rows": rows}
+    return {
+        "columns": [column[0] for column in cursor.description or ()],
+        "rows": rows,
+        "text_added": _text_added[:1],
+    }
+
+
+def _added(value: object) -> object:
+    """Note text on its way into a sum. A blank is no number, where SQLite would average it as zero."""
+    if isinstance(value, str):
+        if value.strip() in ("", "-"):
+            return None
+        try:
+            float(value.encode())
+        except ValueError:
+            _text_added.append(value[:100])
+    return value
 
 
 @lru_cache(8)

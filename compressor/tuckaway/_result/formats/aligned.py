@@ -29,6 +29,8 @@ _FEWEST_IN_PLACE = 0.25
 _NEARLY_ALL = 0.9
 _FEWEST_LINES = 3
 _RARE_LABELS = 0.03
+_FEW_WORDS = 3
+"""Uneven lines need more than this in common to be rows that end in free text."""
 _FEW_GAPS = 1
 _GLANCE = 16
 _CHANCE_SIGHTINGS = 3
@@ -81,14 +83,11 @@ def parse_headless(source: Source, *, padded: bool = True) -> Rows | None:
     if len(sample) < _FEWEST_LINES:
         return None
     cuts = Edges(sample).cuts()
-    [(words, count)] = Counter(len(line.split()) for line in sample).most_common(1)
+    counts = sorted(len(line.split()) for line in sample)
+    words = counts[len(counts) // 20]  # what all lines but a few have
     layout = Layout(cuts, sample) if cuts else None
-    longer = 0 if padded else sum(len(line.split()) > words for line in sample)  # they end in free text
-    if (
-        count + min(longer, count / 2) >= 0.95 * len(sample)
-        and words > len(cuts) + 1
-        and not (padded and not cuts)
-    ):
+    is_even = counts.count(words) >= _NEARLY_ALL * len(counts)
+    if words > len(cuts) + 1 and (is_even and cuts if padded else is_even or words > _FEW_WORDS):
         layout = Layout(range(1, words), sample, by_words=True)
     if not layout or len(layout.rows) < 0.6 * len(sample) or layout.disorder > _MOST_DISORDER:
         return None
@@ -222,9 +221,9 @@ def _read(lines: _Lines, layout: Layout, header: list[str] | None, start: int) -
         else:
             unsure.append(index)
     gaps = sum(index - 1 not in rows and not lines[index - 1] for index in rows if index)
-    if (
-        gaps > _FEW_GAPS + len(rows) / (10 if header else 100) or repeats > len(rows) / 2
-    ):  # paragraphs, or groups under headings
+    is_ruled = header and is_rule(lines[start + 1])
+    are_paragraphs = not is_ruled and gaps > _FEW_GAPS + len(rows) / (10 if header else 100)
+    if are_paragraphs or repeats > len(rows) / 2:
         return None
     rows = {index: cells for index, cells in rows.items() if not unsure or index < unsure[0]}
     caveats = join_wrapped(rows)

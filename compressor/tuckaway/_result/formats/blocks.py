@@ -48,11 +48,16 @@ def parse(source: Source) -> Rows | None:
         deadline.check()
         heading = {"heading": lines[start - 1].strip()} if lead else {}
         records[start] = heading | blocks.record(range(start, end), stray)
+    # A block at either end that lacks most of the usual keys is about the whole, or was cut off.
+    for start, end in ((starts[0], starts[1]), (starts[-1], len(lines))) if len(starts) > 2 else ():
+        if 2 * len(records[start].keys() & usual) < len(usual):
+            del records[start]
+            stray = sorted({*stray, *(index for index in range(start, end) if not _is_gap(lines[index]))})
     merged = sum(record.get(usual[1], "").count("\n") > 0 for record in records.values())
     caveats = (
         [f"{merged:,} rows repeat a key, and may each be several records."] if 0 < merged < size / 2 else []
     )
-    return _shape(source, records, stray, caveats)
+    return _shape(source, records, stray, starts[0], caveats)
 
 
 def parse_pairs(source: Source, *, logs: bool = False) -> Rows | None:
@@ -63,7 +68,7 @@ def parse_pairs(source: Source, *, logs: bool = False) -> Rows | None:
         return None
     read = {index: _pairs(line) for index, line in enumerate(lines) if line.strip()}
     stray = [index for index, record in read.items() if not record]
-    return _shape(source, {index: record for index, record in read.items() if record}, stray, [])
+    return _shape(source, {index: record for index, record in read.items() if record}, stray, 0, [])
 
 
 def _pairs(line: str) -> Record:
@@ -132,9 +137,11 @@ def _is_gap(line: str) -> bool:
     return not line.strip() or is_rule(line) or line.startswith(("***", "-[ "))
 
 
-def _shape(source: Source, records: dict[int, Record], stray: list[int], caveats: list[str]) -> Rows | None:
+def _shape(
+    source: Source, records: dict[int, Record], stray: list[int], start: int, caveats: list[str]
+) -> Rows | None:
     keys = list(dict.fromkeys(key for record in records.values() for key in record))
     if not 1 < len(keys) <= _MOST_KEYS:
         return None
     columns = [[record.get(key, "") for record in records.values()] for key in keys]
-    return rows_shape(source, Grid(keys, columns, array("q", records), stray, min(records)), caveats)
+    return rows_shape(source, Grid(keys, columns, array("q", records), stray, start), caveats)

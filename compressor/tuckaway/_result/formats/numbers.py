@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..shapes.table import NO_NUMBER
 
+_SAMPLE = 50
 _FEWEST_TELLING = 3
 _GROUPS = " '’"
 _DECIMAL_POINT = re.compile(rf"-?(?:[0-9]+|[1-9]\d{{0,2}}(?:[,{_GROUPS}]\d{{3}})+)(?:\.\d+)?")
@@ -14,29 +15,47 @@ _FROM_POINT = str.maketrans("", "", "," + _GROUPS)
 _FROM_COMMA = str.maketrans(",", ".", "." + _GROUPS)
 
 
-def respell(header: Sequence[str], columns: list[list[str]]) -> list[str]:
-    """Spell such columns plainly, so that they compare as numbers. Returns what a reader must be told."""
-    remarks = []
+def respell(header: Sequence[str], columns: list[list[str]]) -> tuple[list[str], list[str]]:
+    """Spell such columns plainly, so that they compare as numbers. Returns what was done, and any doubts."""
+    remarks, doubts = [], []
     for name, cells in zip(header, columns, strict=True):
-        first = _plain(next((cell for cell in cells if cell and cell.lower() not in NO_NUMBER), ""))
-        if not (_DECIMAL_POINT.fullmatch(first) or _DECIMAL_COMMA.fullmatch(first)):
+        some = list(_plain_cells(cells[:: len(cells) // _SAMPLE + 1]).values())
+        point, comma = _spellings(some)
+        if not (point or comma):
             continue
         text = "".join(cells)
-        if text.isascii() and not any(mark in text for mark in "," + _GROUPS):
+        has_marks = not text.isascii() or any(mark in text for mark in "," + _GROUPS)
+        if not (has_marks or (comma and "." in text)):
             continue
-        plain = {cell: _plain(cell) for cell in set(cells) if cell and cell.lower() not in NO_NUMBER}
-        point, comma = (all(map(s.fullmatch, plain.values())) for s in (_DECIMAL_POINT, _DECIMAL_COMMA))
-        has_commas = any("," in cell for cell in plain.values())
-        # Three decimals are printed for every value, or differ in length. Thousands skip the small values.
-        small = sum("," not in cell for cell in plain.values())
-        if point and comma and has_commas and min(small, len(plain) - small) < _FEWEST_TELLING:
+        plain = _plain_cells(cells)
+        point, comma = _spellings(plain.values())
+        has_commas = "," in text
+        if point and comma and not has_marks:
+            if _skips_small_values(plain.values(), "."):
+                doubts.append(f"Warning: the points in {name} were read as decimal, but may mark thousands.")
+        elif point and comma and has_commas and not _skips_small_values(plain.values(), ","):
             remarks.append(f"{name} is text, since its commas could mark thousands or decimals.")
-        elif point or comma:
+        elif has_marks and (point or comma):
             change = "Thousands separators are left out" if point else "Decimal commas are shown as points"
             remarks.append(f"{change if has_commas else 'Numbers are spelled plainly'} in {name}.")
             marks = _FROM_POINT if point else _FROM_COMMA
             cells[:] = [plain[cell].translate(marks) if cell in plain else cell for cell in cells]
-    return remarks
+    return remarks, doubts
+
+
+def _plain_cells(cells: Sequence[str]) -> dict[str, str]:
+    return {cell: _plain(cell) for cell in set(cells) if cell and cell.lower() not in NO_NUMBER}
+
+
+def _spellings(cells: Collection[str]) -> tuple[bool, bool]:
+    """Whether all are numbers with a decimal point, and whether all are with a decimal comma."""
+    return all(map(_DECIMAL_POINT.fullmatch, cells)), all(map(_DECIMAL_COMMA.fullmatch, cells))
+
+
+def _skips_small_values(cells: Collection[str], mark: str) -> bool:
+    """As a mark of thousands does. Three decimals would be printed for every value, or vary in length."""
+    marked = sum(mark in cell for cell in cells)
+    return min(marked, len(cells) - marked) >= _FEWEST_TELLING
 
 
 def _plain(cell: str) -> str:

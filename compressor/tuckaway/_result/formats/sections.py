@@ -1,11 +1,15 @@
-"""One listing in several tables, each under a header of its own, as `netstat` and `kubectl get all` print."""
+"""Output with several tables, each under a header of its own.
+
+Those that list the same kind of thing, as the parts of `netstat` or `kubectl get all` do, become one table.
+Any others are left out, and SQL says so.
+"""
 
 from collections.abc import Callable
 from itertools import pairwise
 
 from ..._text.source import Source
 from ..shapes.records import Rows
-from ..shapes.table import Table
+from ..shapes.table import LINE, Table
 from .aligned import could_head
 from .tables import RULE_MARKS, TITLE_LINES, is_figure, is_rule
 
@@ -13,54 +17,80 @@ Parse = Callable[[Source], Rows | None]
 
 _FEWEST_COLUMNS = 3
 _MOST_SECTIONS = 30
-_MOST_LEFT_OUT = 0.25
+_FEWEST_KEPT = 0.5
+"""The share of all lines that the table must hold."""
 
 
 def starts(lines: list[str]) -> list[int]:
-    """Where each table starts, if there are headers that begin with one word and then differ."""
+    """Where each table starts, if there are headers that differ."""
 
     def is_header(index: int) -> bool:
-        words = [word for word in lines[index].split() if word.strip(RULE_MARKS)]
+        words = _words(lines[index])
         is_named = len(words) >= _FEWEST_COLUMNS and not any(map(is_figure, words))
         return is_named and could_head(lines[index], lines[index + 1])
 
     first = next(filter(is_header, range(min(TITLE_LINES, len(lines) - 1))), None)
     if first is None:
         return []
-    word = _first_word(lines[first])
-    alike = [at for at, line in enumerate(lines[:-1]) if word in line and _first_word(line) == word]
-    headers = list(filter(is_header, alike)) if len(alike) <= _MOST_SECTIONS else []
-    if len({lines[index] for index in headers}) < 2:
+    opening = _words(lines[first])[0]
+    later = [
+        at
+        for at in range(first + 2, len(lines) - 1)
+        if opening in lines[at] or not lines[at - 1].strip(RULE_MARKS)
+    ]
+    headers = [
+        at
+        for at in later[: 10 * _MOST_SECTIONS]
+        if is_header(at)
+        and _is_break(lines[at - 1].strip())
+        and (_words(lines[at])[0] == opening or is_rule(lines[at + 1]) or _is_capitalised(lines[at]))
+    ]
+    if len(headers) > _MOST_SECTIONS or all(lines[at] == lines[first] for at in headers):
         return []
-    # Each later header stands under a blank line, a rule or a title, which goes with it.
-    above = [index - 1 for index in headers[1:]]
-    return [0, *above] if all(_is_break(lines[index].strip()) for index in above) else []
+    return [0, *(at - 1 for at in headers)]
 
 
-def _first_word(line: str) -> str:
-    return line.lstrip(RULE_MARKS).partition(" ")[0]
+def _words(line: str) -> list[str]:
+    return [word for word in line.split() if word.strip(RULE_MARKS)]
+
+
+def _is_capitalised(line: str) -> bool:
+    return not any(cell.strip()[:1].islower() for cell in line.split("  "))
 
 
 def _is_break(line: str) -> bool:
+    """A blank line, a rule or a title."""
     return is_rule(line) or not ("  " in line or "\t" in line or any(map(is_figure, line.split())))
 
 
 def joined(source: Source, starts: list[int], parse: Parse) -> Rows | None:
-    """The rows of every section, in one table with all their columns."""
-    lines, tables = source.plain.lines, list[tuple[int, Table]]()
-    whole = Rows("table", source, Table("items", 0))
+    """The longest run of like sections, as one table with all their columns."""
+    lines, runs = source.plain.lines, list[list[tuple[range, Rows]]]()
     for start, end in pairwise([*starts, len(lines)]):
         if part := parse(Source("\n".join(lines[start:end]), exact=source.exact)):
-            tables.append((start, part.table))
-            whole.stray_lines += [start + index for index in part.stray_lines]
-            whole.frame |= {start + index for index in part.frame}
-            whole.remarks += [remark for remark in part.remarks if remark not in whole.remarks]
-            whole.caveats += part.caveats
-        else:
-            whole.stray_lines += [index for index in range(start, end) if lines[index].strip(RULE_MARKS)]
-    if not tables or (len(starts) > 1 and len(whole.stray_lines) > _MOST_LEFT_OUT * len(lines)):
+            if not runs or not _are_alike(runs[-1][-1][1].table, part.table):
+                runs.append([])
+            runs[-1].append((range(start, end), part))
+    run = max(runs, key=lambda run: sum(len(span) for span, _ in run), default=[])
+    kept = {index for span, _ in run for index in span}
+    if not run or len(kept) < _FEWEST_KEPT * (len(lines) - starts[0]):
         return None
-    whole.table = Table.stacked(tables)
-    if len(tables) > 1:
-        whole.remarks.append(f"These are the rows of {len(tables)} tables, each of which has its own header.")
+    whole = Rows("table", source, Table.stacked([(span.start, part.table) for span, part in run]))
+    stray = [index for index, line in enumerate(lines) if index not in kept and line.strip(RULE_MARKS)]
+    for span, part in run:
+        stray += [span[index] for index in part.stray_lines]
+        whole.frame |= {span[index] for index in part.frame}
+        whole.remarks += [remark for remark in part.remarks if remark not in whole.remarks]
+        whole.caveats += part.caveats
+    whole.stray_lines = sorted(stray)
+    if len(run) > 1:
+        sizes = ", ".join(f"{part.table.size:,} rows up to line {span.stop}" for span, part in run)
+        for notes in (whole.remarks, whole.caveats):
+            notes.append(f"items joins {len(run)} tables: {sizes}.")
     return whole
+
+
+def _are_alike(above: Table, below: Table) -> bool:
+    """Whether they have the same columns, or name their rows under the same first heading."""
+    upper, lower = ([name for name in table.columns if name != LINE] for table in (above, below))
+    return upper == lower or (upper[0] == lower[0] and type(below.columns[lower[0]][0]) is str)

@@ -167,9 +167,9 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
         return None
     if _counts_the_rest(source.plain.lines, grid.lines):
         grid.leave_out(-1)
-    header = [name.removeprefix("# ") for name in grid.header or ()]
+    header = [" ".join(name.split()).removeprefix("# ") for name in grid.header or ()]
     header = header or [f"c{n}" for n in range(1, len(grid.columns) + 1)]
-    remarks = respell(header, grid.columns)
+    remarks, doubts = respell(header, grid.columns)
     sums = sum(_ends_in_sum(grid.columns[at]) for at in figures)
     named = any(
         cell.strip("():*= ").lower() in _TOTALS and cell not in column[-50:-1]
@@ -180,13 +180,13 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
         total = grid.leave_out(-1)
         frame = {total} if sums or has_blanks else set()
     frame |= _frame(source.plain.lines, grid)
-    caveats = [*caveats, *(_subtotals(grid) if figures else ())]
+    caveats = [*caveats, *doubts, *(_subtotals(grid) if figures else ()), *_lone_cells(grid)]
     table = Table.from_columns("items", header, grid.columns, grid.lines)
     return Rows(
         "table",
         source,
         table,
-        remarks=remarks,
+        remarks=remarks + doubts,
         stray_lines=sorted(grid.stray),
         frame=frame,
         caveats=caveats,
@@ -209,6 +209,19 @@ def _subtotals(grid: Grid) -> list[str]:
             count = counted(column.count(label := min(labels)), "row")
             return [f"Warning: {label!r} labels {count}. If that sums up other rows, filter it out."]
     return []
+
+
+def _lone_cells(grid: Grid) -> list[str]:
+    """A warning if rows have just one cell, as a heading or the rest of a long cell has."""
+    others = len(grid.columns) - 1
+    if others < 2 or sum("" in column for column in grid.columns) < others:
+        return []
+    lone = [line for line, *cells in zip(grid.lines, *grid.columns, strict=True) if cells.count("") == others]
+    if not lone:
+        return []
+    return [
+        f"Warning: {counted(len(lone), 'row')} with one cell, as on line {lone[0] + 1}, may be no record."
+    ]
 
 
 def _counts_the_rest(lines: list[str], rows: Sequence[int]) -> bool:
@@ -240,7 +253,7 @@ def _frame(lines: list[str], grid: Grid) -> set[int]:
     titles = [index for index in grid.stray if index < max([grid.start, *ruled])]
     if _are_tabular(lines[index] for index in titles):
         titles = []
-    elif all(_has_digit(lines[index]) for index in spread(grid.lines)):
+    elif not grid.header and all(_has_digit(lines[index]) for index in spread(grid.lines)):
         titles += [index for index in grid.stray if index < first and not _has_digit(lines[index])]
     totals = [index for index in grid.stray if not first < index < last and _names_a_total(lines[index])]
     footer = [index for index in grid.stray if index > last]
@@ -257,7 +270,7 @@ def _frame(lines: list[str], grid: Grid) -> set[int]:
 
 def _are_tabular(lines: Iterable[str]) -> bool:
     """Whether some of these lines are padded as rows are, and so may be a table of their own."""
-    return sum("  " in line.strip() and not has_label(line) for line in lines) > 1
+    return sum("  " in line.strip() and not (has_label(line) or " = " in line) for line in lines) > 1
 
 
 def has_label(line: str) -> bool:

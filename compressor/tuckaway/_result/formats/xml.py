@@ -1,4 +1,4 @@
-"""XML as records. Attributes and child elements become fields, and an empty element is `true`."""
+"""XML as records. Attributes and child elements become fields, and a flag like `<skipped/>` is `true`."""
 
 import re
 from typing import TYPE_CHECKING
@@ -22,7 +22,8 @@ def parse(source: Source) -> Nested | None:
 
     try:
         root = ElementTree.fromstring(source.text.lstrip())
-        value = {_local(root.tag): _convert(root, _repeated(root))}
+        valued = {element.tag for element in root.iter() if element.text and not element.text.isspace()}
+        value = {_local(root.tag): _convert(root, _repeated(root), valued)}
         check(value)
     except (ElementTree.ParseError, ValueError, TypeError, RecursionError):
         return None
@@ -41,11 +42,12 @@ def _repeated(root: "Element") -> set[tuple[str, str]]:
     return repeated
 
 
-def _convert(element: "Element", repeated: set[tuple[str, str]]) -> Json:
+def _convert(element: "Element", repeated: set[tuple[str, str]], valued: set[str]) -> Json:
+    """`valued` are the tags that hold text somewhere. Where they are empty, they are null and no flag."""
     fields = {_local(name): _scalar(value) for name, value in element.items()}
     attributes, texts = set(fields), [element.text or ""]
     for child in element:
-        name, value = _local(child.tag), _convert(child, repeated)
+        name, value = _local(child.tag), _convert(child, repeated, valued)
         name += "_element" * (name in attributes)
         if (element.tag, child.tag) in repeated and type(fields.setdefault(name, [])) is list:
             fields[name].append(value)
@@ -54,7 +56,7 @@ def _convert(element: "Element", repeated: set[tuple[str, str]]) -> Json:
         texts.append(child.tail or "")
     text = " ".join(filter(None, map(str.strip, texts)))
     if not fields:
-        return _scalar(text) if text else True
+        return _scalar(text) if text else None if element.tag in valued else True
     return fields | {"_text" if "text" in fields else "text": text} if text else fields
 
 
