@@ -31,8 +31,8 @@ from support.tool_results import (
     service_log,
 )
 from tuckaway import Compressor
-from tuckaway._adapters.api_requests import is_model_route, rewrite_request
-from tuckaway._providers.requests import read_request
+from tuckaway._adapters.api_requests import rewrite_request
+from tuckaway._providers.requests import is_model_route, read_request
 
 LOG = service_log()
 every_api = pytest.mark.parametrize(

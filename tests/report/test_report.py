@@ -97,6 +97,14 @@ def test_transcripts_without_usage_still_give_tool_tokens(tmp_path):
     assert "record no usage" in report(tmp_path / "run.jsonl", "--html", "page.html")
 
 
+def test_usage_that_a_gateway_made_up_gives_no_verdict(tmp_path):
+    records = claude_code(STEPS)
+    for record in records:
+        record["message"]["usage"] = {"input_tokens": 1, "output_tokens": 1}
+    text = report(write(tmp_path / "run.jsonl", records))
+    assert "too little to be true" in text and "not worth" not in text and "Where it went" not in text
+
+
 def test_it_says_when_there_is_nothing_to_gain(tmp_path):
     text = report(write(tmp_path / "a.jsonl", claude_code(STEPS[1:])))
     assert "would have saved nothing" in text and "This is a replay" in text

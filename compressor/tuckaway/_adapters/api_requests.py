@@ -9,8 +9,6 @@ from .._compressor import Compressor
 from .._model.conversation import Result
 from .._providers.requests import is_counting, is_model_route, model_of, read_request
 
-__all__ = ["Rewritten", "is_model_route", "rewrite_request"]
-
 
 class Rewritten(NamedTuple):
     body: bytes

@@ -68,10 +68,9 @@ def bill_of(recording: Recording, settings: Settings) -> Bill:
     conversation, requests = conversation_of(recording), list(requests_of(recording, count))
     bill = Bill(recording.session)
     signed = {number for number, turn in enumerate(recording.turns) if turn.signed}
-    default, aged = (
-        _replayed(requests, conversation, count, settings._with(ageing=ageing), signed)
-        for ageing in (False, True)
-    )
+    default = aged = list(_replayed(requests, conversation, count, settings._with(ageing=True), signed))
+    if any(cost.rewrites for cost in aged):  # otherwise nothing was put away, and one replay serves both
+        default = list(_replayed(requests, conversation, count, settings._with(ageing=False), signed))
     each_arm = (_as_recorded(requests, conversation, count), default, aged)
     by_part = _by_part(requests, conversation, count)
     for request, parts, *costs in zip(requests, by_part, *each_arm, strict=True):

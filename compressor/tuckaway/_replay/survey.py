@@ -20,6 +20,8 @@ _BYTES_PER_WORKER = 10_000_000
 """A process takes seconds to start, which fewer bytes than this do not repay."""
 _MOST_WORKERS = 6
 _QUEUED_PER_WORKER = 4
+_LEAST_BILLED = 0.1
+"""Tokens for each token of tool results. Real usage is above 1, as every request bills them again."""
 
 
 @dataclass
@@ -42,6 +44,12 @@ class Survey:
     @property
     def priced(self) -> bool:
         return self.total.arms[RECORDED].dollars > 0
+
+    @property
+    def has_usage(self) -> bool:
+        """False too where a gateway filled in a token or two: requests cannot be far smaller than results."""
+        recorded = self.total.arms[RECORDED]
+        return recorded.billed_tokens > _LEAST_BILLED * recorded.tool_tokens
 
     @property
     def requests(self) -> int:

@@ -74,7 +74,7 @@ def parts(survey: Survey) -> list[Part]:
 def parts_table(survey: Survey) -> Rows:
     whole = measure(survey, survey.total.arms[RECORDED])
     rows = [(name, amount(survey, value), f"{value / whole:.1%}") for name, value, _ in parts(survey)]
-    return [("Where it went", _unit(survey), "Share"), *rows] if rows else []
+    return [("Where it went", _unit(survey), "Share"), *rows] if survey.has_usage else []
 
 
 def savings_table(survey: Survey) -> Rows:
@@ -85,7 +85,7 @@ def savings_table(survey: Survey) -> Rows:
         fewer = f"{_saved(arms[RECORDED].tool_tokens, tokens):.1%}"
         row = (name, f"{tokens:,}", fewer, amount(survey, spent), f"{_share_saved(survey, arm):.1%}")
         rows.append((*row, f"{arms[arm].retrieves:,}") if arm != RECORDED else (*row[:2], "", row[3], "", ""))
-    return rows
+    return rows if survey.has_usage else [row[:3] for row in rows]
 
 
 def runs_table(survey: Survey, count: int) -> Rows:
@@ -102,8 +102,10 @@ def runs_table(survey: Survey, count: int) -> Rows:
 
 
 def verdict(survey: Survey) -> str:
-    if not survey.total.arms[RECORDED].billed_tokens:
-        return "These transcripts record no usage, so only their tool tokens can be compared."
+    if not survey.has_usage:
+        return (
+            "These transcripts record no usage, or too little to be true. Only tool tokens can be compared."
+        )
     default, ageing = _share_saved(survey, DEFAULT), _share_saved(survey, AGEING)
     of = "of this bill" if survey.priced else "of these tokens"
     if max(default, ageing) <= 0:
@@ -134,7 +136,7 @@ def notes(survey: Survey) -> Iterator[str]:
         yield "On a subscription you pay in usage limits, not in these dollars."
     if total.sealed:
         results = counted(total.sealed, "result")
-        yield f"Signed thinking follows {results}. From then on ageing must leave them, and saves nothing."
+        yield f"Signed thinking follows {results}. Ageing may not change those, so it saves less here."
     if total.unpriced:
         models = [f"{name or 'an unnamed model'} ({n:,} tokens)" for name, n in total.unpriced.most_common()]
         outcome = (

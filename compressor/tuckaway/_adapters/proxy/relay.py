@@ -11,7 +11,8 @@ from starlette.types import Receive, Scope, Send
 
 from ..._compressor import Compressor
 from ..._model.errors import TuckawayError
-from ..api_requests import Rewritten, is_model_route, rewrite_request
+from ..._providers.requests import is_model_route
+from ..api_requests import Rewritten, rewrite_request
 from .bodies import CODECS
 from .chatgpt import ACCOUNT, Workspaces
 from .meter import Meter
