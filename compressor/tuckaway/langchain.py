@@ -8,8 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from ._adapters.extras import needs_extra
-from ._adapters.frameworks import HeldViews, binds_thinking, reading_with
+from ._adapters.frameworks import HeldViews, binds_thinking, needs_extra, reading_with
 from ._compressor import Compressor
 from ._model.call import Call
 from ._providers.content import field, listed, rewrite_content, with_field

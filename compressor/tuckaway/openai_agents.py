@@ -13,8 +13,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
-from ._adapters.extras import needs_extra
-from ._adapters.frameworks import reading_with
+from ._adapters.frameworks import needs_extra, reading_with
 from ._compressor import Compressor
 from ._providers.messages import read_history
 from ._providers.reading import Reading

@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ._adapters.extras import needs_extra
-from ._adapters.frameworks import HeldViews, binds_thinking, reading_with
+from ._adapters.frameworks import HeldViews, binds_thinking, needs_extra, reading_with
 from ._compressor import Compressor
 from ._model.cached import cached_property
 from ._model.call import Call

@@ -135,9 +135,12 @@ def test_a_request_that_lets_thinking_be_dropped_is_not_sealed():
     assert conversation.results[0].pinned and not conversation.sealed
 
 
-@pytest.mark.parametrize(("summary", "visible"), [("so far", False), (None, True)])
-def test_only_a_compaction_that_succeeded_hides_results(summary, visible):
-    compaction = {"role": "assistant", "content": [BetaCompactionBlock(type="compaction", content=summary)]}
+@pytest.mark.parametrize(
+    ("fields", "visible"),
+    [({"content": "so far"}, False), ({"encrypted_content": "e"}, False), ({"content": None}, True)],
+)
+def test_only_a_compaction_that_succeeded_hides_results(fields, visible):
+    compaction = {"role": "assistant", "content": [BetaCompactionBlock(type="compaction", **fields)]}
     history = [*anthropic_turn("a", "one"), compaction, *anthropic_turn("b", "two")]
     assert [result.visible for result in read(ANTHROPIC, history).results] == [visible, True]
 

@@ -146,7 +146,7 @@ def _try_hook(entry: Any, env: dict[str, str]) -> str:
 def _try_server(entry: Any, env: dict[str, str]) -> str:
     if "command" not in entry:
         return "it is registered by URL, and was not tried"
-    messages = [
+    messages: list[dict[str, object]] = [
         {"id": 1, "method": "initialize", "params": _HELLO},
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/list"},

@@ -6,8 +6,8 @@ alone, never a fold. For each request the originals are looked up again and plan
 
 import hashlib
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -20,6 +20,16 @@ from .._providers.reading import Reading
 from .._text.source import to_bytes
 
 _CHARACTERS_IN_MEMORY = 32 << 20
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import into an error that says what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = f'In a clone of Tuckaway, run: pip install ".[{extra}]"'
+        raise ImportError(f"{error.name} is not installed. {advice}") from None
 
 
 def binds_thinking(provider: str | None) -> bool:

@@ -41,8 +41,8 @@ def _thinking(block: Any, _path: Path, reading: Reading) -> None:
 
 
 def _compaction(block: Any, path: Path, reading: Reading) -> None:
-    if field(block, "content") is None:  # a compaction that failed, which the server ignores
-        return
+    if field(block, "content") is None and not field(block, "encrypted_content"):
+        return  # a compaction that failed, which the server ignores
     reading.compaction()
     reading.other(field(block, "content"))
     for change in listed(block, "tool_changes"):
