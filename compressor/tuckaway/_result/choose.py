@@ -15,10 +15,10 @@ from .shapes.base import Document, Shape
 from .shapes.records import Nested, Records
 from .tidy import is_hits, tidy
 
-_NOISY = {"log": 1 / 3, "build": 0.6, "html": 0.6, "snapshot": 0.6}
+_NOISY = {"log": 1 / 3, "build": 0.7, "html": 0.6, "snapshot": 0.6}
 """Kinds in which a summary can tell noise from news, and the largest share of the tokens that it may keep.
 No other output loses lines while it fits the budget."""
-_WORTH_A_TURN = 400
+_WORTH_A_TURN = 300
 """The tokens that such a summary must save, to outweigh the risk that the model has to call `retrieve`."""
 _WORTH_TIDYING = 0.03
 """The share of the tokens that a new layout must save."""
@@ -99,11 +99,11 @@ def _tidied(shape: Shape, body: str, brief: Brief, *, hits: bool) -> Draft | Non
     if (isinstance(shape, Nested) and not hits) or not _may_be_tidied(shape, brief):
         return None
     text, meaning = tidy(shape.source if body == shape.source.raw else Source(body), of_hits=hits)
-    if text == body:
+    if text == body or not (brief.lossless or fits(text, brief.budget, brief.encoding)):
         return None
     tokens = brief.count(text)
     saves = not fits(body, int(tokens / (1 - _WORTH_TIDYING)), brief.encoding)
-    if not (saves and (brief.lossless or tokens <= brief.budget) and expands_to(text, meaning)):
+    if not (saves and expands_to(text, meaning)):
         return None
     reason = "it takes fewer tokens without decoration, and with what its lines repeat written once"
     return Draft(shape.kind, "lossless", text, tokens, reason, editable=hits)

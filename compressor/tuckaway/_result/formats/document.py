@@ -26,7 +26,7 @@ _CODE = _SYNTAX + r"|- |[\w.\[\]\"'$-]++\s*[:+|?]?=|[a-z][\w./-]*+:(?: \S|$)|.*[
 """Syntax, or a line that code shares with output, such as a name and its value."""
 _COLUMNS = r"(?:\S++(?: \S++)*+ {2,}+){3}\S"
 _PROSE = r".*?(?: [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12})"
-_PRINTED = r"\[[^\]]+\] +[^=(]|\S*\.\w+[:(]\d+[:,)]|\d+:\d+|.{0,30}\d\d:\d\d:\d\d|File \"|at \S+ ?\("
+_PRINTED = r"\[[^\]]+\] +[^=(]|\S*\.\w+[:(]\d+[:,) ]|\d+:\d+|.{0,30}\d\d:\d\d:\d\d|File \"|at \S+ ?\("
 """A label, a place in a file or a time: how programs start their lines, and people seldom do."""
 
 _PRINTED_SHARE = 0.3

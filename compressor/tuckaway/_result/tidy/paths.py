@@ -64,6 +64,11 @@ def rooted_files(lines: list[str]) -> list[str]:
     return rooted(lines, _BEFORE_A_HIT)
 
 
+def roots_in(lines: list[str]) -> list[str]:
+    """The remarks that say what a view's shortened paths stand for."""
+    return [line for line in lines if line.startswith(f"[{ELLIPSIS}")]
+
+
 def with_root(lines: list[str]) -> list[str]:
     restored, root = list[str](), ELLIPSIS
     for line in lines:
