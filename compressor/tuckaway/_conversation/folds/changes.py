@@ -30,7 +30,8 @@ _NOTICE_TOKENS = 60
 _PROBES = 12
 _PROBE_LENGTH = 60
 _ALIKE = 0.4
-"""The share of probes that another call's result must hold to be worth comparing."""
+"""The share of probes that the result of another call to the program must hold to be worth comparing."""
+_LARGEST_RATIO = 4
 _SAME_START = 2_000
 
 
@@ -45,7 +46,7 @@ class Changes:
     """Whether lines that differ only in timings and addresses count as the same."""
 
     def repeat(self) -> Draft | None:
-        for base in self.seen.earlier:
+        for base in self.seen.by_length.get(len(self.result.text), ()):
             if base.result.text == self.result.text and self._may_lean_on(base):
                 return self._draft(base, f"identical to {self._name(base)}", "", self.brief.budget)
         return None
@@ -119,7 +120,9 @@ class Changes:
         """A quick guess from snippets that both texts hold. None if they are not worth comparing."""
         text, other = self.result.text, base.result.text
         rerun = base.result.call.text == self.result.call.text or text[:_SAME_START] == other[:_SAME_START]
-        if len(other) > (_LONGEST_COMPARED if rerun else 4 * len(text)):
+        if not rerun and base.result.call.program != self.result.call.program:
+            return None
+        if len(other) > (_LONGEST_COMPARED if rerun else _LARGEST_RATIO * len(text)):
             return None
         probes = [
             text[start : start + _PROBE_LENGTH] for start in range(0, len(text), len(text) // _PROBES + 1)

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product, takewhile
 from typing import NamedTuple
@@ -23,13 +22,13 @@ _MOST_RESULTS = 250
 """How far back a stretch is looked for. It bounds the work of a request, however long the run."""
 _LONGEST_PASSAGE = 1 << 18
 _CACHED_PASSAGES = 2_048
+_RECENTLY_SPLIT = 8
 _LONGEST_LABEL = 80
 _CHANGE_OF_FOLDER = re.compile(r"\Acd \S+ *(?:&&|;) *")
 _SEARCHES = re.compile(r"grep|search|^(?:rg|ag|ack)$", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
-class Earlier:
+class Earlier(NamedTuple):
     result: Result
     sent: Sent
 
@@ -53,6 +52,7 @@ class Passage(NamedTuple):
 class Seen:
     def __init__(self) -> None:
         self.earlier: list[Earlier] = []
+        self.by_length: defaultdict[int, list[Earlier]] = defaultdict(list)
         self._indexed = 0
         self._passages: dict[int, Passage] = {}
         self._places: dict[int, int] = {}
@@ -61,6 +61,7 @@ class Seen:
 
     def add(self, result: Result, sent: Sent) -> None:
         self.earlier.append(Earlier(result, sent))
+        self.by_length[len(result.text)].append(self.earlier[-1])
 
     def prepare(self, result: Result) -> None:
         """Index all that stands before `result`, its own call included. Most requests never need this."""
@@ -160,12 +161,18 @@ def file_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
+@lru_cache(_RECENTLY_SPLIT)
+def split(text: str, searched: bool) -> tuple[Lines, list[str]]:
+    """A text's lines, and the same without timings. A text is folded, and indexed soon after."""
+    lines = Lines(text, searched)
+    return lines, steady(lines.raw)
+
+
 @lru_cache(_CACHED_PASSAGES)
 def _indexed(text: str, searched: bool) -> tuple[Lines, dict[int, int]]:
     """Cached, because every request brings the same texts again."""
-    lines = Lines(with_numbers(text, searched), searched)
-    places = dict(runs_of(steady(lines.raw)))
-    return lines, places | dict(runs_of(lines.contents))
+    lines, steady_lines = split(with_numbers(text, searched), searched)
+    return lines, dict(runs_of(steady_lines)) | dict(runs_of(lines.contents))
 
 
 def _same_call(one: Result, other: Result) -> bool:

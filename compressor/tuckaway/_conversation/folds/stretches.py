@@ -14,7 +14,7 @@ from ..._model.conversation import Result
 from ..._result.brief import Brief
 from ..._text.gutters import Lines
 from .lines import VARIES, steady
-from .seen import Passage, Seen, file_name, is_distinct, is_search, runs_of
+from .seen import Passage, Seen, file_name, is_distinct, is_search, runs_of, split
 
 _FEWEST_CHARACTERS = 240
 """A pointer costs about 30 tokens and some of the model's attention, so it must stand for twice that."""
@@ -44,9 +44,8 @@ def fold_stretches(
 ) -> Folded | None:
     """`loosely` lets lines that differ only in timings and addresses count as the same."""
     seen.prepare(result)
-    lines = Lines(text, is_search(result.call))
-    kept = set() if text is result.text else {at for at, line in enumerate(lines.raw) if _OURS.search(line)}
-    stretches = list(_Finder(lines, kept, seen, loosely).stretches())
+    finder = _Finder(text, result, seen, loosely)
+    lines, stretches = finder.lines, list(finder.stretches())
     if not stretches:
         return None
     shown, at, previous = list[str](), 0, ""
@@ -68,16 +67,16 @@ def fold_stretches(
 
 
 class _Finder:
-    def __init__(self, lines: Lines, kept: set[int], seen: Seen, loosely: bool) -> None:
-        self._lines, self._kept, self._seen, self._loosely = lines, kept, seen, loosely
-        self._steady = steady(lines.raw)
+    def __init__(self, text: str, result: Result, seen: Seen, loosely: bool) -> None:
+        self._seen, self._loosely, self._is_a_view = seen, loosely, text != result.text
+        self.lines, self._steady = split(text, is_search(result.call))
         self._steady_of: dict[Lines, list[str]] = {}
 
     def stretches(self) -> Iterator[Stretch]:
         """From the top, the longest stretch that starts at each place."""
         keys = {
             with_gutters: {index: key for key, index in runs_of(lines) if self._seen.find(key)}
-            for with_gutters, lines in ((False, self._lines.contents), (True, self._steady))
+            for with_gutters, lines in ((False, self.lines.contents), (True, self._steady))
         }
         floor = tried = 0
         for index in sorted(keys[False].keys() | keys[True].keys()):
@@ -98,13 +97,13 @@ class _Finder:
         assert found
         passage, place = found
         here, there = self._comparable(passage, with_gutters)
-        gutters, shift = self._lines.gutters, place - index
+        gutters, shift = self.lines.gutters, place - index
 
         def same(at: int) -> bool:
             # Numbers and signs that are left out must follow from those of the first line.
             follows = with_gutters or gutters[at] == gutters[index]
-            inside = 0 <= at + shift < len(there) and at not in self._kept
-            return inside and here[at] == there[at + shift] and follows
+            ours = self._is_a_view and _OURS.search(self.lines.raw[at])
+            return 0 <= at + shift < len(there) and here[at] == there[at + shift] and follows and not ours
 
         after = sum(1 for _ in takewhile(same, range(index, len(here))))
         before = sum(1 for _ in takewhile(same, range(index - 1, floor - 1, -1))) if after else 0
@@ -112,15 +111,15 @@ class _Finder:
 
     def _comparable(self, passage: Passage, with_gutters: bool) -> tuple[list[str], list[str]]:
         if not with_gutters:
-            return self._lines.contents, passage.lines.contents
+            return self.lines.contents, passage.lines.contents
         if not self._loosely:
-            return self._lines.raw, passage.lines.raw
+            return self.lines.raw, passage.lines.raw
         if passage.lines not in self._steady_of:
             self._steady_of[passage.lines] = steady(passage.lines.raw)
         return self._steady, self._steady_of[passage.lines]
 
     def _between_distinct_lines(self, stretch: Stretch) -> Stretch:
-        contents, first, last = self._lines.contents, stretch.first, stretch.last
+        contents, first, last = self.lines.contents, stretch.first, stretch.last
         while first < last and not is_distinct(contents[first]):
             first += 1
         while first < last and not is_distinct(contents[last]):
@@ -128,7 +127,7 @@ class _Finder:
         return stretch._replace(first=first, last=last)
 
     def _pays(self, stretch: Stretch) -> bool:
-        hidden = self._lines.contents[stretch.first + 1 : stretch.last]
+        hidden = self.lines.contents[stretch.first + 1 : stretch.last]
         return sum(len(line.strip()) for line in hidden) >= _FEWEST_CHARACTERS
 
 
