@@ -296,6 +296,13 @@ def test_a_makefile_is_kept_with_no_call(compressor):
     assert compressor.compress(text).text == text
 
 
+@pytest.mark.parametrize("name", ["Makefile", "ci/Jenkinsfile", "CMakeLists.txt", "requirements-dev.txt"])
+def test_a_file_whose_name_tells_of_source_is_kept_though_it_reads_as_a_table(compressor, name):
+    rows = outputs.csv()[:30_000]
+    assert compressor.compress(rows, f"cat {name}").text == rows
+    assert compressor.compress(rows, "cat export.txt").fidelity == "summary"
+
+
 def test_output_that_fits_keeps_its_lines_unless_a_rule_asks():
     text = "app@1.0.0\n" + "".join(
         f"├── {a}-{b}@1.{len(a)}.0\n" for a in outputs.WORDS for b in outputs.WORDS

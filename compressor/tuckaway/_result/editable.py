@@ -19,6 +19,10 @@ _DATA_FILE = re.compile(
     re.IGNORECASE,
 )
 _UNTELLING_FILE = re.compile(r"(?:^|[/\\])[^.]*$|\.(?:txt|dat|tmp|\d+)$", re.IGNORECASE)
+_SOURCE_FILE = re.compile(
+    r"(?:^|[/\\])(?:[A-Z]\w*file|makefile|justfile|BUILD|WORKSPACE|configure|(?:CMakeLists|requirements.*)\.txt)$"
+)
+"""Names that tell of source where their endings do not."""
 _KINDS = {"json": "json", "yaml": "yaml", "yml": "yaml", "xml": "xml", "html": "html"}
 _KINDS |= dict.fromkeys(("md", "mdx", "rst", "adoc", "txt"), "prose")
 _MARKUP_FILE = re.compile(r"\.(?:\w*json|ya?ml|xml|html?)$", re.IGNORECASE)
@@ -58,10 +62,14 @@ def _holds_data(path: str, source: Source, brief: Brief) -> bool:
         return False
     if _DATA_FILE.search(path) or in_added_format(source):
         return True
-    if _UNTELLING_FILE.search(path):
+    if _is_untelling(path):
         shape = recognise(source)
         return shape.kind != "text" and not document.written_kind(shape)
     return bool(_MARKUP_FILE.search(path)) and not fits(source.raw, brief.ceiling, brief.encoding)
+
+
+def _is_untelling(path: str) -> bool:
+    return bool(_UNTELLING_FILE.search(path)) and not _SOURCE_FILE.search(path)
 
 
 def _lists_folder(path: str, source: Source) -> bool:
@@ -82,5 +90,5 @@ def _quotes_a_file(source: Source, call: Call) -> bool:
     if is_hits(source) or any(_LOG_FILE.search(word) or _DATA_FILE.search(word) for word in words):
         return False
     kind = recognise(source).kind
-    names_source = any(file and not _UNTELLING_FILE.search(file) for file in map(searched_file, call.steps))
+    names_source = any(file and not _is_untelling(file) for file in map(searched_file, call.steps))
     return kind != "search" and (names_source or kind not in ("listing", "log", "json", "build"))

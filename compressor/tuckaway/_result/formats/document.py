@@ -13,6 +13,7 @@ _HEAD = 6_000
 
 _COMMENT_LINE = r'(?:#|//|--|;|%|"|\.\\"|dnl)(?:[ \t#/;%].*)?\n'
 _FILE_OPENING = rf'<\?php|/\*|"""|#\s*(?:include|ifndef|pragma)\b|(?:{_COMMENT_LINE}){{3}}'
+_MAKE_RULE = r"\n[\w$%.][^\n:=]{0,200}:[^\n=]*\n\t.*\$[({@<^]"
 _TEMPLATE = r"\{%|<%|<\?php"
 _MARKUP = r"\n(?:```|\n\#{2,4} \w|\n\.\. [\w:-]+::|\n\w.{2,70}\n[=^~-]{3,72}\n\n|=head\d )"
 _CLOSER = r"\s*(?:[}\])]+[;,]?|end\w*|fi|done)$"
@@ -65,7 +66,7 @@ def written_kind(shape: Shape) -> str | None:
     def share(pattern: str) -> float:
         return sum(map(bool, map(re.compile(pattern).match, lines))) / (len(lines) or 1)
 
-    if head.startswith("#!/"):
+    if head.startswith("#!/") or re.search(_MAKE_RULE, head):
         return "code"
     if share(_PRINTED) >= _PRINTED_SHARE or len(source.text) > _MINIFIED * len(source.lines):
         return None
