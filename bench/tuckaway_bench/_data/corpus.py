@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from tuckaway import TuckawayError
+from tuckaway._model.settings import FILE_NAME
 
 from .cases import Case, Corpus, Message, Question, decode
 from .questions import generate_questions
@@ -96,7 +97,8 @@ def _entries(folder: Path) -> list[_Entry]:
     return [
         _Entry(path=path.as_posix())
         for path in paths
-        if str(path) not in (_QUESTIONS, _SIGNALS) and not any(part.startswith(".") for part in path.parts)
+        if str(path) not in (_QUESTIONS, _SIGNALS, FILE_NAME)
+        and not any(part.startswith(".") for part in path.parts)
     ]
 
 

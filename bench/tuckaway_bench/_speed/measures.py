@@ -8,7 +8,6 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -183,8 +182,7 @@ PARTS: dict[str, Callable[[Race], Iterator[Measure]]] = {
 
 
 def default_parts(scaling: bool) -> list[str]:
-    left_out = {*(() if scaling else ("large", "memory")), *(() if find_spec("httpx2") else ("proxy",))}
-    return [part for part in PARTS if part not in left_out]
+    return [part for part in PARTS if scaling or part not in ("large", "memory")]
 
 
 def _field(taken: Mapping[str, Any], key: str | int) -> dict[str, float]:
