@@ -171,6 +171,51 @@ def test_the_next_key_is_not_a_numbers_unit(compressor):
     assert "bytes 500 to 1399;" in compressor.compress(text, "docker logs ftp").text
 
 
+def test_a_number_with_separators_is_one_number(compressor):
+    text = stamped(f"INFO copied {1_939_332 if n == 400 else 1000 + 7 * n:,} bytes" for n in range(900))
+    assert "1,939,332 is the highest" in compressor.compress(text, "docker logs copy").text
+
+
+def test_a_failure_deep_in_an_indented_report_shows_under_its_headings(compressor):
+    steps = "    Given a customer\n    When they order\n    Then the total is right\n"
+    failure = "      ASSERT FAILED: expected 2040, got 1683\n"
+    text = "".join(f"  Scenario: Invoice {n}\n{steps}{failure * (n == 231)}\n" for n in range(400))
+    view = compressor.compress(f"Feature: Totals\n{text}", "behave")
+    assert re.search(r"Invoice 231\n\d+: +Then the total is right\n\d+: +ASSERT FAILED", view.text)
+
+
+def test_a_message_below_its_place_comes_with_that_place(compressor):
+    def report(n):
+        message = "Error: Symbol has no type" if n == 247 else "Warning: Unused variable [-Wunused]"
+        return f"k{n}.f90:10:20:\n\n   10 |   a = b\n      |       1\n{message}\n"
+
+    view = compressor.compress("".join(map(report, range(400))), "make")
+    assert re.search(r"k247.f90:10:20:\n.*a = b\n.*Symbol has no type", view.text)
+    assert "-Wunused ×399" in view.text
+
+
+def test_where_most_rows_fail_each_kind_of_failure_shows(compressor):
+    rules = {300: "undefined-name", 301: "undefined-name", 302: "undefined-name"}
+    rows = [
+        {"severity": "error", "rule": rules.get(n, f"rule-{outputs.WORDS[n % 13]}"), "message": f"at {n}"}
+        for n in range(900)
+    ]
+    assert "undefined-name|at 300" in compressor.compress(json.dumps(rows), "check").text
+
+
+@pytest.mark.parametrize(("heading", "hit"), [("---\nFile: {}", "L{}: "), ("\n{}:", "  Line {}: ")])
+def test_an_agents_own_search_keeps_hits_under_their_files(compressor, heading, hit):
+    lines = ["Found 1200 matches"]
+    for name in NAMES[:100]:
+        lines.append(heading.format(f"/home/dev/projects/shop/{name}.py"))
+        lines += (f"{hit.format(n)}retry({name}, {n})" for n in range(1, 13))
+    text = compressor.compress("\n".join(lines), "grep").text
+    assert ("1,200 matches in 100 files" in text, text.count("/home/dev/projects/shop/")) == (True, 1)
+    groups = re.findall(r"(?m)^(\w+)\.py \(.*\n\d+: retry\((\w+)", text)
+    assert groups
+    assert all(file == name for file, name in groups)
+
+
 def test_the_reason_for_a_failed_event_shows(compressor):
     events = [{"Action": ("run", "output", "pass")[n % 3], "Output": f"ok {n}"} for n in range(900)]
     events[400:400] = [

@@ -20,7 +20,7 @@ TIMESTAMP = re.compile(
     rf"\d{{4}}[-/.]\d\d[-/.]\d\d[T _-]{_CLOCK}"
     rf"|(?:[A-Z][a-z]{{2}},? )?{_MONTH} +\d\d?,?(?: \d{{4}})? {_CLOCK}(?: \d{{4}}(?=\]))?"
     rf"|\d\d?[-/ ](?:{_MONTH}|\d\d?)[-/ ]\d{{2,4}}[: ]{_CLOCK}"
-    rf"|(?:\d\d[-/]\d\d |(?<=^[IWEF])\d{{4}} )?{_CLOCK}"
+    rf"|(?:\d\d[-/]\d\d |(?<=^[IWEF])\d{{4}} |(?<![\w.])){_CLOCK}"
     r"|^\d{6,8}[ T-]\d{6}\b|(?<=^\[) *\d+\.\d{3,6}(?=\])"
     r'|(?:(?<=time":)|(?<="ts":)|(?<=stamp":)|(?<=^\[)|^)1\d{9}(?:\d{3}|\.\d+)?\b'
 )
@@ -40,15 +40,18 @@ _UNITS |= {
     for letter in letters
     for suffix in ("", "B", "i", "iB")
 }
-_QUANTITY = re.compile(r"[$€£]?([-+]?\d+(?:\.\d+)?) ?([^\d\s]{0,3})")
+_QUANTITY = re.compile(r"[$€£]?([-+]?\d+(?:,\d{3})*(?:\.\d+)?) ?([^\d\s]{0,3})")
 _ID_CHARACTERS = b"0123456789abcdef-"
+_PADDED_HEX = 8
 _BATCH = 20_000
 
 
 def size_of(text: str) -> float | None:
-    """A comparable size for a text such as `12`, `3.5ms` or `20Mi`."""
+    """A comparable size for a text such as `1,200`, `3.5ms`, `000000ff` or `20Mi`."""
+    if text.startswith("000") and len(text) >= _PADDED_HEX and not text.strip("0123456789abcdef"):
+        return int(text, 16)
     found = _QUANTITY.fullmatch(text)
-    return float(found[1]) * _UNITS[found[2]] if found and found[2] in _UNITS else None
+    return float(found[1].replace(",", "")) * _UNITS[found[2]] if found and found[2] in _UNITS else None
 
 
 def skeleton(text: str) -> bytes:

@@ -1,6 +1,7 @@
 """Search results: `path:line:text`, with or without context, line numbers or file headings."""
 
 import re
+from itertools import islice, pairwise
 
 from ..._text.signals import TIMESTAMP
 from ..._text.source import Source
@@ -11,17 +12,19 @@ from ..shapes.table import LINE, Table
 _FILE = r"(?:[A-Za-z]:\\)?(?:[^\s:\"'<>|=]++|[\w./\\-]*[/\\][\w ./\\()-]*\.\w++)"
 _HIT = re.compile(rf"({_FILE}):(?!:)(?:(\d+):)?")
 _ANY = re.compile(rf"{_FILE}:(?!:)|\S+?-\d+-|--$")
-_NUMBERED = re.compile(r"(\d+)([:-])")
+_NUMBERED = re.compile(r"(?: *Line |L)?(\d+)([:-])")
 _CONTEXT = re.compile(r"-(\d+)-")
 _FILE_LIKE = re.compile(r"[/\\]|\.[A-Za-z]\w*$|file$")
+_NUMBERED_SHARE, _HITS_SHARE, _DIAGNOSTICS_SHARE = 0.4, 0.85, 0.3
+_LONGEST_PREAMBLE = 10
 
 Hit = tuple[str, str | None, str, bool]
 
 
 def parse(source: Source) -> Hits | None:
     plain = source.plain
-    headed = plain.share(_NUMBERED) > 0.4 and _is_file(plain.sample[0]) and " " not in plain.sample[0]
-    if not headed and (plain.share(_ANY) < 0.85 or plain.share(DIAGNOSTIC) > 0.3):
+    headed = plain.share(_NUMBERED) > _NUMBERED_SHARE and _opens_with_file(plain.lines)
+    if not headed and (plain.share(_ANY) < _HITS_SHARE or plain.share(DIAGNOSTIC) > _DIAGNOSTICS_SHARE):
         return None
     if not headed and not any(hit and _is_file(hit[1]) for hit in map(_HIT.match, plain.sample)):
         return None
@@ -60,16 +63,27 @@ def _prefixed(lines: list[str]) -> dict[int, Hit | None]:
     return hits
 
 
+def _file_in(heading: str) -> str:
+    return heading.removeprefix("File: ").removesuffix(":")
+
+
+def _opens_with_file(lines: list[str]) -> bool:
+    """An agent's own search tool may first say how many matches it found."""
+    pairs = pairwise(islice(filter(None, lines), _LONGEST_PREAMBLE))
+    file = _file_in(next((line for line, below in pairs if _NUMBERED.match(below)), ""))
+    return _is_file(file) and " " not in file
+
+
 def _under_headings(lines: list[str]) -> dict[int, Hit | None]:
     hits: dict[int, Hit | None] = {}
     file = ""
-    for index, line in enumerate(lines):
-        if not line.strip():
+    for index, (line, below) in enumerate(pairwise([*lines, ""])):
+        if not line.strip() or line == "---":
             file = ""
-        elif not file:
-            file = line
-        elif numbered := _NUMBERED.match(line):
+        elif file and (numbered := _NUMBERED.match(line)):
             hits[index] = file, numbered[1], line[numbered.end() :], numbered[2] == ":"
+        elif line != "--" and _NUMBERED.match(below) and (not file or _is_file(_file_in(line))):
+            file = _file_in(line)
         elif line != "--":
             hits[index] = None
     return hits

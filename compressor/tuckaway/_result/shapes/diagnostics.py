@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..._model import deadline
 from ..._text.signals import lines_with
 
-_SEVERITY = r"(?P<severity>(?:fatal )?error|warning|[✖⚠])"
-_LINT = r"(?P<lint>[A-Z]{1,5}\d{3,4})"
+_SEVERITY = r"(?P<severity>(?i:(?:fatal )?error|warning)|[✖⚠])"
+_LINT = r"(?P<lint>[A-Z]{1,5}\d{3,4})(?:/[\w/-]+)?"
 _PLACE = r"(?P<file>(?:[A-Za-z]:)?[^\s:(][^:(]*+)[:(](?P<line>\d+)(?:[:,]\d+)*\)?"
 _ON_ONE_LINE = re.compile(
     rf"\s*(?:\[\w+\] |##\[\w+\]|\d+>)?{_PLACE} ?[:-]? +"
@@ -22,6 +22,7 @@ DIAGNOSTIC = re.compile(
 """How any of these starts."""
 _HEADLINE = re.compile(rf"\s*(?:{_SEVERITY}(?:\[(?P<code>[\w-]+)\])?:|{_LINT}) (?P<message>.*)")
 _ARROW = re.compile(rf"\s*--> {_PLACE}")
+_PLACE_ALONE = re.compile(rf"{_PLACE}:$")
 _UNDER_FILE = re.compile(
     rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  ++(?P<code>[@\w/-]+))?$"
 )
@@ -45,7 +46,7 @@ class Diagnostic(NamedTuple):
     code: str
     message: str
     end: int
-    """The index after its last line: a message may wrap, or give its place on the next line."""
+    """The index after its last line: a message may wrap, or give its place on another line."""
 
 
 def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> Iterator[Diagnostic]:
@@ -57,15 +58,19 @@ def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> Iterato
         range(len(lines)) if is_lint else lines_with(("error", "warning", "--> ", *_SYMBOLS), lowered)
     ):
         deadline.check()
-        line, arrow = lines[index][:_WIDTH], None
+        line, first, end = lines[index][:_WIDTH], index, index + 1
         if found := _ON_ONE_LINE.match(line):
             parts = found.groupdict()
         elif is_bare and (found := _BARE.match(line)):
             parts = found.groupdict() | {"severity": "", "code": ""}
         elif (arrow := _ARROW.match(line)) and (found := _HEADLINE.match(lines[index - 1][:_WIDTH])):
             parts, index = found.groupdict() | arrow.groupdict(), index - 1
+            first = index
+        elif (found := _HEADLINE.match(line)) and (above := _place_above(lines, index)):
+            parts = found.groupdict() | above[1].groupdict()
+            first = above[0]
         elif found := _UNDER_FILE.match(line.rstrip()):
-            file = next((above for above in reversed(lines[looked:index]) if above[:1].strip()), file)
+            file = next((text for text in reversed(lines[looked:index]) if text[:1].strip()), file)
             parts, looked = found.groupdict() | {"file": file}, index
         else:
             continue
@@ -74,9 +79,9 @@ def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> Iterato
         code = parts["code"] or parts.get("lint") or parts.get("tag")
         code, wrapped = (code, 0) if code else _trailing_code(lines, index)
         message = " ".join(map(str.strip, [parts["message"], *lines[index + 1 : index + 1 + wrapped]]))
-        severity = _SYMBOLS.get(parts["severity"], parts["severity"]) or "lint"
-        end = index + 1 + max(wrapped, 1 if arrow else 0)
-        yield Diagnostic(index, parts["file"], parts["line"], severity, code, message, end)
+        severity = _SYMBOLS.get(parts["severity"], parts["severity"] or "lint").lower()
+        end = max(end, index + 1 + wrapped)
+        yield Diagnostic(first, parts["file"], parts["line"], severity, code, message, end)
 
 
 def quoted_end(lines: list[str], start: int, limit: int) -> int:
@@ -85,6 +90,13 @@ def quoted_end(lines: list[str], start: int, limit: int) -> int:
     while end < limit and _QUOTED_SOURCE.match(lines[end]):
         end += 1
     return end
+
+
+def _place_above(lines: list[str], index: int) -> tuple[int, re.Match[str]] | None:
+    """Some compilers give the place, then quote the source, and only then say what is wrong."""
+    above = range(index - 1, max(index - _MOST_WRAPPED, -1), -1)
+    at = next((at for at in above if lines[at][:1].strip()), index)
+    return (at, found) if (found := _PLACE_ALONE.match(lines[at][:_WIDTH])) else None
 
 
 def _is_file(name: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import compress, count
 from operator import itemgetter
 
 from ..._model.cached import cached_property
-from ..._text.failures import CALM, LEVELS, TROUBLE, severities
+from ..._text.failures import CALM, FAILURE, LEVELS, TROUBLE, severities
 from ..._text.signals import FRAME, TIMESTAMP, any_of
 from ..._text.values import Json, embedded, from_python
 from .base import Shape
@@ -101,6 +101,9 @@ class Log(Text):
         named = [index for index in below if EXCEPTION.match(self.lines[index], 0, JUDGED_WIDTH)]
         if below and below[-1] not in named and self._ends_traceback(below[-1]):
             named.append(below[-1])
+        if not named and len(below) > _LINES_THAT_TELL:
+            found = severities([self.judged(index) for index in below])
+            named = [below[at] for at, severity in found.items() if severity >= FAILURE]
         telling = below[:_LINES_THAT_TELL]
         return named or [index for index in telling if not FRAME.match(self.judged(index))]
 

@@ -24,7 +24,9 @@ WIDTH = 2_000
 """Only so much of a line is compared."""
 
 _SEPARATORS = b"\t\r\f\v\"',;:=|()[]{}<>"
-_SPACED = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_KEPT_COMMA = "\x01"
+_SPACED = bytes.maketrans(_SEPARATORS + _KEPT_COMMA.encode(), b" " * len(_SEPARATORS) + b",")
+_THOUSANDS = re.compile(r",(?<=\d,)(?<!:\d\d,)(?=\d{3}(?![\d-]))")
 _MARKED = bytes.maketrans(b"123456789/\\^~", VARIABLE * 13)  # compilers underline with ^ and ~
 _REST_OF_VARIABLE = re.compile(VARIABLE + rb"[^ \n]*")
 _UNSPACED_SCRIPT = re.compile(r"[^\x00-\u03ff]+")
@@ -54,7 +56,7 @@ def words_of(lines: Sequence[str]) -> bytes:
     """The lines with spaces between their words, and nothing else between them."""
     if max(map(len, lines), default=0) > WIDTH:
         lines = [line[:WIDTH] for line in lines]
-    text = "\n".join(lines)
+    text = _THOUSANDS.sub(_KEPT_COMMA, "\n".join(lines).replace(_KEPT_COMMA, " "))
     if not text.isascii():
         text = _UNSPACED_SCRIPT.sub(r" \g<0> ", text)
     return text.encode().translate(_SPACED)

@@ -32,6 +32,8 @@ _TITLES = words_in("title summary subject")
 _NAMES = words_in("name login author owner user assignee key path file filename type kind version number")
 _NAMES |= words_in("source ip image zone")
 _IDS = words_in("id uid uuid guid pid ppid sha hash digest token port arn number")
+_KINDS = words_in("rule code type kind category check class id")
+_COORDINATES = words_in("line column col character offset start end")
 _GENERIC = words_in("name code type value message count total text msg")
 
 _TOKEN = re.compile(
@@ -41,6 +43,7 @@ _LINK_STARTS = ("http://", "https://", "git://", "git@")
 _JUDGED_WIDTH = 200
 _MOST_JUDGED = 20_000
 _MOST_STATES = 2_000
+_MOST_KINDS = 60
 _WIDEST = 75
 
 
@@ -99,6 +102,18 @@ class Column(Spread):
             self.weight *= 2
         if type(self.first) is bool and not self.meaning.is_state:
             self.weight /= 2
+
+    @property
+    def is_coordinate(self) -> bool:
+        """Whether it says where a row is. Its least and greatest values then mean nothing."""
+        return self.role is Role.NUMBER and self.meaning.word in _COORDINATES
+
+    @property
+    def is_kind(self) -> bool:
+        """Whether it tells one kind of failing row from another."""
+        if self.role is Role.CATEGORY and (self.meaning.is_state or self.alarms):
+            return True
+        return self.meaning.word in _KINDS and len(self.counts) <= min(_MOST_KINDS, self.filled / 2)
 
     @cached_property
     def width(self) -> float:

@@ -72,7 +72,7 @@ class Excerpt:
         self, index: int, severity: float = 0, note: str = "", lines: Iterable[int] = ()
     ) -> Iterator[Step]:
         """A line with what it needs, and any other `lines`. Then less clipped, and with more around it."""
-        own = [index, *lines]
+        own = [index, *(at for at in lines if any(map(str.isalpha, self._lines[at])))]
         noted = [self.note(max(own), note)] if note else []
         own += self._cause(index, severity)
         yield [*self.headed(own), *noted]

@@ -25,12 +25,12 @@ def describe(table: Table, column: Column) -> str:
 def _facts(table: Table, column: Column) -> str:
     counts = column.counts
     if column.role is Role.NUMBER:
-        return _range(table, column)
+        return "" if column.is_coordinate else _range(table, column)
     if column.role is Role.CATEGORY or column.filled <= _RARE < column.blank:
         return _values(table, column, counts.most_common())
     if column.role is Role.TIME:
         return _span([cell for cell in column.cells if cell and type(cell) is str])
-    if len(counts) <= min(2 * FEW, column.filled / 2) and column.width < _SHORT:
+    if len(counts) <= min(2 * FEW, column.filled / 2) and (column.width < _SHORT or column.is_kind):
         return _values(table, column, counts.most_common(), most=2 * FEW)
     if column.alarms and column.meaning.is_state:
         failing = counted(sum(map(counts.__getitem__, column.alarms)), "row")

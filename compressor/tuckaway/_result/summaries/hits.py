@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..._text.clip import clip_middle
 from ..._text.failures import CALM, severities
+from ..._text.signals import shared_start
 from ..._text.values import as_text
 from ..._text.wording import counted, tally
 from ..brief import Brief
@@ -13,13 +14,14 @@ from ..shapes.patterns import mine
 from ..shapes.records import Hits
 from . import records
 from .asked import asked_for
-from .pack import Candidate, Line, Sheet, Step, fact, rarity_of
+from .pack import QUERY, Candidate, Line, Sheet, Step, fact, rarity_of
 
 _DEFINITION = re.compile(r"\s*(?:\w+ )?(?:def|class|func|fn|function|interface|struct|type|const|enum) \w")
 _HITS = 1
 """Where the hits stand on the sheet."""
 _CHARACTERS_PER_TOKEN = 3.9
 _WIDTH = 160
+_LONG_ROOT = 16
 _MOST_OFFERED = 1_000
 _MATCH, _MATCH_IF_ALL_FIT, _PATTERN, _REPEAT, _CONTEXT = 0.7, 1.0, 0.5, 0.35, 0.5
 """Positions."""
@@ -33,6 +35,9 @@ _CLOSING_TOKENS = 30
 def summarise(hits: Hits, brief: Brief) -> str:
     columns = hits.table.columns
     files, texts = (list(map(as_text, columns[name])) for name in ("file", "text"))
+    root = shared_start(files).rpartition("/")[0]
+    root = root if len(root) >= _LONG_ROOT and len(set(files)) > 1 else ""
+    whole_names, files = files, [file.removeprefix(f"{root}/") for file in files] if root else files
     numbers, is_match = columns["line"], columns["match"]
     places = {file: place for place, file in enumerate(dict.fromkeys(files))}
     counts: Counter[str] = Counter()
@@ -57,11 +62,12 @@ def summarise(hits: Hits, brief: Brief) -> str:
 
     def candidates() -> Iterator[Candidate]:
         yield from records.remarks(hits, brief)
-        yield fact((0.5,), f"Most matches: {tally(counts.most_common(3), 3)}", position=1.5)
+        under = f"Files are under {root}/. " if root else ""
+        yield fact((0.5,), f"{under}Most matches: {tally(counts.most_common(3), 3)}", position=2 * QUERY)
         if brief.search or brief.keep:
             whole = [
                 f"{file}:{as_text(number or '')}:{text}"
-                for file, number, text in zip(files, numbers, texts, strict=True)
+                for file, number, text in zip(whole_names, numbers, texts, strict=True)
             ]
             yield from asked_for(brief, whole, lambda row: steps(row, brief.budget // 2))
         patterns = [] if all_fit else mine([texts[row] for row in matched], matched)

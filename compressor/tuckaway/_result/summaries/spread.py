@@ -20,6 +20,9 @@ FEW = 12
 _FEW_NUMBERS = 5
 """With no more different values than this, numbers are codes and not sizes."""
 _MOSTLY = 0.8
+"""The share of cells that must be quantities."""
+_WORDY = 0.6
+"""If this share of a few values are not, the rest are not read."""
 _PROBES = 10
 _FAR = 3
 """An outlier lies this many times further from the median than the ordinary values do."""
@@ -27,7 +30,7 @@ _ORDINARY = 0.9
 _MOST_EXTREMES = 5
 _MOST_RARE = 8
 _LEAST_SURPRISE = 0.3
-_RARER = 5
+_RARER = 4
 _EXTREME = 0.7
 """The rarity of a highest value that is no outlier."""
 _FORM_WIDTH = 120
@@ -57,14 +60,14 @@ class Spread:
     def sizes(self) -> dict[Cell, float]:
         values = list(self.counts)
         probes = [size_of(as_text(value)[:40]) for value in values[:: len(values) // _PROBES + 1]]
-        if len(values) <= _FEW_NUMBERS or probes.count(None) > (1 - _MOSTLY) * len(probes) + 1:
+        if len(values) <= _FEW_NUMBERS or probes.count(None) > _WORDY * len(probes):
             return {}
         try:
             numbers = list(map(float, values))  # type: ignore[arg-type]
             return dict(compress(zip(values, numbers, strict=True), map(isfinite, numbers)))
         except ValueError:
             sizes = {value: size for value in values if (size := size_of(as_text(value)[:40])) is not None}
-            return sizes if len(sizes) >= _MOSTLY * len(values) else {}
+            return sizes if sum(map(self.counts.__getitem__, sizes)) >= _MOSTLY * self.filled else {}
 
     def quantile(self, share: float) -> Cell:
         reached = share * self._running_totals[-1]

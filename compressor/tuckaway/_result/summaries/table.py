@@ -172,7 +172,8 @@ class Section:
         picks = list(self._failing())
         for column in self._varied[:_MOST_EXAMINED]:
             deadline.check()
-            if column.role not in (Role.OPAQUE, Role.TIME) or column.filled <= _FEW_ROWS:
+            is_arbitrary = column.role in (Role.OPAQUE, Role.TIME) or column.is_coordinate
+            if not is_arbitrary or column.filled <= _FEW_ROWS:
                 telling = min(column.weight / _TELLING, 1) if column.name != self.table.label else 1
                 for value, rarity, _ in column.oddities():
                     if column.role is Role.NUMBER or value not in column.sizes:
@@ -201,16 +202,16 @@ class Section:
                     signs[row].append(
                         (alarms[cell] * (1 - (usual + counts[cell] / size) / 3), rarity / 2, column)
                     )
-        states = [c for c in self._varied if c.role is Role.CATEGORY and (c.meaning.is_state or c.alarms)][
-            :_FEW_ROWS
-        ]
-        turns: defaultdict[Hashable, int] = defaultdict(int)
+        kinds = [column for column in self._varied if column.is_kind][:_FEW_ROWS]
+        families: defaultdict[Hashable, list[_Pick]] = defaultdict(list)
         for row, found in signs.items():
             severity, rarity, column = max(found, key=lambda sign: sign[0] + sign[1])
-            family = (column, *(state.cells[row] for state in states))
-            turns[family] += 1
-            if turns[family] <= _MOST_FAILING or rarity > _RARE_SIGN:
-                yield _Pick(row, column, rarity, severity, family)
+            family = (column, *(kind.cells[row] for kind in kinds))
+            families[family].append(_Pick(row, column, rarity, severity, family))
+        for first, *others in families.values():
+            # Where most rows fail, it is the kind of failure that can be rare.
+            yield first._replace(rarity=max(first.rarity, rarity_of(len(others) + 1, 2 * size) / 2))
+            yield from (p for turn, p in enumerate(others) if turn < _MOST_FAILING or p.rarity > _RARE_SIGN)
 
     @property
     def _room(self) -> float:

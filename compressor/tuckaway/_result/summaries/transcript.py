@@ -23,6 +23,7 @@ from .pack import Candidate, Line, Sheet, Step, fact, rarity_of
 
 _DURATION = re.compile(r"(\d[\d.]*+ ?m?s)(?:ec)?\W*$")
 _NAME_OR_NUMBER = re.compile(r"""(?<!\S)(?:['"`‘][^'"`’]*+['"`’]|[^\s\d]*+\d\S*)""")
+_NUMBER = re.compile(r"\b\d{1,12}\b")
 _EDGE_LINES = 8
 _MOST_TOTALS = 8
 _MOST_CODES = 50
@@ -133,6 +134,7 @@ def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidat
         messages[diagnostic.severity, diagnostic.code, diagnostic.message].append(diagnostic)
     kinds = Counter(map(_kind, found))
     unseen = set(kinds)
+    sized: defaultdict[tuple[str, str], list[tuple[int, Diagnostic]]] = defaultdict(list)
     for first, *others in list(messages.values())[:_MOST_MESSAGES]:
         severity, kind = _severity(first), _kind(first)
         rarity = rarity_of(kinds[kind], 2 * len(found))
@@ -148,10 +150,14 @@ def _diagnostics(found: list[Diagnostic], excerpt: Excerpt) -> Iterator[Candidat
             yield Candidate(steps, rarity, severity, position=_EXAMPLE, family=kind)
         else:
             yield Candidate(steps, rarity if severity > WARNING else rarity / 2, severity, family=kind)
+        if kinds[kind] > _MOST_NAMED and (numbers := _NUMBER.findall(first.message)):
+            sized[kind].append((max(map(int, numbers)), first))
         for other in others if kinds[kind] <= _MOST_NAMED and severity > WARNING else ():
             yield Candidate(
                 excerpt.steps(other.at, lines=range(other.at + 1, other.end)), rarity, severity, family=kind
             )
+    for _, worst in map(max, sized.values()):  # such as the longest of the lines that are too long
+        yield Candidate(excerpt.steps(worst.at, lines=range(worst.at + 1, worst.end)), rarity=1.0)
 
 
 def _kind(diagnostic: Diagnostic) -> tuple[str, str]:

@@ -36,7 +36,7 @@ class Variable(NamedTuple):
         if self.is_measure and spread.sizes:
             values = f"{as_text(spread.ordered[0])} to {as_text(spread.ordered[-1])} {self.unit}"
         elif 1 < len(counts) <= min(_MOST_LISTED, spread.filled / 2) and (
-            self.name or not as_text(spread.cells[0]).isdigit()
+            self.name or size_of(as_text(spread.cells[0])) is None
         ):
             values = tally(
                 ((as_text(value), count) for value, count in counts.most_common()), _MOST_LISTED, _VALUE_WIDTH
