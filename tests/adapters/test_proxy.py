@@ -25,7 +25,8 @@ from support.tool_results import (
     result_in,
     service_log,
 )
-from tuckaway import Compressor, TuckawayError, expand
+from tuckaway import Compressor, Settings, TuckawayError, expand
+from tuckaway._adapters.api_requests import rewrite_request
 from tuckaway._adapters.proxy.bodies import CODECS, usage_in
 from tuckaway._adapters.proxy.chatgpt import Workspaces
 from tuckaway._adapters.proxy.upstreams import Upstreams, vendor_for
@@ -330,6 +331,18 @@ def test_it_says_once_why_it_does_not_shrink(api, private_store, compressor):
     no_retrieve, unknown_route, is_signed = proxy.log.splitlines()
     assert "retrieve" in no_retrieve and "/v2/talk" in unknown_route and "Signed" in is_signed
     assert api.received[-1].body == signed and api.received[-1].headers["host"] in proxy.url
+
+
+@pytest.mark.parametrize("ageing", [False, True])
+def test_it_says_when_signed_thinking_holds_ageing_back(private_store, ageing):
+    compressor = Compressor(store=private_store, settings=Settings(ageing=ageing))
+    thought = {"role": "assistant", "content": [{"type": "thinking", "thinking": "", "signature": "c2ln"}]}
+    body = {
+        "messages": [*anthropic_turn("a", "ok"), thought],
+        "tools": [compressor.retrieve_tool("anthropic")],
+    }
+    request = rewrite_request(compressor, "/v1/messages", json.dumps(body).encode())
+    assert request.hindrance == ("signed thinking" if ageing else None)
 
 
 @pytest.fixture

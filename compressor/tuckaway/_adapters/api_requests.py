@@ -18,7 +18,7 @@ class Rewritten(NamedTuple):
     """The name under which the request offers our tool."""
     texts: Sequence[tuple[Result, str]] = ()
     """Each result of the request, with the text that is sent for it."""
-    hindrance: Literal["no retrieve", "unknown route"] | None = None
+    hindrance: Literal["no retrieve", "unknown route", "signed thinking"] | None = None
     """Why a request that has tool results was shrunk less than it could be."""
     counting: bool = False
     """Whether the request only counts tokens, and so costs nothing."""
@@ -46,9 +46,12 @@ def rewrite_request(compressor: Compressor, path: str, body: bytes, retrieve: st
     pairs = list(zip(conversation.results, texts, strict=True))
     if any(result.text != text for result, text in pairs):
         body = json.dumps(request.with_texts(texts), separators=(",", ":"), allow_nan=False).encode()
-    return unchanged._replace(
-        body=body, retrieve=offered, texts=pairs, hindrance=None if offered or lossless else "no retrieve"
-    )
+    rewritten = unchanged._replace(body=body, retrieve=offered, texts=pairs)
+    if not (offered or lossless):
+        return rewritten._replace(hindrance="no retrieve")
+    if compressor.settings.ageing and conversation.sealed and conversation.results[0].pinned:
+        return rewritten._replace(hindrance="signed thinking")
+    return rewritten
 
 
 def _json_object(body: bytes) -> dict[str, object]:

@@ -35,6 +35,8 @@ _NOTICES = {
     "no retrieve": "A request does not offer Tuckaway's retrieve tool, so nothing in it is summarised, only "
     "folded or rewritten without loss. To save more, give the agent the MCP server `tuckaway mcp`.",
     "unknown route": "Requests to {path} hold tool results, but pass unchanged: it is an unknown route.",
+    "signed thinking": "Ageing leaves alone each result that signed thinking follows, since the API would "
+    "refuse a change. It saves little while the model thinks at most turns.",
 }
 
 

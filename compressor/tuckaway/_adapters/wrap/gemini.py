@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..proxy.upstreams import CODE_ASSIST, GEMINI
 from .launch import SERVER, SERVER_VARIABLES, Launch
-from .overlay import overlay
+from .overlay import Tree, overlay
 
 logger = logging.getLogger("tuckaway")
 
@@ -28,7 +28,7 @@ def gemini(launch: Launch) -> None:
     variables = {name: launch.environment[name] for name in SERVER_VARIABLES if name in launch.environment}
     server = launch.server | {"env": variables, "cwd": os.getcwd()}
     extension = {"name": SERVER, "version": "1.0.0", "mcpServers": {SERVER: server}}
-    additions = {
+    additions: Tree = {
         "extensions": {SERVER: {"gemini-extension.json": json.dumps(extension)}},
         "policies": {f"{SERVER}.toml": _POLICY},
     }
