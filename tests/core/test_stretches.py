@@ -150,3 +150,13 @@ def test_a_remark_of_the_view_stays_with_the_line_that_it_is_about(compressor):
     )
     assert "continue" in view
     assert "waiting for the lock on the orders table\n[previous line repeated 39 more times]" in view
+
+
+@pytest.mark.parametrize(("root", "folds"), [("checkout", True), ("other", False)])
+def test_shortened_paths_fold_only_under_the_same_root(compressor, root, folds):
+    def warnings(root, seed):
+        known = [f"compiled /home/builder/projects/{root}/source/{line.strip()}" for line in FILE[:40]]
+        return "\n".join([*code(seed, 4), *known])
+
+    view = last_view(compressor, bash("./a.sh", warnings("checkout", 2)), bash("./b.sh", warnings(root, 3)))
+    assert ("stands for" in view, "continue" in view) == (True, folds)

@@ -12,16 +12,18 @@ from typing import NamedTuple
 
 from ..._model.conversation import Result
 from ..._result.brief import Brief
+from ..._result.tidy.paths import ELLIPSIS, roots_in
 from ..._text.gutters import Lines
 from .lines import VARIES, steady
 from .seen import Passage, Seen, file_name, is_distinct, is_search, runs_of, split
 
 _FEWEST_CHARACTERS = 240
 """A pointer costs about 30 tokens and some of the model's attention, so it must stand for twice that."""
+_MOST_ANCHORS_TRIED = 8
 _SIGN_NAMES = {"+": "added ", "-": "removed ", " ": "context "}
 _FILE_OF_A_DIFF = re.compile(r"(?:\+\+\+|---) [ab]/(\S+)")
-_OURS = re.compile(r"^\[[a-z…\d].*\]$|…/")
-"""In a view: a remark on the lines around it, or a shortened path. Elsewhere it would mean something else."""
+_REMARK = re.compile(r"\[[a-z…\d].*\]")
+"""In a view: a remark on the lines around it. Elsewhere it would mean something else."""
 
 
 class Stretch(NamedTuple):
@@ -70,6 +72,7 @@ class _Finder:
     def __init__(self, text: str, result: Result, seen: Seen, loosely: bool) -> None:
         self._seen, self._loosely, self._is_a_view = seen, loosely, text != result.text
         self.lines, self._steady = split(text, is_search(result.call))
+        self._roots = roots_in(self.lines.raw)
         self._steady_of: dict[Lines, list[str]] = {}
 
     def stretches(self) -> Iterator[Stretch]:
@@ -86,11 +89,21 @@ class _Finder:
                 self._match(index, floor, keys[form][index], form) for form in keys if index in keys[form]
             ]
             longest = max(matches, key=lambda match: match.last - match.first)
-            stretch = self._between_distinct_lines(longest)
             tried = longest.last
-            if self._pays(stretch) and _is_unambiguous(stretch):
+            if stretch := self._anchored(longest):
                 yield stretch
                 floor = stretch.last + 1
+
+    def _anchored(self, stretch: Stretch) -> Stretch | None:
+        """Most of a match, between two lines by which a model can find it. None if that does not pay."""
+        for _ in range(_MOST_ANCHORS_TRIED):
+            stretch = self._between_distinct_lines(stretch)
+            if not self._pays(stretch):
+                break
+            if _is_unambiguous(stretch):
+                return stretch
+            stretch = stretch._replace(first=stretch.first + 1)
+        return None
 
     def _match(self, index: int, floor: int, key: int, with_gutters: bool) -> Stretch:
         found = self._seen.find(key)
@@ -98,11 +111,13 @@ class _Finder:
         passage, place = found
         here, there = self._comparable(passage, with_gutters)
         gutters, shift = self.lines.gutters, place - index
+        other_root = self._roots and self._roots != roots_in(passage.lines.raw)
 
         def same(at: int) -> bool:
             # Numbers and signs that are left out must follow from those of the first line.
             follows = with_gutters or gutters[at] == gutters[index]
-            ours = self._is_a_view and _OURS.search(self.lines.raw[at])
+            line = self.lines.raw[at]
+            ours = self._is_a_view and (_REMARK.fullmatch(line) or (other_root and ELLIPSIS in line))
             return 0 <= at + shift < len(there) and here[at] == there[at + shift] and follows and not ours
 
         after = sum(1 for _ in takewhile(same, range(index, len(here))))
