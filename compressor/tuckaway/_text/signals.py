@@ -17,12 +17,13 @@ def words_in(text: str) -> frozenset[str]:
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _CLOCK = r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC| [AP]M)?"
 TIMESTAMP = re.compile(
+    r"(?=\d[\d:/. -]|[A-Z][a-z]{2}[, ]| [\d ](?<![^\[]..))(?:"  # rules out most places at a glance
     rf"\d{{4}}[-/.]\d\d[-/.]\d\d[T _-]{_CLOCK}"
     rf"|(?:[A-Z][a-z]{{2}},? )?{_MONTH} +\d\d?,?(?: \d{{4}})? {_CLOCK}(?: \d{{4}}(?=\]))?"
     rf"|\d\d?[-/ ](?:{_MONTH}|\d\d?)[-/ ]\d{{2,4}}[: ]{_CLOCK}"
     rf"|(?:\d\d[-/]\d\d |(?<=^[IWEF])\d{{4}} |(?<![\w.])){_CLOCK}"
     r"|^\d{6,8}[ T-]\d{6}\b|(?<=^\[) *\d+\.\d{3,6}(?=\])"
-    r'|(?:(?<=time":)|(?<="ts":)|(?<=stamp":)|(?<=^\[)|^)1\d{9}(?:\d{3}|\.\d+)?\b'
+    r'|(?:(?<=time":)|(?<="ts":)|(?<=stamp":)|(?<=^\[)|^)1\d{9}(?:\d{3}|\.\d+)?\b)'
 )
 
 FRAME = re.compile(

@@ -30,7 +30,7 @@ def tidy(source: Source, *, of_hits: bool) -> tuple[str, str]:
     if of_hits:  # whose carriage returns and trailing spaces belong to the file
         drawn = source.plain.text if "\x1b" in source.raw else source.raw
     else:
-        drawn = "\n".join(map(undecorated, source.plain.text.split("\n")))
+        drawn = undecorated(source.plain.text)
     lines = drawn.split("\n")
     for layout in _OF_HITS if of_hits else _OF_OUTPUT:
         deadline.check()

@@ -11,9 +11,16 @@ _PADDING = "   "
 _COMPARED = ("-", "+", "<", ">", "E ", "?", "#", "//")
 
 
-def undecorated(line: str) -> str:
+def undecorated(text: str) -> str:
+    lines = text.split("\n")
+    plain = {line: _undecorated(line) for line in set(lines)}
+    return "\n".join(map(plain.__getitem__, lines))
+
+
+def _undecorated(line: str) -> str:
     """Quoted source and the two sides of a comparison keep every character."""
-    if not (line.endswith(_PADDING) or _RULER.search(line)):
+    may_be_ruled = "_ _" in line or not line.isascii()
+    if not (line.endswith(_PADDING) or (may_be_ruled and _RULER.search(line))):
         return line
     if line.lstrip().startswith(_COMPARED) or file_of_hit(line):
         return line

@@ -44,8 +44,9 @@ def with_stems(lines: list[str]) -> list[str]:
 def rooted(lines: list[str], start: str = _ANYWHERE) -> list[str]:
     """The folder that many paths start with, named once at the top."""
     text = "\n" + "\n".join(lines)
+    with_paths = "\n" + "\n".join(line for line in lines if line.count("/") > 1)
     uses: Counter[str] = Counter()
-    for folders, times in Counter(re.findall(f"{start}({_FOLDERS})", text, re.MULTILINE)).items():
+    for folders, times in Counter(re.findall(f"{start}({_FOLDERS})", with_paths, re.MULTILINE)).items():
         for slash in re.finditer("/", folders[:LONGEST_PATH]):
             uses[folders[: slash.end()]] += times
 
