@@ -190,14 +190,14 @@ def test_a_message_below_its_place_comes_with_that_place(compressor):
         return f"k{n}.f90:10:20:\n\n   10 |   a = b\n      |       1\n{message}\n"
 
     view = compressor.compress("".join(map(report, range(400))), "make")
-    assert re.search(r"k247.f90:10:20:\n.*a = b\n.*Symbol has no type", view.text)
+    assert re.search(r"k247.f90:10:20:\n.*a = b\n.* 1\n.*Symbol has no type", view.text)
     assert "-Wunused ×399" in view.text
 
 
 def test_where_most_rows_fail_each_kind_of_failure_shows(compressor):
     rules = {300: "undefined-name", 301: "undefined-name", 302: "undefined-name"}
     rows = [
-        {"severity": "error", "rule": rules.get(n, f"rule-{outputs.WORDS[n % 13]}"), "message": f"at {n}"}
+        {"severity": "error", "rule": rules.get(n, f"rule-{NAMES[n % 13]}"), "message": f"at {n}"}
         for n in range(900)
     ]
     assert "undefined-name|at 300" in compressor.compress(json.dumps(rows), "check").text
