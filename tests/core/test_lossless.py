@@ -94,6 +94,27 @@ def test_json_in_a_string_comes_back_as_the_same_string(lossless, options):
     assert ("JSON.stringify" in view.text, json.loads(expand(view.text))) == (True, data)
 
 
+SERVERS = outputs.servers(40)["servers"]
+JSON_LINES = "".join(json.dumps(server) + "\n" for server in SERVERS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        JSON_LINES,
+        json.dumps(json.dumps(SERVERS)),
+        json.dumps({"new": JSON_LINES, "old": JSON_LINES, "both": JSON_LINES}),
+        json.dumps([{"body": json.dumps(server)} for server in SERVERS]),
+        json.dumps({"text": json.dumps(SERVERS, indent="\t").replace("/", "\\/")}),
+    ],
+    ids=["lines", "encoded twice", "lines in a string", "a string for each", "another style"],
+)
+def test_records_cost_the_same_in_any_wrapping(lossless, text):
+    view = lossless.compress(text)
+    assert list(map(exact, expand(view.text).splitlines())) == list(map(exact, text.splitlines()))
+    assert view.tokens_after < 1.1 * lossless.compress(json.dumps(SERVERS)).tokens_after
+
+
 def test_a_deep_configuration_costs_no_more_than_minified(compressor):
     config = {f"option_{n}": n for n in range(60)}
     for word in outputs.WORDS[:8]:
@@ -113,6 +134,7 @@ def random_value(rng, depth):
     if depth == 0 or rng.random() < 0.45:
         shared = "A paragraph that many of the records repeat, word for word, in their long text.\n" * 3
         made = [f"https://example.org/things/{rng.randrange(9)}", shared + "own line " * rng.randrange(9, 30)]
+        made.append(json.dumps({"k": rng.choice(AWKWARD), "n": [1]}, indent=rng.choice([None, None, 2])))
         return rng.choice([None, True, rng.randrange(30), 1.5, [], {}, *made, *rng.sample(AWKWARD, 6)])
     keys = rng.sample(["id", "name", "url", "a.b", *AWKWARD], rng.randrange(1, 6))
     makers = {key: rng.choice([0, 0, depth - 1]) for key in keys}
@@ -166,6 +188,6 @@ def test_expand_refuses_a_summary_and_a_damaged_view(compressor):
 
 
 def test_the_example_in_the_docs_expands():
-    page = (Path(__file__).parents[2] / "docs" / "views.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "lossless.md").read_text(encoding="utf-8")
     servers = json.loads(expand(re.search(r"(\[tuckaway: lossless.*?)\n```", page, re.DOTALL)[1]))["servers"]
     assert [(server["port"], len(server["disks"])) for server in servers] == [(443, 1), (8443, 0), (443, 2)]

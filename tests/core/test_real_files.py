@@ -65,7 +65,7 @@ def test_a_spreadsheets_numbers_compare_as_numbers(compressor, text):
 @pytest.mark.parametrize("title", ["Sales for March\n\n", "Sales for March,,,\n,,,\n"])
 def test_a_title_row_is_not_the_header(compressor, title):
     view = compressor.compress(title + outputs.csv())
-    assert all(part in view.text for part in ("line 1: Sales for March", "900 rows", "max 9999.5 (A333)"))
+    assert all(part in view.text for part in ("1: Sales for March", "900 rows", "max 9999.5 (A333)"))
 
 
 def test_text_in_a_legacy_encoding_names_the_cause(compressor):

@@ -73,7 +73,7 @@ def docker_ps(d, size):
 @layout
 def kubectl_wide(d, size):
     rows = [
-        [d.of("default|kube-system"), f"{d.name()}-{d.hex(5)}", d.of("1/1|2/2"), d.mostly("Running", "Pending"),
+        [d.of("default|kube-system"), d.name(3), d.of("1/1|2/2"), d.mostly("Running", "Pending"),
          d.mostly("0", "4 (2m ago)"), d.of("3d|5h12m"), d.of("<none>|10.1.0.4"), "<none>", "<none>"]
         for _ in size
     ]  # fmt: skip
@@ -94,7 +94,8 @@ def kubectl_events(d, size):
 @layout
 def helm_list(d, size):
     rows = [
-        [d.name(), d.count(2), f"2025-01-09 {d.time()}.1 +0000 UTC", d.mostly("deployed", "failed"), d.of("|1.2.3")]
+        [d.name(), d.count(2), f"2025-01-09 {d.time()}.1 +0000 UTC", d.mostly("deployed", "failed"),
+         d.of("|1.2.3")]
         for _ in size
     ]  # fmt: skip
     return fitted("<" * 5, "NAME|REVISION|UPDATED|STATUS|APP VERSION", rows, "\t")
@@ -111,8 +112,8 @@ def lsmod(d, size):
 @layout
 def netstat(d, size):
     rows = [
-        [kind, "0", d.mostly(0, 36), d.address(), d.address(), "" if kind == "udp" else d.of("LISTEN|ESTABLISHED"),
-         d.of("-|812/sshd: amber [p|77/nginx")]
+        [kind, "0", d.mostly(0, 36), d.address(), d.address(),
+         "" if kind == "udp" else d.of("LISTEN|ESTABLISHED"), d.of("-|812/sshd: amber [p|77/nginx")]
         for kind in sorted(d.of("tcp|tcp|tcp6|udp") for _ in size)
     ]  # fmt: skip
     header = "Proto|Recv-Q|Send-Q|Local Address|Foreign Address|State|PID/Program name"
@@ -133,7 +134,9 @@ def unix_sockets(d, size):
 @layout
 def unit_files(d, size):
     rows = [[f"{d.name(4)}.service", d.of("enabled|static|masked"), d.of("enabled|-")] for _ in size]
-    return fitted("<<<", "UNIT FILE|STATE|VENDOR PRESET", rows, " ", below=["", f"{len(rows)} unit files listed."])
+    return fitted(
+        "<<<", "UNIT FILE|STATE|VENDOR PRESET", rows, " ", below=["", f"{len(rows)} unit files listed."]
+    )
 
 
 @layout
@@ -141,7 +144,10 @@ def timers(d, size):
     def moment():
         return d.mostly(f"{d.of('Mon|Tue')} 2025-01-06 {d.time()} UTC", "n/a")
 
-    rows = [[moment(), d.of("5h 3min left|2 days left"), moment(), d.of("3min ago|1 day 2h ago"), d.name()] for _ in size]
+    rows = [
+        [moment(), d.of("5h 3min left|2 days left"), moment(), d.of("3min ago|1 day 2h ago"), d.name()]
+        for _ in size
+    ]
     below = ["", f"{len(rows)} timers listed.", "Pass --all to see loaded but inactive timers, too."]
     return fitted("<" * 5, "NEXT|LEFT|LAST|PASSED|UNIT", rows, " ", below=below)
 
@@ -149,8 +155,8 @@ def timers(d, size):
 @layout
 def lsblk(d, size):
     rows = [
-        [f"├─sd{n}" if n % 4 else f"sd{n}", f"8:{n}", "0", d.of("1G|512M|931.5G"), "0", "part" if n % 4 else "disk",
-         d.of(f"|/mnt/{d.name()}")]
+        [f"├─sd{n}" if n % 4 else f"sd{n}", f"8:{n}", "0", d.of("1G|512M|931.5G"), "0",
+         "part" if n % 4 else "disk", d.of(f"|/mnt/{d.name()}")]
         for n in size
     ]  # fmt: skip
     return fitted("<>>>><<", "NAME|MAJ:MIN|RM|SIZE|RO|TYPE|MOUNTPOINTS", rows, " ")
@@ -165,8 +171,8 @@ def df(d, size):
 @layout
 def ps(d, size):
     rows = [
-        [d.of("root|www-data|systemd+"), d.count(7), f"{d.count(2)}.5", d.count(8), d.count(7), d.of("?|pts/0"),
-         d.of("Ss|R+|I<"), d.of("Jan09|10:41"), d.mostly("0:00", "1234:56"), d.name(5, " ")]
+        [d.of("root|www-data|systemd+"), d.count(7), f"{d.count(2)}.5", d.count(8), d.count(7),
+         d.of("?|pts/0"), d.of("Ss|R+|I<"), d.of("Jan09|10:41"), d.mostly("0:00", "1234:56"), d.name(5, " ")]
         for _ in size
     ]  # fmt: skip
     form = "{:8} {:>7} {:>4} {:>6} {:>5} {:8} {:4} {:>5} {:>6} {}"
@@ -175,9 +181,14 @@ def ps(d, size):
 
 @layout
 def coverage(d, size):
-    rows = [[f"src/{d.name()}.py", d.count(3), d.count(2), f"{d.count(2)}%", d.of("|4|12-19, 40, 77->80")] for _ in size]
+    rows = [
+        [f"src/{d.name()}.py", d.count(3), d.count(2), f"{d.count(2)}%", d.of("|4|12-19, 40, 77->80")]
+        for _ in size
+    ]
     total = ["TOTAL", *(str(sum(int(row[at]) for row in rows)) for at in (1, 2)), "81%", ""]
-    header, *lines, last = fitted("<>>><", "Name|Stmts|Miss|Cover|Missing", [*rows, total], "   ").text.splitlines()
+    header, *lines, last = fitted(
+        "<>>><", "Name|Stmts|Miss|Cover|Missing", [*rows, total], "   "
+    ).text.splitlines()
     text = "\n".join([header, "-" * 60, *lines, "-" * 60, last])
     return Printed(text, header.split(), rows)
 
@@ -207,7 +218,10 @@ def powershell(d, size):
 
 @layout
 def tasklist(d, size):
-    rows = [[d.name(2, " "), d.count(5), d.of("Services|Console"), d.of("0|1"), f"{int(d.count(6)):,} K"] for _ in size]
+    rows = [
+        [d.name(2, " "), d.count(5), d.of("Services|Console"), d.of("0|1"), f"{int(d.count(6)):,} K"]
+        for _ in size
+    ]
     return fitted("<><>>", "Image Name|PID|Session Name|Session#|Mem Usage", rows, " ", "=", above=[""])
 
 
@@ -224,6 +238,8 @@ def sar(d, size):
     lines = [f"{time}    {cpu:>4} {user:>9} {idle:>9}" for time, cpu, user, idle in rows]
     title = "Linux 6.1.0 (amber) \t01/09/25 \t_x86_64_\t(2 CPU)"
     header, average = "09:59:59     CPU     %user     %idle", "Average:     all     12.00      3.00"
+    for at in range(len(lines) // 12 * 12 - 12, 0, -12):
+        lines[at:at] = ["", lines[at][:8] + header[8:]]
     return Printed("\n".join([title, "", header, *lines, average]), ["time", "CPU", "%user", "%idle"], rows)
 
 
@@ -234,17 +250,25 @@ def squeue(d, size):
          d.of("node[01-04]|(Priority)|(Nodes required for job are DOWN)")]
         for _ in size
     ]  # fmt: skip
-    return fixed("{:>18} {:>9} {:>8} {:>2} {:>10} {:>6} {}", "JOBID|PARTITION|NAME|ST|TIME|NODES|NODELIST(REASON)", rows)
+    return fixed(
+        "{:>18} {:>9} {:>8} {:>2} {:>10} {:>6} {}",
+        "JOBID|PARTITION|NAME|ST|TIME|NODES|NODELIST(REASON)",
+        rows,
+    )
 
 
 def _orders(d, size):
-    return [[str(n), d.name(3, " "), d.mostly("paid", ""), d.mostly(d.name(), "a | b"), d.count()] for n in size]
+    return [
+        [str(n), d.name(3, " "), d.mostly("paid", ""), d.mostly(d.name(), "a | b"), d.count()] for n in size
+    ]
 
 
 @layout
 def psql(d, size):
     rows = _orders(d, size)
-    printed = fitted("><<<>", "id|customer|state|note|cents", rows, " | ", "-", (" ", ""), below=[f"({len(rows)} rows)"])
+    printed = fitted(
+        "><<<>", "id|customer|state|note|cents", rows, " | ", "-", (" ", ""), below=[f"({len(rows)} rows)"]
+    )
     return printed._replace(text=printed.text.replace("- | -", "--+--"))
 
 
@@ -273,13 +297,18 @@ def sqlplus(d, size):
 
 @layout
 def checks(d, size):
-    rows = [[d.name(3, " "), d.mostly("pass", "fail"), f"{d.count(1)}m2s", f"https://ci.test/{n}"] for n in size]
+    rows = [
+        [d.name(3, " "), d.mostly("pass", "fail"), f"{d.count(1)}m2s", f"https://ci.test/{n}"] for n in size
+    ]
     return fixed("{}\t{}\t{}\t{}", None, rows)
 
 
 @layout
 def mount(d, size):
-    rows = [[d.name(), "on", f"/{d.name(4, '/')}", "type", d.of("tmpfs|ext4"), d.of("(rw)|(ro,nosuid)")] for _ in size]
+    rows = [
+        [d.name(), "on", f"/{d.name(4, '/')}", "type", d.of("tmpfs|ext4"), d.of("(rw)|(ro,nosuid)")]
+        for _ in size
+    ]
     return fixed("{} {} {} {} {} {}", None, rows)
 
 

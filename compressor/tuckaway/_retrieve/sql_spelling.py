@@ -31,7 +31,9 @@ _IN_ORDER = re.compile(r"(?i)\0 ?(?:[<>]=?|between) ?'")
 _ASKS_FOR_NULL = re.compile(r"(?i)\0 is (?:not )?null|\bcount ?\( ?(?:distinct )?\0")
 
 _QUANTITY = re.compile(
-    r"[+-]?([^\w\s.-]{0,2} ?|[A-Z]{3} )-?(?:[0-9]{1,3}(?:,[0-9]{3})+\.|[0-9]*\.?)[0-9]+( ?[^\d.,:-][^\d]{0,7}|)"
+    r"[+-]?([^\w\s.-]{0,2} ?|[A-Z]{3} )"  # a currency
+    r"-?(?:[0-9]{1,3}(?:,[0-9]{3})+\.|[0-9]*\.?)[0-9]+"
+    r"( ?[^\d.,:-][^\d]{0,7}|)"  # a unit
 )
 _DIGITS = re.compile(r"[0-9]+")
 _YEAR_LAST = re.compile(r"\d\d?[/.-]\w+[/.-]\d{4}\b")

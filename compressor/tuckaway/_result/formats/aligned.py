@@ -10,6 +10,7 @@ from ..._text.source import Source
 from ..shapes.records import Rows
 from .layout import Edges, Fit, Layout, as_displayed, as_written, words_of
 from .tables import (
+    LONGEST_FOOTER,
     SAMPLE,
     TITLE_LINES,
     Grid,
@@ -25,6 +26,11 @@ from .tables import (
 )
 
 _MOST_DISORDER = 1 / 3
+_MOST = 0.6
+_RECURRING_SHARE = 1 / 3
+"""A line with this share of words that come up in other lines is a row."""
+_GAPS_UNDER_HEADER, _GAPS_WITHOUT_HEADER = 0.1, 0.01
+"""Blank lines for each row, above which the text is paragraphs."""
 _FEWEST_IN_PLACE = 0.25
 _NEARLY_ALL = 0.9
 _FEWEST_LINES = 3
@@ -33,9 +39,9 @@ _FEW_WORDS = 3
 """Uneven lines need more than this in common to be rows that end in free text."""
 _FEW_GAPS = 1
 _GLANCE = 16
+"""Lines that are enough to turn most texts away."""
 _CHANCE_SIGHTINGS = 3
 _LONGEST_HEADER = 600
-_LONGEST_FOOTER = 12
 
 
 def parse(source: Source) -> Rows | None:
@@ -52,19 +58,20 @@ def parse(source: Source) -> Rows | None:
     if not candidates:
         return None
     sample = lines.sample(candidates[0] + 1)
-    recurring = Counter(word for line in set(sample) for word in set(line.split()))
+    recurring = Counter(word for line in set(map(_unstamped, sample)) for word in set(line.split()))
 
     def promise(index: int) -> tuple[bool, float]:
         """A row agrees with the others even better than a header does, but its words come up again."""
         words = lines[index].split()
-        if 3 * sum(recurring[word] > _CHANCE_SIGHTINGS for word in words) >= len(words):
+        if sum(recurring[word] > _CHANCE_SIGHTINGS for word in words) >= _RECURRING_SHARE * len(words):
             return False, -inf
         agreement = glance.agreement(lines[index])
         return agreement > 0 and is_rule(lines[index + 1]), agreement
 
     for start in dict.fromkeys([max(candidates, key=promise), candidates[0]]):
         rule = _rule_under(lines[start], lines[start + 1])
-        for header, layout in _layouts(lines[start], rule, lines.sample(start + 1)):
+        below = [line for line in lines.sample(start + 1) if _unstamped(line) != _unstamped(lines[start])]
+        for header, layout in _layouts(lines[start], rule, below):
             # Without a rule under it, a header must show that it is not a row.
             header[0] = "time" if is_time(header[0]) else header[0]
             is_header = header_evidence(header, layout.rows) > (-2 if rule else 0)
@@ -76,7 +83,7 @@ def parse(source: Source) -> Rows | None:
 def parse_headless(source: Source, *, padded: bool = True) -> Rows | None:
     """Rows with no header. `padded` asks for runs of spaces, since lines of a log may also be much alike."""
     sample = source.plain.sample
-    if padded and sum("  " in line.strip() or line[:1] == " " for line in sample) < 0.6 * len(sample):
+    if padded and sum("  " in line.strip() or line[:1] == " " for line in sample) < _MOST * len(sample):
         return None
     lines = _Lines(source)
     sample = lines.sample(0)[1:-1]  # a title or a summary would hide the gutters of a small table
@@ -87,9 +94,10 @@ def parse_headless(source: Source, *, padded: bool = True) -> Rows | None:
     words = counts[len(counts) // 20]  # what all lines but a few have
     layout = Layout(cuts, sample) if cuts else None
     is_even = counts.count(words) >= _NEARLY_ALL * len(counts)
-    if words > len(cuts) + 1 and (is_even and cuts if padded else is_even or words > _FEW_WORDS):
+    ends_in_text = words > _FEW_WORDS and not any(line[0] == " " for line in sample)
+    if words > len(cuts) + 1 and (is_even and cuts if padded else is_even or ends_in_text):
         layout = Layout(range(1, words), sample, by_words=True)
-    if not layout or len(layout.rows) < 0.6 * len(sample) or layout.disorder > _MOST_DISORDER:
+    if not layout or len(layout.rows) < _MOST * len(sample) or layout.disorder > _MOST_DISORDER:
         return None
     # Headings that are centred line up with nothing, and show only now that the columns are known.
     top = [
@@ -133,8 +141,14 @@ class _Lines:
     @property
     def footer(self) -> int:
         """The first blank line or rule near the end."""
-        tail = range(max(len(self) - _LONGEST_FOOTER, len(self) // 2), len(self))
+        tail = range(max(len(self) - LONGEST_FOOTER, len(self) // 2), len(self))
         return next((index for index in tail if not self[index] or is_rule(self[index])), len(self))
+
+
+def _unstamped(line: str) -> str:
+    """A line without the time that it starts with. A monitor stamps each repeat of its header anew."""
+    first, _, rest = line.partition(" ")
+    return rest if is_time(first) else line
 
 
 def _is_sentence(line: str) -> bool:
@@ -150,7 +164,7 @@ def _raggedness(lines: list[str], source: Source) -> int:
 def could_head(line: str, below: str) -> bool:
     words = line.split() if len(line) < _LONGEST_HEADER else []
     if words and is_time(words[0]) and 2 * sum(map(is_figure, below.split())) > len(words) + 1:
-        del words[0]  # a monitor stamps its header as it does its rows of figures
+        del words[0]  # a stamped header, above figures
     if len(words) < 2 or is_rule(line) or line.rstrip().endswith((":", ";", ",", "{", ".")):
         return False
     if words[0].endswith(":") and len(words) < 4:  # a key and its value
@@ -193,16 +207,15 @@ def _layouts(line: str, rule: str, sample: Sequence[str]) -> Iterator[tuple[list
 
 def _read(lines: _Lines, layout: Layout, header: list[str] | None, start: int) -> Rows | None:
     rows: dict[int, list[str]] = {}
-    above = {lines[index] for index in range(start + 1)} if header else set()
+    above = {_unstamped(lines[index]) for index in range(start + 1)} if header else set()
     stray = [index for index in range(start) if lines[index] and not is_rule(lines[index])]
-    stamped = lines[start].split()[1:] if header and is_time(lines[start].split()[0]) else []
     are_labelled = sum(map(has_label, layout.plain_lines)) > _RARE_LABELS * len(layout.plain_lines)
     footer, unsure, repeats = lines.footer, list[int](), 0
     for index in range(start + bool(header), len(lines)):
         line = lines[index]
         if not line or is_rule(line):
             continue
-        if line in above or (stamped and line.split()[1:] == stamped):  # long output repeats its header
+        if _unstamped(line) in above:  # long output repeats its header
             repeats += 1
             continue
         deadline.check()
@@ -222,8 +235,8 @@ def _read(lines: _Lines, layout: Layout, header: list[str] | None, start: int) -
             unsure.append(index)
     gaps = sum(index - 1 not in rows and not lines[index - 1] for index in rows if index)
     is_ruled = header and is_rule(lines[start + 1])
-    are_paragraphs = not is_ruled and gaps > _FEW_GAPS + len(rows) / (10 if header else 100)
-    if are_paragraphs or repeats > len(rows) / 2:
+    most_gaps = _FEW_GAPS + len(rows) * (_GAPS_UNDER_HEADER if header else _GAPS_WITHOUT_HEADER)
+    if (gaps > most_gaps and not is_ruled) or repeats > len(rows) / 2:
         return None
     rows = {index: cells for index, cells in rows.items() if not unsure or index < unsure[0]}
     caveats = join_wrapped(rows)

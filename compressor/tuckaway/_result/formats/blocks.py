@@ -18,6 +18,9 @@ _LOG_KEYS = frozenset(["level", "lvl", "msg", "message", "time", "ts", "timestam
 _FEWEST_RECORDS = 5
 _MOST_KEYS = 200
 _HEAD = 2_000
+_NEARLY_ALL = 0.9
+_FIELD_SHARE, _USUAL_KEYS_SHARE, _PUNCTUATED_SHARE = 0.4, 0.25, 0.15
+"""Shares of the lines: the least with any key, the least with a usual one, and the most that end as code."""
 
 Record = dict[str, str]
 
@@ -27,14 +30,15 @@ def parse(source: Source) -> Rows | None:
     sample = source.plain.sample
     # Settings and style sheets have keys too, and punctuation that a report has no need of.
     punctuated = sum(line.rstrip().endswith((";", ",", "{", '"')) or line[0] == "[" for line in sample)
-    if source.plain.share(_FIELD) < 0.4 or punctuated > 0.15 * len(sample):
+    if source.plain.share(_FIELD) < _FIELD_SHARE or punctuated > _PUNCTUATED_SHARE * len(sample):
         return None
     lines = source.plain.lines
     keys = Counter(found[1] for line in lines[:_HEAD] if (found := _FIELD.match(line)))
     # The count that most lines share is the number of records.
     [(size, _)] = Counter(count for count in keys.values() for _ in range(count)).most_common(1) or [(0, 0)]
-    usual = [key for key, count in keys.items() if count >= 0.9 * size]
-    if size < _FEWEST_RECORDS or len(usual) < 2 or size * len(usual) < 0.25 * sum(map(bool, lines[:_HEAD])):
+    usual = [key for key, count in keys.items() if count >= _NEARLY_ALL * size]
+    covered = size * len(usual) / max(sum(map(bool, lines[:_HEAD])), 1)
+    if size < _FEWEST_RECORDS or len(usual) < 2 or covered < _USUAL_KEYS_SHARE:
         return None
     blocks = _Blocks(lines, usual)
     starts = blocks.starts(keys)
@@ -42,7 +46,7 @@ def parse(source: Source) -> Rows | None:
         return None
     # A line above each block, such as a device's name, is its heading.
     headed = [blocks.could_head(start - 1) for start in starts]
-    lead = 1 if headed[0] and sum(headed) > 0.9 * len(starts) else 0
+    lead = 1 if headed[0] and sum(headed) > _NEARLY_ALL * len(starts) else 0
     records, stray = {}, [index for index in range(starts[0] - lead) if lines[index].strip()]
     for start, end in zip(starts, [*(start - lead for start in starts[1:]), len(lines)], strict=True):
         deadline.check()
@@ -63,7 +67,7 @@ def parse(source: Source) -> Rows | None:
 def parse_pairs(source: Source, *, logs: bool = False) -> Rows | None:
     """Lines made only of `key=value`. With a time, a level or a message they are a log, unless `logs`."""
     lines = source.plain.lines
-    middle = _pairs(lines[len(lines) // 2]) if source.plain.share(_PAIR) > 0.9 else {}
+    middle = _pairs(lines[len(lines) // 2]) if source.plain.share(_PAIR) > _NEARLY_ALL else {}
     if len(middle) < 3 or not (logs or _LOG_KEYS.isdisjoint(middle)):
         return None
     read = {index: _pairs(line) for index, line in enumerate(lines) if line.strip()}

@@ -12,6 +12,8 @@ from ..shapes.records import Rows
 from .tables import TITLE_LINES, Grid, header_evidence, is_rule, rows_shape
 
 _HEAD = 200
+_DELIMITED_SHARE = 0.45
+"""Under half, since a quoted cell may run over several lines."""
 _BATCH = 500
 """Rows that are turned into columns at once. So few lists never wake the garbage collector."""
 _REMEMBERED_CELLS = 20_000
@@ -22,7 +24,7 @@ def parse(source: Source, *, headless: str = "") -> Rows | None:
     """A table with a header, or without one if its delimiter is among those in `headless`."""
     sample = source.sample
     for delimiter in dict.fromkeys("\t;," + headless):
-        if sum(delimiter in line for line in sample) < max(0.45 * len(sample), 3):
+        if sum(delimiter in line for line in sample) < max(_DELIMITED_SHARE * len(sample), 3):
             continue
         # A quote that is never closed is a character. As a quote it would swallow the rows below it.
         for quoting in (_QUOTED, _UNQUOTED):
@@ -63,7 +65,8 @@ def _read(lines: list[str], delimiter: str, quoting: int, headless: bool) -> Gri
         return None
     start, header = full[first]
     has_header = header_evidence(header, [cells for _, cells in full[first + 1 :]]) >= 0
-    if not has_header and (not headless or not any(cells[0] for _, cells in full)):
+    is_indentation = delimiter == "\t" and not any(cells[0] for _, cells in full)
+    if is_indentation or not (has_header or headless):
         return None
     start = start if has_header else full[0][0]
     grid = Grid(header if has_header else None, [[] for _ in header], start=start * has_header)

@@ -7,17 +7,29 @@ from ..._model import deadline
 from ..._text.source import Source
 from ..shapes.records import Rows
 from .layout import as_displayed, as_written
-from .tables import TITLE_LINES, Grid, header_evidence, is_name, is_rule, join_wrapped, rows_shape, spread
+from .tables import (
+    SAMPLE,
+    TITLE_LINES,
+    Grid,
+    header_evidence,
+    is_name,
+    is_rule,
+    join_wrapped,
+    rows_shape,
+    spread,
+)
 
 _OTHER_BARS = "│┃║┆"
+_BARRED_SHARE = 0.6
+_ROW_SHARE = 0.4
+"""Under half, since every other line may be a rule."""
 
 
 def parse(source: Source, *, headless: bool = False) -> Rows | None:
     sample = [line for line in source.sample if not is_rule(line)]
     text = "".join(sample)
-    bars = "".join(bar for bar in _OTHER_BARS if bar in text) or "|"
-    bars = _OTHER_BARS if bars != "|" else bars
-    if sum(any(map(line.__contains__, bars)) for line in sample) < max(0.6 * len(sample), 3):
+    bars = _OTHER_BARS if any(bar in text for bar in _OTHER_BARS) else "|"
+    if sum(any(map(line.__contains__, bars)) for line in sample) < max(_BARRED_SHARE * len(sample), 3):
         return None
     lines = source.plain.lines
     if bars != "|":  # a heavy bar in the header is a light one in the rows
@@ -27,7 +39,7 @@ def parse(source: Source, *, headless: bool = False) -> Rows | None:
         if bar in line and not is_rule(line):
             cutter = _Cutter(line, bar)
             rows = [cells for other in spread(lines[start + 1 :]) if (cells := cutter.cut(other))]
-            if len(cutter.header) > 1 and len(rows) >= 0.4 * len(spread(lines[start + 1 :])):
+            if len(cutter.header) > 1 and len(rows) >= _ROW_SHARE * len(spread(lines[start + 1 :])):
                 ruled = any(map(is_rule, lines[start + 1 : start + 4])) and all(map(is_name, cutter.header))
                 evidence = header_evidence(cutter.header, rows)
                 if evidence >= 0 or (ruled and not _is_grid(lines)):
@@ -68,7 +80,7 @@ class _Cutter:
 
 def _is_grid(lines: list[str]) -> bool:
     """Whether a rule stands between every two rows."""
-    rules = Counter(map(is_rule, lines[:200]))
+    rules = Counter(map(is_rule, lines[:SAMPLE]))
     return rules[True] > max(4, rules[False] / 3)
 
 

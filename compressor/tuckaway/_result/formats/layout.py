@@ -31,7 +31,9 @@ _WIDEST = 600
 _GUTTER_INK = 0.06
 """The share of rows that may run through the gap between two columns that have no headings."""
 _COMMON_EDGE = 0.3
-_RARE = 0.01
+_USUAL = 0.8
+"""The share of a column's cells that makes a trait the column's own."""
+_RARE, _UNSEEN = 0.01, 0.008
 _ODD = -log(_RARE)
 _OUT_OF_PLACE, _FAR_LEFT = 1.5, 10
 """Costs, in the unit of a cell's surprise. A long cell pushes others right, and hardly ever left."""
@@ -87,7 +89,10 @@ class Edges:
         )
         if before and any(self.starts[before:first_end]):
             cuts.insert(0, before)
-        if not self.ink[last_end] and min(self.ends[last_end], max(self.starts[last_end:])) > 0.8 * self.size:
+        if (
+            not self.ink[last_end]
+            and min(self.ends[last_end], max(self.starts[last_end:])) > _USUAL * self.size
+        ):
             cuts.append(last_end)
         return cuts
 
@@ -122,8 +127,8 @@ class Edges:
         cuts = []
         for before, run in pairwise(runs):
             filled = max(self.ink[at] for at in run)
-            is_sentence = run[0] - before[-1] == 2 and filled < 0.8 * self.ink[before[0]] and len(cuts) > 0
-            if is_sentence or max(self.starts[run[0]], self.ends[run[-1] + 1]) < 0.8 * filled:
+            is_sentence = run[0] - before[-1] == 2 and filled < _USUAL * self.ink[before[0]] and len(cuts) > 0
+            if is_sentence or max(self.starts[run[0]], self.ends[run[-1] + 1]) < _USUAL * filled:
                 break  # free text, in which gaps fall together only by chance
             cuts.append(min(reversed(range(before[-1] + 1, run[0])), key=self.ink.__getitem__))
         return cuts
@@ -185,7 +190,7 @@ class Layout:
             sum(n for kind, n in kinds.items() if kind.is_figure) / (len(self.rows) - kinds[_kind("")] or 1)
             for kinds in self._kinds[:-1]
         ]
-        return sum(0.2 < share < 0.8 for share in shares) / self.width
+        return sum(1 - _USUAL < share < _USUAL for share in shares) / self.width
 
     def cut(self, line: str) -> tuple[list[str], Fit]:
         # Most rows have their blanks just where an earlier one had, and need no second look.
@@ -248,7 +253,7 @@ class Layout:
 
     def _surprise_at(self, column: int, cell: str) -> float:
         # One sighting may be of this very line. An unseen kind is rare, and never impossible.
-        return -log(max(self._kinds[column][_kind(cell)] - 1, 0) / len(self.rows) + _RARE * 0.8)
+        return -log(max(self._kinds[column][_kind(cell)] - 1, 0) / len(self.rows) + _UNSEEN)
 
     def _likeliest(self, line: str) -> list[Span]:
         """The cheapest way to deal the words to the columns in order, by dynamic programming."""
@@ -292,5 +297,5 @@ def _extent(piece: str) -> Span:
 def _anchor(pieces: Sequence[str]) -> tuple[int, int] | None:
     """The side (0 for left, 1 for right) on which a column's cells are flush, and the place."""
     edges = Counter(edge for piece in pieces if piece.strip() for edge in enumerate(_extent(piece)))
-    flush = [edge for edge, count in edges.most_common(1) if count >= 0.8 * edges.total() / 2]
+    flush = [edge for edge, count in edges.most_common(1) if count >= _USUAL * edges.total() / 2]
     return flush[0] if flush else None

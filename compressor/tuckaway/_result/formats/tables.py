@@ -22,13 +22,13 @@ T = TypeVar("T")
 
 RULE_MARKS = " \t|+:=~_-" + "".join(map(chr, range(0x2500, 0x2580)))
 SAMPLE = 200
+LONGEST_FOOTER = 12
 TITLE_LINES = 30
 """How far down a header may stand."""
 
 _FEWEST_ROWS = 3
 _FEWEST_UNNAMED_ROWS = 10
 _FEW_REMARKS = 4
-_LONGEST_FOOTER = 12
 _LONGEST_HEADING = 60
 _TOTALS = frozenset(["total", "totals", "subtotal", "grand total", "sum", "average"])
 _TOTAL_LABELS = {case(word) + end for word in _TOTALS for case in (str.title, str.upper) for end in ("", ":")}
@@ -152,10 +152,7 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
     size, frame = len(grid.lines), set[int]()
     if size < (_FEWEST_ROWS if grid.header else _FEWEST_UNNAMED_ROWS):
         return None
-    body = [index for index in grid.stray if index > grid.start]
-    if len(body) > min(_LONGEST_FOOTER, size // 2) + size // 10 or len(grid.stray) - len(body) > 2 * size:
-        return None
-    if not grid.header and len(grid.stray) > _FEW_REMARKS + size / 100:
+    if _has_many_strays(source.plain.lines, grid):
         return None
     figures = [at for at, column in enumerate(grid.columns) if _are_figures(spread(column[1:]))]
     if _is_units(grid.row(0), figures):
@@ -191,6 +188,15 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
         frame=frame,
         caveats=caveats,
     )
+
+
+def _has_many_strays(lines: list[str], grid: Grid) -> bool:
+    size = len(grid.lines)
+    if not grid.header and len(grid.stray) > _FEW_REMARKS + size / 100:
+        return True
+    titles = sum(index <= grid.start for index in grid.stray)
+    among_rows = sum(index > grid.start and not _names_a_total(lines[index]) for index in grid.stray)
+    return titles > 2 * size or among_rows > min(LONGEST_FOOTER, size // 2) + size // 10
 
 
 def _is_units(cells: Sequence[str], figures: Sequence[int]) -> bool:
@@ -265,7 +271,7 @@ def _frame(lines: list[str], grid: Grid) -> set[int]:
     else:
         is_set_off = bool(footer) and not lines[min(footer) - 1].strip(RULE_MARKS)
         is_footer = is_set_off and not _are_tabular(lines[index] for index in footer)
-    return {*titles, *totals, *(footer if is_footer and len(footer) <= _LONGEST_FOOTER else ())}
+    return {*titles, *totals, *(footer if is_footer and len(footer) <= LONGEST_FOOTER else ())}
 
 
 def _are_tabular(lines: Iterable[str]) -> bool:

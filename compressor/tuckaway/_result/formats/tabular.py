@@ -7,8 +7,10 @@ from ..._text.source import Source
 from ..shapes.records import Rows
 from . import aligned, blocks, delimited, drawn, sections
 from .sections import Parse
+from .tables import is_time
 
 _CODE = re.compile(r"""\s*(?:#|//|/?\*|["'({\[<])|.*[;,{(\\]$""")
+_CODE_SHARE = 0.2
 
 
 def _from_first_line(parse: Parse) -> Parse:
@@ -39,7 +41,7 @@ def _parse_one(source: Source) -> Rows | None:
 @_from_first_line
 def parse_loose(source: Source) -> Rows | None:
     """A table that only its regularity shows. Logs, builds and YAML are regular too, and are tried first."""
-    if source.is_numbered or source.share(_CODE) > 0.2:
+    if source.is_numbered or source.share(_CODE) > _CODE_SHARE:
         return None
     return (
         blocks.parse(source)
@@ -56,4 +58,6 @@ def parse_any(source: Source) -> Rows | None:
         return shape
     readings = [delimited.parse(source, headless=";,"), aligned.parse_headless(source, padded=False)]
     finest = max(filter(None, readings), key=lambda shape: len(shape.table.columns), default=None)
-    return finest or delimited.parse(source, headless=":")
+    if finest or any(is_time(line.split()[0]) for line in source.sample):
+        return finest
+    return delimited.parse(source, headless=":")

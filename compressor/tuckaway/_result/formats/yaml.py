@@ -12,12 +12,14 @@ from ..shapes.records import Nested
 _LINE = re.compile(r"""\s*(?:- |-$|[\w"'./-][^:\s]*:(?: (?! )|$)|---$)""")
 _COMMENT = re.compile(r"\s*#")
 _NUMBER = re.compile(NUMBER)
+_LINE_SHARE, _COMMENT_SHARE = 0.7, 0.02
 _REMEMBERED_SCALARS = 50_000
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
 def parse(source: Source) -> Nested | None:
-    if source.share(_LINE) < 0.7 or source.share(_COMMENT) > 0.02 or not _LINE.match(source.sample[0]):
+    is_written = source.share(_COMMENT) > _COMMENT_SHARE
+    if is_written or source.share(_LINE) < _LINE_SHARE or not _LINE.match(source.sample[0]):
         return None
     import yaml
 

@@ -23,6 +23,9 @@ _MAX_COLUMNS = 900
 _MAX_TABLES = 400
 _MAX_DEPTH = 40
 _LONG_LIST = 30
+_MANY_KEYS, _MOST_FIELDS = 40, 300
+_SPARSE = 0.06
+"""Objects that each have a smaller share of all the keys are maps."""
 _NOTHING: dict[str, Json] = {}
 _SQL_WORDS = words_in("values index group order table references from to in on default check select")
 _FIELD_NAME = re.compile(r"[^\W\d][\w-]*")
@@ -63,11 +66,11 @@ def rows_in(holders: Sequence[Json]) -> Members:
 
 def is_map(objects: Sequence[dict[str, Json]], keys: int) -> bool:
     """Whether the `keys` distinct keys of these objects are data, and not the names of fields."""
-    if keys > 40:
-        sample = list(islice(chain.from_iterable(map(dict.items, objects)), 40))
-        sparse = sum(map(len, objects)) < 0.06 * keys * sum(map(bool, objects))
-        unlike_names = sum(not _FIELD_NAME.fullmatch(key) for key, _ in sample) > 30
-        if keys > 300 or sparse or unlike_names or all(type(member) is dict for _, member in sample):
+    if keys > _MANY_KEYS:
+        sample = list(islice(chain.from_iterable(map(dict.items, objects)), _MANY_KEYS))
+        sparse = sum(map(len, objects)) < _SPARSE * keys * sum(map(bool, objects))
+        unlike_names = sum(not _FIELD_NAME.fullmatch(key) for key, _ in sample) > 0.75 * _MANY_KEYS
+        if keys > _MOST_FIELDS or sparse or unlike_names or all(type(member) is dict for _, member in sample):
             return True
     if keys < 3:
         return False
@@ -117,7 +120,7 @@ class _Flattener:
         self, table: Table, name: str, objects: Sequence[Json], depth: int, skip: str | None = None
     ) -> None:
         keys = dict.fromkeys(chain.from_iterable(objects))
-        if (name or table.parent is None or len(keys) > 300) and is_map(objects, len(keys)):
+        if (name or table.parent is None or len(keys) > _MOST_FIELDS) and is_map(objects, len(keys)):
             self._child(table, name, objects, depth)
             return
         for key, dotted, members in columns_in(objects, keys, name):

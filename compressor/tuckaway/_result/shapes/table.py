@@ -24,6 +24,7 @@ _NUMBER = re.compile(NUMBER)
 _NUMBER_LINES = re.compile(rf"(?:{NUMBER}\n)*+{NUMBER}")
 _FEW_NUMBERS = 10_000
 """If cells repeat within this many rows, each distinct one is converted once and then shared."""
+_LABEL_SAMPLE = 500
 _NAMING = {
     "key": 5,
     "name": 5,
@@ -110,7 +111,7 @@ class Table:
             score = (2 + naming) / (1 + 0.2 * name.count(".") + 0.002 * position)
             if score <= best_score:
                 continue
-            text, head = as_text(first), cells[:500]
+            text, head = as_text(first), cells[:_LABEL_SAMPLE]
             if "://" in text:
                 score /= 7
             elif "\n" in text or len(text) > 150 or (not naming and TIMESTAMP.match(text)):
@@ -120,7 +121,14 @@ class Table:
             score *= (len({row for row in rows if row[1]}) / len(head)) ** 1.5
             if score > best_score:
                 best, best_score = name, score
-        return best
+        return best or next((name for name in self.columns if self._is_serial(name)), None)
+
+    def _is_serial(self, name: str) -> bool:
+        """Whether a column holds whole numbers that only rise or only fall, as revisions do."""
+        head = self.columns[name][:_LABEL_SAMPLE]
+        numbers = [int(cell) for cell in head if type(cell) is bytes and cell.isdigit() and len(cell) < 20]
+        is_whole = name != LINE and len(set(numbers)) == len(head) > 2
+        return is_whole and sorted(numbers) in (numbers, numbers[::-1])
 
     @cached_property
     def within(self) -> list[str] | None:

@@ -1,0 +1,170 @@
+"""Printed tables become exact SQL tables, and SQL says so when an answer may be wrong."""
+
+import json
+
+import pytest
+
+from support.layouts import LAYOUTS
+from tuckaway._result.formats import recognise, tabular
+from tuckaway._result.shapes.records import Rows
+from tuckaway._result.shapes.table import LINE
+from tuckaway._text.source import Source
+from tuckaway._text.values import as_text
+
+COUNT = "select count(*) from items"
+SUM = "select sum(n) from items"
+
+
+@pytest.fixture
+def ask(compressor):
+    """The answer's rows, and the notice that came with them."""
+
+    def ask(text, sql):
+        reply = compressor.retrieve(compressor.compress(text).ref, sql=sql, strict=True)
+        rows, _, notice = reply.partition("\n")[2].partition("[tuckaway: ")
+        return rows.strip(), notice
+
+    return ask
+
+
+def csv(cells, header="id,n", above=(), below=()):
+    return "\n".join([header, *above, *(f"u{at},{cell}" for at, cell in enumerate(cells)), *below])
+
+
+def numbers(form="{}"):
+    return [form.format(n) for n in range(200)]
+
+
+@pytest.mark.parametrize(("seed", "size"), [(0, 120), (1, 400), (2, 30)])
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_every_cell_is_read_as_it_was_printed(name, seed, size):
+    text, header, rows = LAYOUTS[name](seed, size)
+    shape = recognise(Source(text))
+    shape = shape if isinstance(shape, Rows) else tabular.parse_any(shape.source)
+    columns = {name: cells for name, cells in shape.table.columns.items() if name != LINE}
+    assert list(columns) == (header or [f"c{n + 1}" for n in range(len(rows[0]))])
+    assert [[as_text(cell or "") for cell in row] for row in zip(*columns.values(), strict=True)] == rows
+    assert (shape.caveats, set(shape.stray_lines) - shape.frame) == ([], set())
+
+
+@pytest.mark.parametrize("name", ["docker_ps", "pandas", "psql", "mount", "sqlplus"])
+def test_a_message_among_the_rows_is_named_and_not_counted(ask, name):
+    lines = LAYOUTS[name]().text.split("\n")
+    lines.insert(50, "lsof: WARNING: cannot stat() file system /run/user")
+    count, notice = ask("\n".join(lines), COUNT)
+    assert (count, "line 51" in notice) == ("120", True)
+
+
+@pytest.mark.parametrize("name", ["ps", "uniq_counts", "cpuinfo"])
+def test_output_that_was_cut_is_warned_of(ask, name):
+    lines = LAYOUTS[name]().text.split("\n")
+    lines[60:90] = ["... [30 lines truncated] ..."]
+    assert "line 61 says that the output was cut" in ask("\n".join(lines), COUNT)[1]
+
+
+@pytest.mark.parametrize(("first", "second"), [(10, 200), (200, 10)])
+def test_tables_of_one_kind_of_thing_are_joined(ask, first, second):
+    text = (
+        f"{LAYOUTS['netstat'](0, first).text}Active UNIX sockets\n{LAYOUTS['unix_sockets'](0, second).text}"
+    )
+    answer, notice = ask(text, "select count(*), sum(Proto = 'unix'), max(_line) from items")
+    assert (answer, "joins 2 tables" in notice) == (f"210|{second}|214", True)
+
+
+def test_a_table_of_something_else_is_left_out(ask):
+    functions = ["LINES  CALLS  FUNCTION", *(f"{n:5}  {n % 7:5}  f{n}" for n in range(200))]
+    files = ["LINES  FUNCTIONS  FILE", *(f"{900 + n:5}  {n:9}  m{n}.py" for n in range(20))]
+    answer, notice = ask("\n".join([*functions, "", *files]), "select sum(LINES) from items")
+    assert (answer, "21 lines left out" in notice) == ("19900", True)
+
+
+def test_a_block_about_the_whole_is_no_record(ask):
+    blocks = [f"Path = f{n}\nSize = {n}\nMode = rw\nOwner = amber\n" for n in range(90)]
+    assert ask("\n".join(["Path = all.zip\nType = zip\n", *blocks]), COUNT)[0] == "90"
+
+
+def test_a_block_may_have_several_keys_on_a_line_and_text_between_them(ask):
+    block = "File: f{0}\nSize: {0}\tBlocks: 8     Links: 1\nLicence: MIT\nAll rights kept\nOwner: amber\n"
+    text = "".join(map(block.format, range(90)))
+    answer = ask(text, "select sum(Size), sum(Blocks), sum(Licence like '%kept') from items")
+    assert answer == ("4005|720|90", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        csv(numbers("{} kg")),
+        csv(numbers("${}.00")),
+        csv([*numbers("${}"), "-$5", "$5"]),
+        csv(numbers("+{}")),
+        csv(numbers("{:05}")),
+        csv(["１２", *numbers()[1:], "−12"]),
+        csv([*numbers(), "n/a", ""]),
+        csv(numbers(), above=[",kg"]),
+        csv(numbers(), below=["Total,19900"]),
+        "".join(f'{{"n": {n}}},\n' for n in range(200)),
+        json.dumps([{"n": n} for n in [*range(200), "", float("nan")]]),
+        "<all>" + "".join(f"<items><id>a</id><n>{n}</n></items>" for n in [*range(200), ""]) + "</all>",
+        repr([{"n": n, "ok": None} for n in range(200)]),
+        "\n".join(["ID\xa0\xa0\xa0\xa0\xa0\xa0N", *(f"u{n:<4} {n:3}" for n in range(200))]),
+    ],
+    ids=range(14),
+)
+def test_numbers_as_people_write_them_add_up(ask, text):
+    assert ask(text, "select sum(n), max(n), sum(n > 99), sum(n = 7) from items")[0] == "19900|199|100|1"
+
+
+def test_thousands_are_told_by_the_small_values_that_lack_them(ask):
+    assert ask(csv(f'"{n * 100:,}"' for n in range(200)), SUM) == ("1990000", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "sql", "warning"),
+    [
+        (csv([*numbers("{}ms"), "2s"]), SUM, "n holds text"),
+        (csv([*numbers(), "about 7"]), "select max(n) from items", "'about 7'"),
+        (csv(numbers("${}")), "select sum(x) from (select n as x from items)", "holds text"),
+        (csv(numbers("${}")), "select avg(coalesce(n, 0)) from items", "holds text"),
+        (csv(numbers("{}:30")), "select max(n) from items", "n holds text"),
+        (csv(numbers("{} kg")), "select id, n from items order by 2 desc limit 1", "n holds text"),
+        (csv(numbers("{}%")), "select count(*) from items where n > '80%'", "n holds text"),
+        (csv(numbers("01/02/2{:03}")), "select min(n) from items", "n holds text"),
+        (csv(f"{n * 100:,}".replace(",", ".") for n in range(200)), SUM, "may mark thousands"),
+        (csv(numbers(), above=["a,1", "Subtotal,1"]), SUM, "'Subtotal' labels 1 row"),
+        (csv(numbers("{},x"), "id,n,k", above=["a,1,x", "Fruit,,"]), COUNT, "1 row with one cell"),
+        (csv(numbers("{},x"), "id,n,k", above=["a,1,x", "b,2"]), COUNT, "line 3: b,2"),
+        ("".join(f'{{"n": {n}{"," * (n == 9)}}}\n' for n in range(200)), SUM, "line 10"),
+    ],
+    ids=range(13),
+)
+def test_an_answer_that_may_be_wrong_comes_with_its_cause(ask, text, sql, warning):
+    notice = ask(text, sql)[1]
+    assert "Warning" in notice
+    assert warning in notice
+
+
+def test_a_sound_query_on_text_has_no_warning(compressor):
+    ref = compressor.compress(csv(f"2025-01-{n % 28 + 1:02}" for n in range(200))).ref
+    reply = compressor.retrieve(ref, sql="select sum(id = 'u7'), max(n), sum(distinct length(id)) from items")
+    assert reply == "sum(id = 'u7')|max(n)|sum(distinct length(id))\n1|2025-01-28|9\n"
+
+
+def test_a_version_keeps_its_spelling(ask):
+    assert ask(csv(numbers("1.{}"), "id,Version"), "select Version from items where id = 'u10'")[0] == "1.10"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import (\n" + "".join(f'\t"pkg{n}"\n' for n in range(90)) + ")\n",
+        "".join(f"eth{n} has mtu 1500 UP\n    link/ether aa-{n} brd ff\n" for n in range(40)),
+    ],
+    ids=["source", "outline"],
+)
+def test_text_that_is_merely_regular_has_no_table(text):
+    assert tabular.parse_any(Source(text)) is None
+
+
+def test_a_serial_number_names_a_record_that_has_no_name(ask):
+    log = [{"revision": 90 - n, "paths": [{"path": "a"}, {"path": "b"}]} for n in range(40)]
+    assert ask(json.dumps(log), "select _in from paths limit 1")[0] == "90"
