@@ -34,6 +34,12 @@ def test_a_run_uses_the_users_settings_but_not_their_store(corpus, private_store
     assert not private_store.exists()
 
 
+def test_settings_beside_the_captures_are_not_taken_for_one(tmp_path):
+    (tmp_path / "tuckaway.toml").write_text("budget = 500")
+    (tmp_path / "ls.txt").write_text("a\nb\n")
+    assert [case.name for case in load_corpus(tmp_path).cases] == ["ls.txt"]
+
+
 @pytest.mark.parametrize(
     ("threshold", "status", "message"),
     [

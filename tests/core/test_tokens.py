@@ -38,7 +38,6 @@ def reference(request):
 @pytest.fixture(params=["python", "compiled"])
 def either_counter(request, monkeypatch):
     monkeypatch.setattr(bpe, "_WORTH_LOADING", 0 if request.param == "compiled" else float("inf"))
-    monkeypatch.setattr(bpe, "_WORTH_A_CALL", 0)
 
 
 def differing(reference, texts):

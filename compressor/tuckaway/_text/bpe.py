@@ -17,6 +17,7 @@ from itertools import accumulate, pairwise
 from operator import add
 from typing import TypeVar
 
+from .._model.cached import cached_property
 from .._model.settings import Encoding
 from .vocabulary import FOLDER, NO_RANK, Vocabulary
 
@@ -51,8 +52,6 @@ _WORTH_LOADING = 4_000_000
 """Counting this many characters here takes about as long as loading the compiled counter."""
 _CHARACTERS_A_MERGED_BYTE = 20
 """How many characters are counted here in the time that it takes to merge one byte."""
-_WORTH_A_CALL = 300
-"""In characters. A shorter text is counted here before a call to the compiled counter would return."""
 
 
 class Counter:
@@ -76,7 +75,7 @@ class Counter:
         self._work += len(text)
         if not text.isascii():  # as in tiktoken, a lone surrogate counts as the replacement character
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if len(text) > _WORTH_A_CALL and self._work > _WORTH_LOADING and _is_settled(text):
+        if self._work > _WORTH_LOADING and _is_settled(text):
             return self._count_compiled(text)
         return sum(map(self._count_piece, self._split(text) if text.isascii() else self._split_unicode(text)))
 
@@ -111,10 +110,13 @@ class Counter:
                 joined[index] = rank(part + parts[index + 1])
         return parts
 
-    def _count_compiled(self, text: str) -> int:
-        from toktok import batch_count
+    @cached_property
+    def _count_compiled(self) -> Callable[[str], int]:
+        import toktok
 
-        return int(batch_count([text], self._encoding, threads=1)[0])
+        # Its `batch_count` takes forty times as long over one line, and most of what is counted is lines.
+        count: Callable[[str], int] = toktok._encoding(self._encoding).count
+        return count
 
 
 class _Memo(dict[K, V]):
