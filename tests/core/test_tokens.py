@@ -77,7 +77,7 @@ def test_a_million_spaces_are_counted():
     assert 7_800 < count_tokens(" " * 1_000_000) < 7_900
 
 
-@pytest.mark.parametrize(("times", "loaded"), [(1, False), (5_000, False), (200_000, True)])
+@pytest.mark.parametrize(("times", "loaded"), [(1, False), (5_000, False), (300_000, True)])
 def test_the_compiled_counter_loads_only_for_much_text(times, loaded):
     program = (
         "import sys; from tuckaway._text.tokens import count_tokens;"
