@@ -216,6 +216,15 @@ def test_an_agents_own_search_keeps_hits_under_their_files(compressor, heading, 
     assert all(file == name for file, name in groups)
 
 
+def test_the_commonest_error_and_each_different_one_show(compressor):
+    odd = [f"ERROR {' '.join(NAMES[4 * n : 4 * n + 4])}" for n in range(25)]
+    variants = [f"ERROR login refused for {name}s by {name}s" for name in NAMES[:30]]
+    lines = ["ERROR login refused for root by root" if n % 3 else f"INFO tick {n}" for n in range(1650)]
+    lines[10::30] = odd + variants
+    text = compressor.compress(stamped(lines), "docker logs auth").text
+    assert all(line in text for line in ("refused for root by root", *odd))
+
+
 def test_the_reason_for_a_failed_event_shows(compressor):
     events = [{"Action": ("run", "output", "pass")[n % 3], "Output": f"ok {n}"} for n in range(900)]
     events[400:400] = [

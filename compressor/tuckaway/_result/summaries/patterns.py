@@ -30,6 +30,8 @@ _MOST_SIBLINGS = 8
 _MOST_FAILURES = 30
 _COMMON_WORD = 3
 """A word in so many patterns is part of their frame, and not of their news."""
+_OWN_WORDS = 4
+_DOMINANT = 0.03
 _RUN_GAP = 2
 _RUN_FADING = 8
 """So far into a run of new patterns, as in a start-up banner, a line has lost a quarter of its rarity."""
@@ -136,12 +138,21 @@ def _has_words(pattern: Pattern) -> bool:
 
 
 def _families(patterns: list[Pattern]) -> list[Hashable]:
-    """Patterns are of one family if they are about as long, and have the same common words."""
+    """Patterns are of one family if they are about as long, and have the same common words.
+
+    A severe pattern stands alone if a good share of the lines follow it, or if it has words of its own.
+    """
     spread = Counter(chain.from_iterable(set(pattern.template) for pattern in patterns))
     common = {word for word, count in spread.items() if count >= _COMMON_WORD} - {VARIABLE}
-    return [
-        (len(pattern.template) // 2, frozenset(common.intersection(pattern.template))) for pattern in patterns
-    ]
+    many = max(_DOMINANT * sum(len(pattern.members) for pattern in patterns), _MOST_SIBLINGS)
+
+    def family(pattern: Pattern) -> Hashable:
+        words = set(pattern.template)
+        if pattern.severity and (len(pattern.members) > many or len(words - common) >= _OWN_WORDS):
+            return pattern
+        return len(pattern.template) // 2, frozenset(words & common)
+
+    return list(map(family, patterns))
 
 
 def _nearness(pattern: Pattern, end: int) -> float:
