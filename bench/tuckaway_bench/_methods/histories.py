@@ -23,6 +23,8 @@ PLAIN, AGEING = "No compression", f"{OURS} with ageing"
 _LINES_KEPT = 200
 _TURNS_UNMASKED = 10
 _MASK = "[Old output omitted.]"
+_LONGEST_UNMASKED = 800
+"""Characters. To mask a shorter result breaks the cache for next to nothing."""
 
 
 def our_methods(settings: Settings) -> dict[str, HistoryMethod]:
@@ -70,7 +72,8 @@ def _tails(history: list[Message]) -> list[Message]:
 def _masked(history: list[Message]) -> list[Message]:
     replies = [at for at, message in enumerate(history) if message["role"] == "assistant"]
     recent = replies[-_TURNS_UNMASKED] if len(replies) > _TURNS_UNMASKED else 0
-    return _with_results(history[:recent], lambda text: min(text, _MASK, key=len)) + history[recent:]
+    old = _with_results(history[:recent], lambda text: _MASK if len(text) > _LONGEST_UNMASKED else text)
+    return old + history[recent:]
 
 
 def _with_results(history: Sequence[Message], change: Callable[[str], str]) -> list[Message]:
