@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
+from typing import Any
 from weakref import WeakSet
 
 from ._errors import StoreError
@@ -47,6 +48,7 @@ PRAGMA journal_size_limit = 16777216;
 """
 _LOCK_SECONDS = 30
 _RETRY_SECONDS = 0.002
+_KEYS_A_STATEMENT = 500
 _KEPT_OPEN = 15
 """Databases that stay open after their store is dropped, so that the next store there starts at no cost."""
 
@@ -145,8 +147,16 @@ def database_in(folder: str) -> Database:
 
 
 def values_of(db: sqlite3.Connection, keys: Sequence[str]) -> dict[str, object]:
-    query = "SELECT key, value FROM Cache WHERE key = ?"
-    return dict(row for key in keys for row in db.execute(query, (key,)))
+    return dict(for_keys(db, "SELECT key, value FROM Cache", keys))
+
+
+def for_keys(db: sqlite3.Connection, statement: str, keys: Sequence[str], *given: object) -> list[Any]:
+    """Run a statement on the rows with these keys, which for a long history are thousands."""
+    rows: list[Any] = []
+    for start in range(0, len(keys), _KEYS_A_STATEMENT):
+        some = keys[start : start + _KEYS_A_STATEMENT]
+        rows += db.execute(f"{statement} WHERE key IN ({','.join('?' * len(some))})", (*given, *some))
+    return rows
 
 
 def _prepare(db: sqlite3.Connection) -> None:

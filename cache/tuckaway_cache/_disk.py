@@ -7,7 +7,7 @@ from contextlib import suppress
 from sqlite3 import Connection
 
 from ._backend import ENTRY_OVERHEAD
-from ._database import Database, database_in, values_of
+from ._database import Database, database_in, for_keys, values_of
 from ._errors import StoreError
 
 # A ref or a sent view must outlive a power cut, so their commits wait for the disk. The other parts are
@@ -63,9 +63,7 @@ class DiskShelf:
 
     def held(self, keys: Sequence[str]) -> Set[str]:
         with self._database.reading() as db:
-            found = {
-                key for key in keys if db.execute("SELECT 1 FROM Cache WHERE key = ?", (key,)).fetchall()
-            }
+            found = {key for (key,) in for_keys(db, "SELECT key FROM Cache", keys)}
         self._note_use(found)
         return found
 
@@ -142,5 +140,4 @@ def _write(db: Connection, entries: Mapping[str, bytes]) -> None:
 
 
 def _mark_used(db: Connection, keys: Iterable[str]) -> None:
-    now = time.time()
-    db.executemany("REPLACE INTO Used SELECT key, ? FROM Cache WHERE key = ?", [(now, key) for key in keys])
+    for_keys(db, "REPLACE INTO Used SELECT key, ? FROM Cache", list(keys), time.time())
