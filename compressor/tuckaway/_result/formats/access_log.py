@@ -13,23 +13,12 @@ _REQUEST = re.compile(
     rf'{_OPENING}"(?:([A-Z]+) )?((?:[^"\\ ]++|\\.| (?!HTTP/))*+) ?([^"]*+)"'
     rf" (\d{{3}}) (?:(\d+)|-)(?: {_QUOTED} {_QUOTED})? ?(.*)"
 )
-_FIELDS = (
-    "client",
-    "user",
-    "time",
-    "method",
-    "path",
-    "protocol",
-    "status",
-    "bytes",
-    "referer",
-    "agent",
-    "rest",
-)
+_FIELDS = "client user time method path protocol status bytes referer agent rest"
+_REQUESTS_SHARE = 0.8
 
 
 def parse(source: Source) -> Rows | None:
-    if source.share(_START) < 0.8:
+    if source.share(_START) < _REQUESTS_SHARE:
         return None
     found = list(map(_REQUEST.match, source.lines))
     rows = [request.groups("") for request in found if request]
@@ -37,4 +26,4 @@ def parse(source: Source) -> Rows | None:
     if len(stray) > len(rows) // 4:
         return None
     lines = [number for number, request in enumerate(found, 1) if request]
-    return Rows("log", source, Table.from_text("entries", _FIELDS, rows, lines), stray_lines=stray)
+    return Rows("log", source, Table.from_text("entries", _FIELDS.split(), rows, lines), stray_lines=stray)

@@ -7,7 +7,7 @@ from ..shapes.records import Rows
 from ..shapes.table import Table
 
 _COMMIT = re.compile(r"commit ([0-9a-f]{7,64})\b")
-_HEADER = re.compile(r"(Author|Date|AuthorDate): +(.*)")
+_HEADERS = {"Author": "author", "Date": "date", "AuthorDate": "date"}
 _FIELDS = ("sha", "author", "date", "subject", "body", "other")
 
 
@@ -23,12 +23,13 @@ def parse(source: Source) -> Rows | None:
 def _commit(lines: list[str]) -> list[str]:
     headers, message, other = {}, [], []
     for line in lines[1:]:
+        name, _, value = line.partition(": ")
         if line.startswith("    "):
             message.append(line[4:])
-        elif header := _HEADER.match(line):
-            headers[header[1].removeprefix("Author") or "Author"] = header[2]
+        elif name in _HEADERS:
+            headers[_HEADERS[name]] = value.lstrip()
         elif line.strip():
             other.append(line.strip())
     subject, _, body = "\n".join(message).partition("\n")
     sha = lines[0].split()[1]
-    return [sha, headers.get("Author", ""), headers.get("Date", ""), subject, body.strip(), "\n".join(other)]
+    return [sha, headers.get("author", ""), headers.get("date", ""), subject, body.strip(), "\n".join(other)]

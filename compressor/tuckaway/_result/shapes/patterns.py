@@ -10,8 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any
+from itertools import chain, repeat
 
 from ..._model import deadline
 from ..._text.failures import CALM, severity_of
@@ -86,12 +85,9 @@ def mine(lines: Sequence[str], indexes: Sequence[int], marks: Sequence[str] = ()
     `indexes` gives each line's place. Lines with different `marks` are kept apart.
     """
     # Most lines are equal once the ends of their variables are gone, so few need the starts removed too.
-    rough: defaultdict[Any, list[int]] = defaultdict(list)
-    keys = zip(marks, _without_ends(lines), strict=False) if marks else _without_ends(lines)
-    for key, index in zip(keys, indexes, strict=True):
+    rough: defaultdict[tuple[str, bytes], list[int]] = defaultdict(list)
+    for key, index in zip(zip(marks or repeat(""), _without_ends(lines), strict=False), indexes, strict=True):
         rough[key].append(index)
-    if not marks:
-        rough = defaultdict(list, {("", key): members for key, members in rough.items()})
     backwards = b"\n".join(line for _, line in rough)[::-1]
     masked = _REST_OF_VARIABLE.sub(VARIABLE, backwards)[::-1].split(b"\n")
     groups: defaultdict[tuple[str, Template], list[int]] = defaultdict(list)

@@ -121,14 +121,10 @@ class Transcript(Text):
 
     @cached_property
     def tables(self) -> list[Table]:
-        found = {
-            "diagnostics": (
-                Diagnostic._fields[1:6],
-                [(str(one.at + 1), *one[1:6]) for one in self.diagnostics],
-            ),
-            "failures": (
-                FailedTest._fields[1:4],
-                [(str(one.at + 1), *one[1:4]) for one in self.failed_tests],
-            ),
-        }
-        return [Table.from_text(name, ("n", *fields), rows) for name, (fields, rows) in found.items() if rows]
+        diagnostics = [(str(one.at + 1), *one[1:6]) for one in self.diagnostics]
+        failures = [(str(one.at + 1), *one[1:4]) for one in self.failed_tests]
+        tables = (
+            Table.from_text("diagnostics", ("n", *Diagnostic._fields[1:6]), diagnostics),
+            Table.from_text("failures", ("n", *FailedTest._fields[1:4]), failures),
+        )
+        return [table for table in tables if table.size]
