@@ -54,8 +54,7 @@ class Seen:
         self.earlier: list[Earlier] = []
         self.by_length: defaultdict[int, list[Earlier]] = defaultdict(list)
         self._indexed = 0
-        self._passages: dict[int, Passage] = {}
-        self._places: dict[int, int] = {}
+        self._passages: dict[int, tuple[Passage, dict[int, int]]] = {}
         self._labelled = 0
         self._by_label: defaultdict[str, list[Result]] = defaultdict(list)
 
@@ -74,8 +73,8 @@ class Seen:
 
     def find(self, key: int) -> tuple[Passage, int] | None:
         """The latest passage that holds the run with this key, and where."""
-        passage = self._passages.get(key)
-        return passage and (passage, self._places[key])
+        found = self._passages.get(key)
+        return found and (found[0], found[1][key])
 
     def reads_since(self, turn: int) -> Iterator[Passage]:
         """The reads of single files that are still shown, from the latest back."""
@@ -114,8 +113,7 @@ class Seen:
     def _index(self, owner: Earlier, text: str, *, is_argument: bool) -> None:
         if len(text) <= _LONGEST_PASSAGE:
             lines, places = _indexed(text, is_search(owner.result.call))
-            self._passages.update(dict.fromkeys(places, Passage(owner, lines, is_argument)))
-            self._places.update(places)
+            self._passages.update(dict.fromkeys(places, (Passage(owner, lines, is_argument), places)))
 
 
 def is_distinct(line: str) -> bool:
