@@ -4,10 +4,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from operator import eq
+from typing import cast
 
 
 def any_of(*patterns: str, ignore_case: bool = False) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE if ignore_case else 0)
+    """Compiled on first use: a hook's one result needs few of these, and each takes up to 2 ms."""
+    return cast("re.Pattern[str]", _Uncompiled("|".join(patterns), re.IGNORECASE if ignore_case else 0))
+
+
+class _Uncompiled:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        return vars(self).setdefault(name, getattr(re.compile(self.pattern, self._flags), name))
 
 
 def words_in(text: str) -> frozenset[str]:
