@@ -118,6 +118,20 @@ def test_a_summary_of_a_string_names_a_path_with_the_same_line_numbers(compresso
         expand(view.text)
 
 
+def test_json_lines_in_a_string_expand_to_the_same_string(compressor):
+    value = {
+        "stdout": "".join(json.dumps({"id": n, "state": "ready", "zone": "eu"}) + "\n" for n in range(60))
+    }
+    view = compressor.compress(json.dumps(value), "./list --all")
+    assert (view.fidelity, json.loads(expand(view.text))) == ("lossless", value)
+
+
+def test_many_json_lines_in_a_string_are_summarised_as_records(compressor):
+    rows = (json.dumps({"id": n, "state": "failed" if n == 777 else "ready"}) for n in range(6000))
+    view = compressor.compress(json.dumps({"stdout": "\n".join(rows)}), "./list --all")
+    assert "777|failed" in view.text
+
+
 def test_a_json_file_with_one_long_string_is_still_that_file(compressor):
     text = json.dumps({"name": "prompt", "text": SOURCE}, indent=2)
     assert compressor.compress(text, "cat prompt.json").text == text

@@ -71,12 +71,16 @@ def test_every_search_hit_shown_belongs_together_and_the_rest_are_counted(compre
     hits = {line.replace(":    ", ":") for line in outputs.grep().split("\n")}
     view, file, shown = compressor.compress(outputs.grep()), None, 0
     for line in view.text.split("\n")[2:]:
+        if line.startswith("Not shown"):
+            break
         if heading := re.fullmatch(r"(\S+) \((\d+) of 11\)", line):
             file = heading[1]
         else:
-            assert f"{file}:{line.replace(': ', ':', 1)}" in hits
+            assert f"{file}:{line.partition('  [×')[0].replace(': ', ':', 1)}" in hits
             shown += 1
-    assert ("660 matches in 60 files" in view.text, shown >= 60) == (True, True)
+    counted = re.search(r"Not shown, \d+ matches in (\d+) files", view.text)
+    files = view.text.count(" of 11)\n") + (int(counted[1]) if counted else 0)
+    assert ("660 matches in 60 files" in view.text, shown > 0, files) == (True, True, 60)
 
 
 def test_lines_of_context_are_not_counted_as_hits(compressor):

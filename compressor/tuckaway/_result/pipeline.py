@@ -166,9 +166,9 @@ def _of_carried_string(source: Source, brief: Brief) -> Draft | None:
         return None
     if any(read.path.endswith(".json") for read in brief.call.reads) and not embedded(carried.content.raw):
         return None  # the JSON is itself the file
-    if embedded(carried.content.raw) and not document_in(carried.content, brief):
-        return None  # tables reach into JSON in a string, and keep its spelling
     string = carried.content.raw
+    if embedded(string) and not document_in(carried.content, brief):
+        return None  # tables reach into JSON in a string, and keep its spelling
     opening = carried.opening(TIDIED)
     start = longest_start(opening, brief.budget // _FRAME_SHARE, brief.encoding)
     room = brief.budget - brief.count(f"{start}…\n\n{TIDIED}00") - 2
@@ -176,6 +176,8 @@ def _of_carried_string(source: Source, brief: Brief) -> Draft | None:
     if inner.fidelity == "summary":
         text = f"{start}{'…' if start != opening else ''}\n{inner.text}\n{TIDIED}"
         return replace(inner, kind="json", text=text, tokens=None)
+    if inner.text is not None and inner.kind == "json":
+        return None  # JSON Lines, whose spelling only the tables of the whole can keep
     shown = string if inner.text is None else inner.text
     marker = unused_marker(EXACT if inner.text is None else TIDIED, shown, carried.opening("_"))
     text = f"{carried.opening(marker)}\n{shown}\n{marker}"

@@ -12,6 +12,8 @@ _CYCLE = re.compile(r"\[previous (?:line|(\d{1,2}) lines) repeated (\d{1,6}) mor
 _LONGEST_CYCLE = 40
 _AS_ABOVE = " more lines, the same as after the first occurrence of the line above]"
 _ABOVE = re.compile(rf"\[(\d{{1,6}}){re.escape(_AS_ABOVE)}")
+_LONGEST_STRETCH = 100
+"""Lines. It bounds the work for each line."""
 _SHORTEST_ANCHOR = 20
 """Characters in a line by which a reader can find its first occurrence."""
 _MOST_RESTORED = 1_000_000
@@ -93,7 +95,7 @@ def as_above(lines: list[str]) -> Iterator[str]:
 
 def _repeated_after(lines: list[str], earlier: int, at: int, hidden: set[int]) -> int:
     """How many lines after `at` are those written out after `earlier`, and may give way to a remark."""
-    size, most = 0, min(at - earlier - 1, len(lines) - at - 1)
+    size, most = 0, min(at - earlier - 1, len(lines) - at - 1, _LONGEST_STRETCH)
     while size < most and lines[earlier + size + 1] == lines[at + size + 1]:
         if earlier + size + 1 in hidden or _CYCLE.match(lines[at + size + 1]):
             return 0
