@@ -326,6 +326,12 @@ def test_output_that_fits_keeps_its_lines_unless_a_rule_asks():
     assert eager.compress(outputs.servers_json(40), "npm ls --json").fidelity == "summary"
 
 
+def test_a_table_with_no_header_over_the_budget_is_counted_by_value(compressor):
+    link = "https://ci.example.org/shop/actions/runs/7100/job"
+    rows = (f"unit {n}\t{'fail' if n == 9 else 'pass'}\t{n % 9}m\t{link}/{n}\n" for n in range(200))
+    assert "pass ×199, fail ×1" in compressor.compress("".join(rows), "gh pr checks 5").text
+
+
 def test_a_draft_says_whether_it_may_be_edited():
     made = [draft(SOURCE, "cat a.py"), draft(HITS, "rg -n call"), draft(outputs.log(), "docker logs web")]
     assert [one.editable for one in made] == [True, True, False]

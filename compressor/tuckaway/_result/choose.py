@@ -12,7 +12,7 @@ from .._text.tokens import fits
 from .brief import Brief, Draft
 from .expand import expands_to
 from .shapes.base import Document, Shape
-from .shapes.records import Nested, Records
+from .shapes.records import Nested, Records, Rows
 from .tidy import is_hits, tidy
 
 _NOISY = {"log": 1 / 3, "build": 0.7, "html": 0.6, "snapshot": 0.6}
@@ -25,6 +25,7 @@ _WORTH_TIDYING = 0.03
 _LONGEST_SCANNED = 1 << 20
 _MOST_CHARACTERS_A_TOKEN = 10
 """With more than this in distinct lines for each token of the budget, text will not fit once tidied."""
+_FIRST_UNNAMED_COLUMN = "c1"
 _PAGES = 3
 """The first page of a document may take this many budgets."""
 _CUT_WORDS = ("elided", "truncated", "omitted")
@@ -88,6 +89,10 @@ def whole_form(shape: Shape, body: str, brief: Brief) -> Draft:
 
 def _in_tables(shape: Shape, brief: Brief) -> Draft | None:
     if not isinstance(shape, Records):
+        return None
+    # Rows with no header are hard to read under made-up names, and their summary counts them by value.
+    headless = isinstance(shape, Rows) and _FIRST_UNNAMED_COLUMN in shape.table.columns
+    if headless and not (brief.lossless or fits(shape.source.raw, brief.budget, brief.encoding)):
         return None
     from .lossless.view import lossless_view
 
