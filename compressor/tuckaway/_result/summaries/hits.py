@@ -80,10 +80,10 @@ def summarise(hits: Hits, brief: Brief) -> str:
                 rarity = rarity_of(len(others) + 1, len(matched))
                 yield Candidate(steps(first, 2 * _WIDTH, note), rarity, severe.get(place, CALM), _PATTERN)
         ranked = sorted(matched, key=turns.__getitem__)
-        position = _MATCH_IF_ALL_FIT if all_fit else _REPEAT if is_repetitive else _MATCH
         definitions = [row for row in ranked[: 20 * _MOST_OFFERED] if _DEFINITION.match(texts[row])]
         for row in [*definitions[: _MOST_OFFERED // 10], *ranked[:_MOST_OFFERED]]:
-            yield Candidate(steps(row), position=position)
+            position = _REPEAT if is_repetitive and turns[row] else _MATCH  # each file still gets a hit
+            yield Candidate(steps(row), position=_MATCH_IF_ALL_FIT if all_fit else position)
         yield from (
             Candidate(steps(row), position=_CONTEXT) for row in context[:_MOST_OFFERED] if texts[row].strip()
         )

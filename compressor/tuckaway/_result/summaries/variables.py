@@ -70,21 +70,26 @@ def variables_of(pattern: Pattern, lines: list[str]) -> Iterator[Variable]:
         is_key = example.startswith(("=", ":", '":'), start + len(after))
         after = "" if is_key else after.rstrip(".")
         name, unit = before if before[:1].isalpha() else "", after if after.lower() in _UNITS else ""
+        named = any(map(name.lower().__contains__, _MEASURES))
         for cells in _parts(column):
             first = cells[0].decode()
-            if len(cells) > _MANY_CELLS and size_of(first) is None and _are_ids(cells):
+            if len(cells) > _MANY_CELLS and not (unit or named) and _are_ids(cells):
                 continue
             spread = Spread(cells)
             if name.lower().endswith(_IDS) and not unit and len(spread.counts) > _MOST_LISTED:
                 continue
             has_unit = bool(unit) or (size_of(first) is not None and not first[-1].isdigit())
-            named = any(map(name.lower().__contains__, _MEASURES))
             yield Variable(name, unit, (has_unit or named) and (size_of(first) or 0) < _EPOCH, spread)
 
 
 def _are_ids(cells: list[bytes]) -> bool:
+    """Whether all differ, and are no quantities, or whole numbers none of which is longer than usual."""
     some = cells[:: len(cells) // _PROBES]
-    return len(set(some)) == len(some)
+    if len(set(some)) < len(some):
+        return False
+    if some[0].isdigit():
+        return max(map(len, cells)) == sorted(map(len, some))[len(some) // 2]
+    return size_of(some[0].decode()) is None
 
 
 def _parts(column: list[bytes]) -> list[list[bytes]]:
