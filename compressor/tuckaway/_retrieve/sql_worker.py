@@ -72,7 +72,7 @@ def _rows(cursor: sqlite3.Cursor, characters: int) -> dict[str, Any]:
     }
 
 
-def _added(value: object) -> object:
+def _added(value: Any) -> Any:
     """Note text on its way into a sum. A blank is no number, where SQLite would average it as zero."""
     if isinstance(value, str):
         if value.strip() in ("", "-"):

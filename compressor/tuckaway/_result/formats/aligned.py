@@ -210,7 +210,9 @@ def _read(lines: _Lines, layout: Layout, header: list[str] | None, start: int) -
     above = {_unstamped(lines[index]) for index in range(start + 1)} if header else set()
     stray = [index for index in range(start) if lines[index] and not is_rule(lines[index])]
     are_labelled = sum(map(has_label, layout.plain_lines)) > _RARE_LABELS * len(layout.plain_lines)
-    footer, unsure, repeats = lines.footer, list[int](), 0
+    footer, unsure, repeats, gaps = lines.footer, list[int](), 0, 0
+    gaps_for_a_row = _GAPS_UNDER_HEADER if header else _GAPS_WITHOUT_HEADER
+    allowed_gaps = inf if header and is_rule(lines[start + 1]) else _FEW_GAPS
     for index in range(start + bool(header), len(lines)):
         line = lines[index]
         if not line or is_rule(line):
@@ -228,15 +230,15 @@ def _read(lines: _Lines, layout: Layout, header: list[str] | None, start: int) -
                 return None
             continue
         rows[index] = cells if line.isascii() else list(map(as_written, cells))
+        gaps += index > 0 and index - 1 not in rows and not lines[index - 1]
+        if gaps > allowed_gaps + gaps_for_a_row * len(lines):  # no number of rows could make up for them
+            return None
         # Legends and summaries follow the rows, so a poor fit counts only if a good one comes after it.
         if fit is Fit.EXACT or (fit >= (Fit.ODD if header else Fit.PUSHED) and index - 1 not in stray[-1:]):
             unsure.clear()
         else:
             unsure.append(index)
-    gaps = sum(index - 1 not in rows and not lines[index - 1] for index in rows if index)
-    is_ruled = header and is_rule(lines[start + 1])
-    most_gaps = _FEW_GAPS + len(rows) * (_GAPS_UNDER_HEADER if header else _GAPS_WITHOUT_HEADER)
-    if (gaps > most_gaps and not is_ruled) or repeats > len(rows) / 2:
+    if gaps > allowed_gaps + gaps_for_a_row * len(rows) or repeats > len(rows) / 2:
         return None
     rows = {index: cells for index, cells in rows.items() if not unsure or index < unsure[0]}
     caveats = join_wrapped(rows)

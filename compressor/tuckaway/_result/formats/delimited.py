@@ -16,7 +16,8 @@ _DELIMITED_SHARE = 0.45
 """Under half, since a quoted cell may run over several lines."""
 _BATCH = 500
 """Rows that are turned into columns at once. So few lists never wake the garbage collector."""
-_REMEMBERED_CELLS = 20_000
+_TRIAL_CELLS, _ALL_DIFFERENT = 20_000, 0.95
+"""A column that has hardly repeated in this many cells is no longer searched for repeats."""
 _QUOTED, _UNQUOTED = csv.QUOTE_MINIMAL, csv.QUOTE_NONE
 
 
@@ -78,7 +79,7 @@ def _read(lines: list[str], delimiter: str, quoting: int, headless: bool) -> Gri
 def _fill(grid: Grid, records: Iterator[list[str]], index: int, lines: list[str]) -> None:
     """Add the records, which start at line `index`. Equal cells share one string, to spare memory."""
     width, start = len(grid.columns), index
-    known: list[dict[str, str]] = [{} for _ in grid.columns]
+    known: dict[int, dict[str, str]] = {at: {} for at in range(width)}
     opening = grid.header[0] if grid.header else ""
     while batch := list(islice(records, _BATCH)):
         deadline.check()
@@ -90,8 +91,10 @@ def _fill(grid: Grid, records: Iterator[list[str]], index: int, lines: list[str]
             grid.lines.extend(range(index, end))
         else:
             columns = list(zip(*_rows(grid, batch, index, lines), strict=True))
-        for column, seen, cells in zip(grid.columns, known, columns, strict=False):
-            column.extend(map(seen.setdefault, cells, cells) if len(seen) < _REMEMBERED_CELLS else cells)
+        for at, (column, cells) in enumerate(zip(grid.columns, columns, strict=False)):
+            column.extend(map(known[at].setdefault, cells, cells) if at in known else cells)
+            if len(known.get(at, ())) > max(_TRIAL_CELLS, _ALL_DIFFERENT * len(column)):
+                del known[at]
         index = end
 
 

@@ -124,7 +124,7 @@ class Edges:
         """The same where there is no header: gutters with a straight edge of cells beyond them."""
         blank = [ink <= _GUTTER_INK * self.size for ink in self.ink]
         runs = [list(run) for is_blank, run in groupby(range(_WIDEST), blank.__getitem__) if not is_blank]
-        cuts = []
+        cuts: list[int] = []
         for before, run in pairwise(runs):
             filled = max(self.ink[at] for at in run)
             is_sentence = run[0] - before[-1] == 2 and filled < _USUAL * self.ink[before[0]] and len(cuts) > 0

@@ -9,6 +9,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, islice
 from math import fsum, isclose
 from typing import TypeVar
 
@@ -34,7 +35,7 @@ _TOTALS = frozenset(["total", "totals", "subtotal", "grand total", "sum", "avera
 _TOTAL_LABELS = {case(word) + end for word in _TOTALS for case in (str.title, str.upper) for end in ("", ":")}
 _LABEL_COLUMNS = 2
 _LONGEST_LABEL = 20
-_ELLIPSES = frozenset(["", "·", "...", "..", "…", "⋮"])
+_ELLIPSES = frozenset(["·", "...", "..", "…", "⋮"])
 _STATED_COUNT = re.compile(r"(?<![\w.:-])(\d[\d,]*) ([a-z]{2,}s)\b")
 
 
@@ -157,8 +158,8 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
     figures = [at for at, column in enumerate(grid.columns) if _are_figures(spread(column[1:]))]
     if _is_units(grid.row(0), figures):
         grid.leave_out(0)
-    for at in reversed([at for at, cell in enumerate(grid.columns[-1]) if cell in _ELLIPSES and cell]):
-        if _ELLIPSES.issuperset(grid.row(at)):
+    for at in reversed(list(compress(range(size), map(_ELLIPSES.__contains__, grid.columns[-1])))):
+        if _ELLIPSES.issuperset(filter(None, grid.row(at))):
             grid.leave_out(at)
     if len(grid.lines) < _FEWEST_ROWS - 1:
         return None
@@ -212,15 +213,16 @@ def _subtotals(grid: Grid) -> list[str]:
     """A warning if some rows are labelled as totals. They stay, since a label may also be a plain value."""
     for column in grid.columns[:_LABEL_COLUMNS]:
         if labels := _TOTAL_LABELS.intersection(column):
-            count = counted(column.count(label := min(labels)), "row")
-            return [f"Warning: {label!r} labels {count}. If that sums up other rows, filter it out."]
+            rows = counted(column.count(label := min(labels)), "row")
+            return [f"Warning: {label!r} labels {rows}. If that sums up other rows, filter it out."]
     return []
 
 
 def _lone_cells(grid: Grid) -> list[str]:
     """A warning if rows have just one cell, as a heading or the rest of a long cell has."""
     others = len(grid.columns) - 1
-    if others < 2 or sum("" in column for column in grid.columns) < others:
+    full = (column for column in grid.columns if all(column))
+    if others < 2 or len(list(islice(full, 2))) == 2:
         return []
     lone = [line for line, *cells in zip(grid.lines, *grid.columns, strict=True) if cells.count("") == others]
     if not lone:
