@@ -24,7 +24,10 @@ _COLUMNS: Columns = {
 
 @click.group()
 def quiz() -> None:
-    """Ask readers about recorded runs: plain, by default, and with ageing."""
+    """Ask readers about recorded runs: plain, by default, and with ageing.
+
+    Example: tuckaway bench quiz export ~/.codex/sessions quiz
+    """
 
 
 @quiz.command()
@@ -49,7 +52,10 @@ def export(runs: Path, folder: Path, points: int, longest: int, seed: int) -> No
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @json_option
 def grade(folder: Path, as_json: bool) -> None:
-    """Score the answers in FOLDER. --json also lists the wrong ones."""
+    """Score the answers in FOLDER. --json also lists the wrong ones.
+
+    Example: tuckaway bench quiz grade quiz
+    """
     if not (arms := sheets.grade(folder)):
         raise TuckawayError(f"No arm of {folder} has answers yet. Each arm's README.txt says where they go.")
     click.echo(json.dumps(arms) if as_json else tabulate("Right answers", "History", arms, _COLUMNS))

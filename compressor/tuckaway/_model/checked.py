@@ -7,11 +7,12 @@ converts them or says what is wrong.
 
 from collections.abc import Mapping
 from dataclasses import MISSING, Field, dataclass, fields
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args, get_origin
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
+
+_adapters: "dict[type, TypeAdapter[Any]]" = {}
 
 
 @dataclass(frozen=True, init=False)
@@ -72,8 +73,9 @@ def _in_range(value: Any, bounds: Mapping[str, Any]) -> bool:
     return ("ge" not in bounds or value >= bounds["ge"]) and ("gt" not in bounds or value > bounds["gt"])
 
 
-@cache
 def _adapter(cls: type) -> "TypeAdapter[Any]":
     from pydantic import TypeAdapter
 
-    return TypeAdapter(cls)
+    if cls not in _adapters:
+        _adapters[cls] = TypeAdapter(cls)
+    return _adapters[cls]

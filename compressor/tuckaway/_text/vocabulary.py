@@ -36,7 +36,8 @@ class Vocabulary:
                 self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             tokens, self._slot_count = _HEADER.unpack_from(self._data)
             integers = _integers(self._data, self._slot_count + tokens + 1)
-            self._slots, self._offsets = integers[: self._slot_count], integers[self._slot_count :]
+            self._slots: Sequence[int] = integers[: self._slot_count]
+            self._offsets: Sequence[int] = integers[self._slot_count :]
             if self._offsets[tokens] != len(self._data):
                 raise ValueError("its length is wrong")
         except (OSError, ValueError, TypeError, IndexError, struct.error) as error:
