@@ -36,8 +36,7 @@ class Vocabulary:
                 self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             tokens, self._slot_count = _HEADER.unpack_from(self._data)
             integers = _integers(self._data, self._slot_count + tokens + 1)
-            self._slots: Sequence[int] = integers[: self._slot_count]
-            self._offsets: Sequence[int] = integers[self._slot_count :]
+            self._slots, self._offsets = integers[: self._slot_count], integers[self._slot_count :]
             if self._offsets[tokens] != len(self._data):
                 raise ValueError("its length is wrong")
         except (OSError, ValueError, TypeError, IndexError, struct.error) as error:
@@ -47,7 +46,7 @@ class Vocabulary:
 
     def rank(self, token: bytes) -> int:
         """The token's place in the order of merging, or `NO_RANK` if these bytes are not a token."""
-        slot = crc32(token) % self._slot_count
+        slot: int = crc32(token) % self._slot_count
         while held := self._slots[slot]:
             if self._data[self._offsets[held - 1] : self._offsets[held]] == token:
                 return held - 1
