@@ -141,6 +141,16 @@ def test_files_of_one_name_are_told_apart_by_their_folders(compressor):
     assert "the earlier call `Read api/app.py`" in view
 
 
+def test_a_command_is_told_apart_from_a_later_one_that_contains_it(compressor):
+    view = last_view(
+        compressor,
+        bash("cat app.py", "\n".join(FILE)),
+        bash("cat app.py | wc -l", "120"),
+        bash("head -60 app.py", "\n".join(FILE[:60])),
+    )
+    assert "the earlier call that was only `cat app.py`" in view
+
+
 def test_a_remark_of_the_view_stays_with_the_line_that_it_is_about(compressor):
     text = "\n".join([*FILE[:30], *["waiting for the lock on the orders table"] * 40, *FILE[30:60]])
     view = last_view(

@@ -103,7 +103,15 @@ class Seen:
             alike = [other for other in alike if label_of(other.call, whole_paths=True) == label]
         back = next(back for back, other in enumerate(reversed(alike), 1) if _same_call(other, base))
         which = "earlier" if len(alike) == 1 else "previous" if back == 1 else f"{_ordinal(back)} previous"
-        return f"the {which} call `{label}`" if label else f"the {which} call"
+        if not label:
+            return f"the {which} call"
+        # `make` must not be taken for a later `make && ./run`.
+        is_part = any(
+            label != other and label in other and calls[-1].turn >= base.turn
+            for other, calls in self._by_label.items()
+            if calls
+        )
+        return f"the {which} call {'that was only ' if is_part and base.call.command else ''}`{label}`"
 
     def _index_call(self, earlier: Earlier) -> None:
         for text in earlier.result.call.strings:
