@@ -359,3 +359,15 @@ def test_formats_load_from_entry_points_and_a_broken_one_warns(tmp_path):
     )
     assert "job7|failed" in done.stdout
     assert all(f"The format {kind}" in done.stderr for kind in ("absent", "faulty"))
+
+
+@pytest.mark.parametrize(
+    "mark",
+    ["…7648 tokens truncated…", "... [30 lines truncated] ...", "9000 characters elided", "[truncated]"],
+)
+def test_a_summary_says_that_the_client_had_cut_the_output(compressor, mark):
+    lines = [f"src/m{n % 9}.py:{n}:    total = price * {n} + shipping_{n}" for n in range(2000)]
+    assert "was cut" not in compressor.compress("\n".join(lines), tool="rg -n total").text
+    lines.insert(700, mark)
+    view = compressor.compress("\n".join(lines), tool="rg -n total")
+    assert "line 701 says that something was cut" in view.text

@@ -44,7 +44,8 @@ _GUTTER = re.compile(r"( *)(\d+)(→|\t|[:-])")
 _POINTER = re.compile(
     r"\[tuckaway: (?:lines (?P<first>\d+)-(?P<last>\d+)|"
     r"(?P<count>\d+) (?P<sign>added |removed |context )?lines)(?: of \S+)? "
-    r"continue (?P<exactly>exactly )?as in the (?P<part>result|arguments) of (?P<call>.*?call(?:(?: that was only)? `.*`)?)"
+    r"continue (?P<exactly>exactly )?as in the (?P<part>result|arguments) of "
+    r"(?P<call>.*?call(?:(?: that was only)? `.*`)?)"
 )
 _HITS = re.compile(r"\[tuckaway: \d+ more hits, as in the result of (.*`), on its lines ([\d ]+)")
 _CALL = re.compile(r"the (?:earlier|previous|(\d+)\w\w previous) call (?:that was only )?`(.*)`")

@@ -3,7 +3,6 @@
 `body` is always the payload's text without the blank lines that stand for its frame.
 """
 
-import re
 from dataclasses import replace
 
 from .._model.output import Output, output_of
@@ -28,9 +27,6 @@ _MOST_CHARACTERS_A_TOKEN = 10
 _FIRST_UNNAMED_COLUMN = "c1"
 _PAGES = 3
 """The first page of a document may take this many budgets."""
-_CUT_WORDS = ("elided", "truncated", "omitted")
-_CLIENT_CUT = rf" (?:characters|chars|tokens|lines) (?:{'|'.join(_CUT_WORDS)})"
-"""How a client says that it has itself left out the middle. A summary must not hide that."""
 
 
 def of_document(document: Document, body: str, brief: Brief, why: str) -> Draft:
@@ -68,13 +64,6 @@ def summary(shape: Shape, brief: Brief, reason: str) -> Draft:
         from .summaries.document import first_page
 
         return replace(summary_of(shape, brief, first_page), reason=reason)
-    text = shape.source.text
-    if (
-        len(text) < _LONGEST_SCANNED
-        and any(map(text.__contains__, _CUT_WORDS))
-        and re.search(_CLIENT_CUT, text)
-    ):
-        brief = replace(brief, keep=f"{brief.keep}|{_CLIENT_CUT}" if brief.keep else _CLIENT_CUT)
     return replace(summary_of(shape, brief), reason=reason)
 
 

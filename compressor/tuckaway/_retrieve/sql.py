@@ -26,13 +26,13 @@ from .._result.shapes.records import Nested, Records, Rows
 from .._result.shapes.table import NO_NUMBER, WITHIN, Cell, Table
 from .._result.summaries.cells import cell_text
 from .._text.clip import clip
+from .._text.signals import line_of_cut
 from .._text.source import Source
 from .._text.wording import counted
 from .sql_spelling import forgive, holds_text, quoted
 
 _SOURCES = re.compile(r"(?i)\b(?:from|join)\b\W*(\w+(?:(?:\s+as)?(?:\s+\w+)?\s*,)?)")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
-_CUT_MARK = re.compile(r"(?m)(?:^\.\.\.|^[\[<(]|…)[\w .,\[(]{0,30}\b(?:truncated|omitted)\b")
 _LONGEST_QUERY = 20_000
 _SCHEMA_WIDTH = 2_400
 _SHORT_REPLY = 600
@@ -130,9 +130,8 @@ class Database:
 
 def _caveats(shape: Shape) -> list[str]:
     """Why the tables may not hold all the records of the original."""
-    caveats, text = [], shape.source.text
-    if ("truncated" in text or "omitted" in text) and (cut := _CUT_MARK.search(text)):
-        line = text.count("\n", 0, cut.start()) + 1
+    caveats = []
+    if line := line_of_cut(shape.source.text):
         caveats.append(f"Warning: line {line} says that the output was cut, so rows may be missing.")
     if not isinstance(shape, Records):
         return caveats

@@ -43,6 +43,25 @@ FRAME = re.compile(
 )
 """One frame of a stack trace."""
 
+_CUT_WORDS = ("truncated", "omitted", "elided")
+_CUT = any_of(
+    r"(?m)(?:^\.\.\.|^[\[<(]|…)[\w .,\[(]{0,30}\b(?:truncated|omitted)\b",
+    r"\d (?:characters|chars|tokens|lines) (?:truncated|omitted|elided)",
+)
+_CUT_REACH = 40
+"""How far before its word such a remark may start."""
+
+
+def line_of_cut(text: str) -> int | None:
+    """The number of a line on which a program or a client says that it left out some of the output."""
+    for word in _CUT_WORDS:
+        at = -1
+        while (at := text.find(word, at + 1)) >= 0:
+            if _CUT.search(text, max(at - _CUT_REACH, 0), at + len(word) + 1):
+                return text.count("\n", 0, at) + 1
+    return None
+
+
 _UNITS = {"": 1.0, "%": 1.0, "ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0, "B": 1.0}
 _UNITS |= {"m": 60.0, "h": 3_600.0, "d": 86_400.0}
 _UNITS |= {

@@ -5,8 +5,9 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
+from ..._text.signals import line_of_cut
 from ..brief import Brief, Draft
-from ..shapes.base import Shape
+from ..shapes.base import Document, Shape
 from ..shapes.log import Log
 from ..shapes.page import Page
 from ..shapes.records import Hits, Paths, Records
@@ -25,13 +26,14 @@ _MODULES = {
     Page: "page",
 }
 _NOT_UTF8 = "\n[tuckaway: the text is not valid UTF-8, and \ufffd stands for the bad bytes]"
+_CUT = "\n[tuckaway: line {} says that something was cut from the output, so counts may be too low]"
 _ATTEMPTS = (1, 0.9, 0.66)
 
 
 def summary_of(shape: Shape, brief: Brief, summarise: Summariser | None = None) -> Draft:
     """The packer counts line by line, which is nearly exact. This makes the budget a certainty."""
     summarise = summarise or _summariser(shape)
-    warning = "" if shape.source.exact or summarise is describe_binary else _NOT_UTF8
+    warning = "" if summarise is describe_binary else _warnings(shape)
     room = brief.budget - brief.count(warning)
     for share in _ATTEMPTS:
         text = summarise(shape, replace(brief, budget=int(room * share))) + warning
@@ -39,6 +41,12 @@ def summary_of(shape: Shape, brief: Brief, summarise: Summariser | None = None) 
             return Draft(shape.kind, "summary", text, tokens)
     text = replace(brief, within="").notice("a result too large for the budget, not shown", "offset=0")
     return Draft(shape.kind, "summary", text, brief.count(text))
+
+
+def _warnings(shape: Shape) -> str:
+    """What was already wrong with the result. A summary must not hide that."""
+    cut = None if isinstance(shape, Document) else line_of_cut(shape.source.text)
+    return ("" if shape.source.exact else _NOT_UTF8) + (_CUT.format(cut) if cut else "")
 
 
 def _summariser(shape: Shape) -> Summariser:
