@@ -170,3 +170,20 @@ def test_shortened_paths_fold_only_under_the_same_root(compressor, root, folds):
 
     view = last_view(compressor, bash("./a.sh", warnings("checkout", 2)), bash("./b.sh", warnings(root, 3)))
     assert ("stands for" in view, "continue" in view) == (True, folds)
+
+
+def test_a_pointer_never_hides_the_clients_tags(compressor):
+    def framed(lines):
+        return "<returncode>0</returncode>\n<output>\n" + "\n".join(lines) + "\n</output>"
+
+    view = last_view(compressor, bash("head -60 app.py", framed(FILE[:60])), bash("cat app.py", framed(FILE)))
+    assert (view.split("\n")[:3], "continue" in view) == (
+        ["<returncode>0</returncode>", "<output>", FILE[0]],
+        True,
+    )
+
+
+def test_a_script_is_not_named_after_a_file_that_it_writes_on_the_way(compressor):
+    script = "set -e\ngit init work\nprintf hello > work/README.md\n./sync --json"
+    view = last_view(compressor, bash(script, "\n".join(FILE)), bash("cat app.py", "\n".join(FILE[:60])))
+    assert "`set -e git init work printf hello > work/README.md ./sync --json`" in view

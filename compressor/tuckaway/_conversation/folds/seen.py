@@ -146,7 +146,7 @@ def label_of(call: Call, *, whole_paths: bool = False) -> str:
     opening = command.partition("\n")[0]
     if call.writes and paths[0] in opening:
         label = opening  # what follows is the text that it writes
-    elif paths and (call.writes or not command):
+    elif paths and (not command or (call.writes and len(call.steps) <= 1)):
         label = " ".join((call.program, *(paths if whole_paths else map(file_name, paths))))
     else:
         label = command or call.text

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..._model.conversation import Result
 from ..._result.brief import Brief
 from ..._result.tidy.paths import ELLIPSIS, roots_in
+from ..._result.unwrap import frame_in
 from ..._text.gutters import Lines
 from .lines import VARIES, steady
 from .seen import Passage, Seen, file_name, is_distinct, is_search, runs_of, split
@@ -74,6 +75,9 @@ class _Finder:
         self.lines, self._steady = split(text, is_search(result.call))
         self._roots = roots_in(self.lines.raw)
         self._steady_of: dict[Lines, list[str]] = {}
+        start, end = frame_in(text)
+        self._output = range(text.count("\n", 0, start), text.count("\n", 0, end) + 1)
+        """A client's status lines and tags stay in sight: they may mark the rest as untrusted."""
 
     def stretches(self) -> Iterator[Stretch]:
         """From the top, the longest stretch that starts at each place."""
@@ -118,7 +122,8 @@ class _Finder:
             follows = with_gutters or gutters[at] == gutters[index]
             line = self.lines.raw[at]
             ours = self._is_a_view and (_REMARK.fullmatch(line) or (other_root and ELLIPSIS in line))
-            return 0 <= at + shift < len(there) and here[at] == there[at + shift] and follows and not ours
+            is_there = 0 <= at + shift < len(there) and here[at] == there[at + shift]
+            return is_there and follows and not ours and at in self._output
 
         after = sum(1 for _ in takewhile(same, range(index, len(here))))
         before = sum(1 for _ in takewhile(same, range(index - 1, floor - 1, -1))) if after else 0
