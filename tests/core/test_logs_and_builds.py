@@ -218,3 +218,29 @@ def test_source_behind_a_line_number_stays_with_its_error(compressor):
     )
     text = compressor.compress(f"{errors}error: could not compile app due to 399 previous errors\n").text
     assert text.count("mismatched types") == text.count("foo(x)") == text.count("not u8") == 1
+
+
+def test_a_rare_line_comes_with_the_first_line_of_its_record(compressor):
+    records = [
+        f"# file: share/doc{n}.txt\n# owner: root\nuser::rw-\ngroup::r--\nother::---\n" for n in range(400)
+    ]
+    records[141] = records[141].replace("other::---", "other::rw-")
+    view = compressor.compress("\n".join(records), tool="getfacl -R share")
+    assert "847: # file: share/doc141.txt\n851: other::rw-" in view.text
+
+
+def test_a_test_that_was_put_off_is_not_counted_as_failed(compressor):
+    put_off = [
+        f"  {n}) Cart adds {n}\n     # Temporarily skipped\n     # ./spec/cart.rb:{n}\n" for n in range(1, 9)
+    ]
+    failed = "  1) Cart sums\n     Failure/Error: expect(total).to eq(3)\n     # ./spec/cart.rb:40\n"
+    text = "\n".join(["Pending:\n", *put_off, "Failures:\n", failed, "672 examples, 1 failure, 8 pending"])
+    reply = compressor.retrieve(compressor.compress(text).ref, sql="select test from failures")
+    assert reply.split("\n")[1:-1] == ["Cart sums"]
+
+
+def test_a_place_spelled_in_words_is_a_diagnostic(compressor):
+    lines = [f"src/m{n % 20}.js: line {n}, col 21, Missing semicolon." for n in range(600)]
+    lines[300] = "src/m0.js: line 300, col 7, eval can be harmful."
+    view = compressor.compress("\n".join(lines), tool="jshint src")
+    assert (lines[300] in view.text, "Missing semicolon. ×599" in view.text) == (True, True)

@@ -175,3 +175,30 @@ def test_a_boolean_can_be_tested_as_the_view_spells_it(compressor):
     ref = compressor.compress('[{"a": {"paid": true}, "t": "true"}, {"a": {"paid": false}, "t": "x"}]').ref
     for test in ("a.paid = 'true'", "a.paid = true", "a.paid != 'false'", "t = 'true'"):
         assert compressor.retrieve(ref, sql=f"select _row from items where {test}") == "_row\n0\n"
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [("10.20.{0}.{0}", "192.168.1.77"), ("{1}-{0}.pdf", "notes-7.pem"), ("{1}@corp.test", "al@corp.biz")],
+)
+def test_a_value_that_starts_or_ends_unlike_the_rest_is_shown(compressor, usual, odd):
+    values = [usual.format(n, "".join(chr(97 + int(digit)) for digit in str(n))) for n in range(3000)]
+    values[1234] = odd
+    assert odd in compressor.compress(json.dumps([{"value": value} for value in values])).text
+
+
+def test_the_odd_row_of_a_wide_table_is_found_in_any_column(compressor):
+    rows = [
+        {"name": f"clip{n}", **{f"m{k}": n * (k + 7) % 101 for k in range(20)}, "rate": 44100}
+        for n in range(300)
+    ]
+    rows[133]["rate"] = 22050
+    assert line_with(compressor.compress(json.dumps(rows)), "clip133", "22050")
+
+
+def test_json_lines_with_empty_messages_are_records(compressor):
+    rows = [
+        {"level": "info", "msg": "", "path": f"/shop/{n}", "status": 200, "size": n % 97} for n in range(900)
+    ]
+    rows[0], rows[500]["status"] = {"level": "info", "msg": "Starting"}, 502
+    assert line_with(compressor.compress("\n".join(map(json.dumps, rows))), "502 ×1 (/shop/500)")

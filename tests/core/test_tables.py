@@ -168,3 +168,20 @@ def test_text_that_is_merely_regular_has_no_table(text):
 def test_a_serial_number_names_a_record_that_has_no_name(ask):
     log = [{"revision": 90 - n, "paths": [{"path": "a"}, {"path": "b"}]} for n in range(40)]
     assert ask(json.dumps(log), "select _in from paths limit 1")[0] == "90"
+
+
+def test_rows_that_a_short_cell_shifts_to_the_left_are_rows(ask):
+    rows = [
+        f"-rw-r--r-- www-data www-data {n * 37:8} Tue, 2024-04-16 19:59:57 srv/{n}.jpg" for n in range(400)
+    ]
+    rows[:0] = [
+        f"drwxr-xr-x root   root   {0:8} Tue, 2024-04-16 04:41:08 {name}" for name in ("srv", "srv/a")
+    ]
+    assert ask("\n".join(rows), COUNT) == ("402", "")
+
+
+def test_pairs_of_codes_are_not_read_as_decimals(ask):
+    devices = ["254,0", "1,3", "37412", "254,0"]
+    rows = (f"python  {n:5}  {devices[n % 4]:>6}  /srv/{n}" for n in range(200))
+    text = "\n".join(["COMMAND    FD  DEVICE  NAME", *rows])
+    assert ask(text, f"{COUNT} where DEVICE = '254,0'")[0] == "100"

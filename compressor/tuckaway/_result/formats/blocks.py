@@ -50,7 +50,7 @@ def parse(source: Source) -> Rows | None:
     records, stray = {}, [index for index in range(starts[0] - lead) if lines[index].strip()]
     for start, end in zip(starts, [*(start - lead for start in starts[1:]), len(lines)], strict=True):
         deadline.check()
-        heading = {"heading": lines[start - 1].strip()} if lead else {}
+        heading = {"heading": lines[start - 1].strip().removesuffix(":")} if lead else {}
         records[start] = heading | blocks.record(range(start, end), stray)
     # A block at either end that lacks most of the usual keys is about the whole, or was cut off.
     for start, end in ((starts[0], starts[1]), (starts[-1], len(lines))) if len(starts) > 2 else ():

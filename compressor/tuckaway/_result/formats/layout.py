@@ -41,6 +41,7 @@ _HOPELESS = 14.0
 """A way of cutting that is this much dearer than the best so far is given up."""
 _WORDS_IN_A_NAME, _WORDS_IN_TEXT = 3, 8
 _SHORTEST_HASH = 7
+_MANY_COLUMNS = 6
 
 
 def as_displayed(line: str) -> str:
@@ -209,6 +210,10 @@ class Layout:
         if len(flush) > max(2, self.width / 2) and any(_kind(cell).is_figure for cell in flush):
             return cells, Fit.EXACT
         odd = self._odd_cells(cells)
+        # Nor has any other line a fitting word for each of many columns, however far they are shifted.
+        is_shifted = self.width >= _MANY_COLUMNS and cells == line.split() and odd <= 1
+        if is_shifted and sum(_kind(cell).is_figure for cell in cells) > 1:
+            return cells, Fit.EXACT
         if plain:
             is_lone = odd > 1 and cells.count("") == self.width - 1
             return cells, Fit.NONE if is_lone or odd > self.width / 2 else Fit.ODD

@@ -49,7 +49,10 @@ def _plain_cells(cells: Sequence[str]) -> dict[str, str]:
 
 def _spellings(cells: Collection[str]) -> tuple[bool, bool]:
     """Whether all are numbers with a decimal point, and whether all are with a decimal comma."""
-    return all(map(_DECIMAL_POINT.fullmatch, cells)), all(map(_DECIMAL_COMMA.fullmatch, cells))
+    # What prints `254,0` as a number would not print `3741` without its comma, so that is a pair of codes.
+    is_pair = any(cell.endswith(",0") for cell in cells) and any(map(str.isdigit, set(cells) - {"0"}))
+    comma = not is_pair and all(map(_DECIMAL_COMMA.fullmatch, cells))
+    return all(map(_DECIMAL_POINT.fullmatch, cells)), comma
 
 
 def _skips_small_values(cells: Collection[str], mark: str) -> bool:

@@ -14,7 +14,10 @@ _ON_ONE_LINE = re.compile(
     rf"\s*(?:\[\w+\] |##\[\w+\]|\d+>)?{_PLACE} ?[:-]? +"
     rf"(?:{_SEVERITY}(?: (?P<code>[A-Z]+\d+))? ?: *|{_LINT}:? )(?:\[(?P<tag>[a-z-]+)\] )?(?P<message>.*)"
 )
-_BARE = re.compile(r"\s*\[?(?P<file>[^\s:\[]+\.[a-z]\w*):(?P<line>\d+):\d+[:\]]? (?!note:)(?P<message>\S.*)")
+_BARE = re.compile(
+    r"\s*\[?(?P<file>[^\s:\[]+\.[a-z]\w*):(?: line )?(?P<line>\d+)(?::|, col )\d+[:,\]]? "
+    r"(?!note:)(?P<message>\S.*)"
+)
 """A linter's line with no severity. One space after the column tells it from a search hit."""
 DIAGNOSTIC = re.compile(
     rf"\s*\S+[:(]\d+\S*(?: -)? +(?:fatal error|error|warning|note|[A-Z]{{1,4}}\d{{3,4}})\b|{_BARE.pattern}"

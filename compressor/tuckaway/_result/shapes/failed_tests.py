@@ -17,6 +17,8 @@ _TITLE = any_of(
     r"\s*\d+\) (.+)|(?:FAIL|ERROR): (\w+ \([\w.]+\))",
 )
 _TITLE_HINTS = ("__ ", "--- fail", " stdout -", "●", ") ", "fail: ", "error: ")
+_PUT_OFF = any_of(r"\W*(?:\w+ )?(?:skipped|pending|disabled|not yet implemented)\b", ignore_case=True)
+"""Some runners list the tests that did not run just as they list those that failed."""
 _PLACE = re.compile(r'[\w./\\-]++(?<=[a-z])(?::|", line )\d+')
 _LONGEST_REPORT = 400
 _MOST_REPORTS = 5_000
@@ -53,6 +55,8 @@ def _report(lines: list[str], extent: range, name: str) -> FailedTest | None:
     body: dict[int, str] = {}
     for index in extent[1:]:
         line = lines[index][:JUDGED_WIDTH]
+        if not body and _PUT_OFF.match(line):
+            return None
         if line.startswith(("=====", "##[")) or (len(body) < 3 and PASSED.search(line)):
             break
         if line.strip():

@@ -165,14 +165,15 @@ def fields_of(line: str) -> dict[str, Json]:
 
 
 def json_log(shape: Shape) -> Log | None:
-    """JSON Lines in which each line has a level and a message, read as the log that they are."""
+    """JSON Lines in which most lines have a level and a message, read as the log that they are."""
     if not (isinstance(shape, Nested) and shape.stream and type(shape.value[0]) is dict):
         return None
     lines = shape.source.lines
     some = lines[:: len(lines) // 10 + 1]
     logged = sum(line.startswith("{") and bool(level_of(line)) for line in some)
-    has_message = any(key in shape.value[0] for key in _MESSAGE_KEYS)
-    return Log(shape.kind, shape.source) if has_message and logged > len(some) / 2 else None
+    records = shape.value[:: len(shape.value) // 10 + 1]
+    worded = sum(type(record) is dict and any(map(record.get, _MESSAGE_KEYS)) for record in records)
+    return Log(shape.kind, shape.source) if logged > len(some) / 2 and worded > len(records) / 2 else None
 
 
 def sql_tables(shape: Shape) -> list[Table]:

@@ -32,6 +32,7 @@ _CAUSE_WIDTH = 2_000
 _FURTHEST_PARENT = 2_000
 _MOST_PARENTS = 3
 _SHORT_PARAGRAPH = 4
+_LONGEST_RECORD, _MANY_RECORDS = 30, 8
 _CAUSE_LINES = 4
 _REACH, _REACH_IN_LOG = 6, 2
 """The lines shown below a failure, and half as many above. A log's entries seldom explain each other."""
@@ -95,7 +96,7 @@ class Excerpt:
         yield self.headed(self._cause(index, FAILURE) or self._near(index, +1, 1))
 
     def _headings(self, index: int) -> Iterator[int]:
-        """The less indented lines above, the opening of a short paragraph, and the step or section."""
+        """The less indented lines above, the opening of its paragraph, and the step or section."""
         lines, indent, top = self._lines, _indent(self._lines[index]), index
         above = range(index - 1, max(index - _FURTHEST_PARENT, -1), -1)
         parents = []
@@ -107,16 +108,21 @@ class Excerpt:
                 if not (indent := _indent(lines[at])):
                     break
         yield from parents[:1] + parents[1:][1 - _MOST_PARENTS :]
-        paragraph = range(top - 1, max(top - _SHORT_PARAGRAPH, 0), -1)
-        for at in paragraph:
-            if not lines[at].strip():
-                break
-            if not lines[at - 1].strip() and lines[at].endswith(":"):
-                yield at
+        gaps = (at for at in range(top - 1, max(top - _LONGEST_RECORD, -1), -1) if not lines[at].strip())
+        if (opening := next(gaps, top) + 1) < top and self._heads_paragraph(opening, top):
+            yield opening
         start = 0
         for banners in self._banners:
             if (passed := bisect(banners, index)) and banners[passed - 1] >= start:
                 yield (start := banners[passed - 1])
+
+    def _heads_paragraph(self, opening: int, index: int) -> bool:
+        """Whether a paragraph's first line introduces the next few, or names one of many like records."""
+        if self._lines[opening].endswith(":") and index - opening < _SHORT_PARAGRAPH:
+            return True
+        pattern = self._owners.get(opening)
+        alike = pattern.members[1:_MANY_RECORDS] if pattern else []
+        return len(alike) == _MANY_RECORDS - 1 and not any(self._lines[at - 1].strip() for at in alike)
 
     @cached_property
     def _banners(self) -> list[list[int]]:

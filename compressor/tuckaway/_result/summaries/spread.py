@@ -34,6 +34,9 @@ _RARER = 4
 _EXTREME = 0.7
 """The rarity of a highest value that is no outlier."""
 _FORM_WIDTH = 120
+_MOST_PARTED = 20_000
+_PARTED = bytes.maketrans(b"/@", b"..")
+"""An address, a path or a file's name is odd by its network, its top folder or its extension."""
 _DIGITS = b"0123456789"
 _LETTERS = bytes(code for code in range(256) if chr(code).isalpha() or code > 127)
 
@@ -94,16 +97,20 @@ class Spread:
             yield from self._odd_forms()
 
     def _odd_forms(self) -> Iterator[Oddity]:
-        """Values that stand out once digits are ignored, or once letters are too."""
+        """Values that stand out without their digits or their letters too, or by their first or last part."""
         values: list[Any] = list(self.counts)
         try:
             text = b"\n".join(values)  # a log's words
         except TypeError:
             text = "\n".join(as_text(value)[:_FORM_WIDTH].replace("\n", " ") for value in values).encode()
-        for ignored in (_DIGITS, _DIGITS + _LETTERS):
-            forms = text.translate(None, ignored).split(b"\n")
+        parted = text.translate(_PARTED).split(b"\n") if len(values) <= _MOST_PARTED else []
+        for forms in (
+            *(text.translate(None, ignored).split(b"\n") for ignored in (_DIGITS, _DIGITS + _LETTERS)),
+            [value.partition(b".")[0] for value in parted],
+            [value.rpartition(b".")[2] for value in parted],
+        ):
             counts = Counter(chain.from_iterable(map(repeat, forms, self.counts.values())))
-            if len(counts) > 1:
+            if 1 < len(counts) < len(values):
                 firsts = dict(zip(reversed(forms), reversed(values), strict=True))
                 yield from self._rare({firsts[form]: count for form, count in counts.items()})
 

@@ -49,6 +49,7 @@ _RARE_SIGN = 0.4
 _FEWEST_FOR_FACTS = 4
 _FEW_ROWS = 3
 _FEW_COLUMNS = 4
+_FEW_VALUES = 3
 
 
 class _Pick(NamedTuple):
@@ -170,7 +171,9 @@ class Section:
     def _picks(self) -> list[_Pick]:
         """The best first."""
         picks = list(self._failing())
-        for column in self._varied[:_MOST_EXAMINED]:
+        # However little its name promises, a column that is nearly all one value points to the odd row.
+        lopsided = (column for column in self._varied[_MOST_EXAMINED:] if len(column.counts) <= _FEW_VALUES)
+        for column in (*self._varied[:_MOST_EXAMINED], *lopsided):
             deadline.check()
             is_arbitrary = column.role in (Role.OPAQUE, Role.TIME) or column.is_coordinate
             if not is_arbitrary or column.filled <= _FEW_ROWS:
