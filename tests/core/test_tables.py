@@ -123,8 +123,12 @@ def test_thousands_are_told_by_the_small_values_that_lack_them(ask):
     [
         (csv([*numbers("{}ms"), "2s"]), SUM, "n holds text"),
         (csv([*numbers(), "about 7"]), "select max(n) from items", "'about 7'"),
-        (csv(numbers("${}")), "select sum(x) from (select n as x from items)", "holds text"),
-        (csv(numbers("${}")), "select avg(coalesce(n, 0)) from items", "holds text"),
+        (csv(numbers("${}")), "select sum(x) from (select trim(n) as x from items)", "holds text"),
+        (
+            csv([*numbers("{}ms"), "2s"]),
+            "select id, n as took from items order by took desc limit 1",
+            "took holds text",
+        ),
         (csv(numbers("{}:30")), "select max(n) from items", "n holds text"),
         (csv(numbers("{} kg")), "select id, n from items order by 2 desc limit 1", "n holds text"),
         (csv(numbers("{}%")), "select count(*) from items where n > '80%'", "n holds text"),
@@ -185,3 +189,31 @@ def test_pairs_of_codes_are_not_read_as_decimals(ask):
     rows = (f"python  {n:5}  {devices[n % 4]:>6}  /srv/{n}" for n in range(200))
     text = "\n".join(["COMMAND    FD  DEVICE  NAME", *rows])
     assert ask(text, f"{COUNT} where DEVICE = '254,0'")[0] == "100"
+
+
+@pytest.mark.parametrize(
+    ("sql", "answer"),
+    [
+        ("select id, n as price from items order by price desc limit 1", "u199|$199"),
+        ("select sum(x) from (select n x from items)", "19900"),
+        ("select max(coalesce(n, 0)) from items", "199"),
+        ("select max(case when id like 'u%' then n end) from items", "199"),
+        ("select count(*) from items where n not between 1 and 50", "150"),
+        ("select count(*) from items where n > (select avg(n) from items)", "100"),
+        ("select count(*) from items where (select avg(n) from items) < n", "100"),
+        (
+            "select sum(case when n like '$1%' then 1 end), sum(n = '$7'), max(length(n)) from items",
+            "111|1|4",
+        ),
+        ("select sum(cast(substr(n, 2) as int)) from items where n <> '$0'", "19900"),
+    ],
+)
+def test_a_column_with_a_unit_is_a_number_however_the_query_is_spelled(ask, sql, answer):
+    assert ask(csv(numbers("${}")), sql)[0] == answer
+
+
+def test_a_column_is_not_given_the_unit_of_its_namesake_in_another_table(ask):
+    disks = [{"id": n, "size": f"{n} GB"} for n in range(3)]
+    files = [{"id": n, "size": size} for n, size in enumerate(["900 MB", "2 GB", "5 KB"])]
+    text = json.dumps({"disks": disks, "files": files})
+    assert "size holds text" in ask(text, "select sum(f.size) from disks d join files f using (id)")[1]

@@ -29,7 +29,8 @@ from .._text.clip import clip
 from .._text.signals import line_of_cut
 from .._text.source import Source
 from .._text.wording import counted
-from .sql_spelling import forgive, holds_text, quoted
+from .sql_numbers import holds_text, with_numbers
+from .sql_spelling import forgive, quoted
 
 _SOURCES = re.compile(r"(?i)\b(?:from|join)\b\W*(\w+(?:(?:\s+as)?(?:\s+\w+)?\s*,)?)")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
@@ -68,7 +69,7 @@ class Database:
         with self._lock:
             self._load(named, lines="lines" in words)
             image = self._connection.serialize()
-        query = forgive(sql, named)
+        query = with_numbers(forgive(sql, named), named)
         outcome = _run(query.sql, image, characters)
         if "error" in outcome:
             raise TuckawayError(f"SQL error: {clip(outcome['error'], 300)}. {self._schema(named)}")
