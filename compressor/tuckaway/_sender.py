@@ -79,6 +79,7 @@ class Sender:
 
     def all(self, conversation: Conversation, ledger: "Ledger | None" = None) -> "list[Step]":
         """What to send for each result of a request. A step has a draft if this call made its view."""
+        from ._conversation import first_release
         from ._conversation.ledger import keys_of
 
         started, ledger = time.perf_counter(), ledger or self.ledger
@@ -86,7 +87,9 @@ class Sender:
         if ageing and ledger.idle_seconds(conversation, keys, time.time()) > conversation.cache_seconds:
             conversation = replace(conversation, cache_expired=True)
         entries = ledger.recall(keys, refresh=ageing)
-        ledger.adopt(entries, conversation.results, keys)
+        if ledger is self.ledger:
+            for found in first_release.sent_views(self._store, entries, conversation.results, keys):
+                ledger.append(entries, found)
         before = {key: sent[-1] for key, sent in entries.items() if sent}
         steps = self._recorded_plan(conversation, keys, entries, ledger)
         self._revive([step for step in steps if not step.draft and step.sent.text is not None])

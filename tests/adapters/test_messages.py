@@ -1,5 +1,6 @@
 import copy
 import json
+from types import SimpleNamespace
 
 import pytest
 from anthropic.types import ThinkingBlock, ToolUseBlock
@@ -236,3 +237,21 @@ def test_odd_and_empty_messages_pass_through(compressor):
 def test_something_other_than_a_list_of_messages_is_refused(compressor, wrong):
     with pytest.raises(ValueError, match="list of messages"):
         compressor.compress_messages(wrong)
+
+
+def test_parallel_calls_with_one_id_are_answered_in_order(compressor):
+    config = json.dumps({f"svc{n}": {"port": 8000 + n, "host": f"h{n}"} for n in range(300)}, indent=2)
+    asked = [("read_file", '{"path": "config.json"}'), ("bash", '{"command": "kubectl get pods"}')]
+    calls = [{"id": "0", "type": "function", "function": {"name": n, "arguments": a}} for n, a in asked]
+    answers = [{"role": "tool", "tool_call_id": "0", "content": text} for text in (config, "none")]
+    messages = [{"role": "assistant", "tool_calls": calls}, *answers]
+    assert compressor.compress_messages(messages) == messages
+
+
+def test_a_message_may_be_any_object_and_arguments_may_have_any_keys(compressor):
+    use = {"type": "tool_use", "id": "a", "name": "logs", "input": {"since": {1: "h", "b": 2}}}
+    result = SimpleNamespace(type="tool_result", tool_use_id="a", content=service_log())
+    sent = compressor.compress_messages(
+        [{"role": "assistant", "content": [use]}, {"role": "user", "content": [result]}]
+    )
+    assert (sent[1]["content"][0].content[:18], result.content) == ("[tuckaway: summary", service_log())

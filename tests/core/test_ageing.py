@@ -124,3 +124,9 @@ def test_a_result_that_is_put_away_is_counted_once(compressor):
     stats = compressor.stats()
     assert stats["results"] == 23
     assert stats["tokens_after"] == sum(compressor.compress(text).tokens_before for text in last)
+
+
+def test_a_reply_of_retrieve_is_never_put_away():
+    reply = "retrieve", {"ref": "0123456789abcdef"}, numbered(code(99, 30))
+    sent = requests(history(reply, *map(read, range(8)), *chatter(30)))[-1]
+    assert (sent[0], is_stub(sent[1])) == (reply[2], True)

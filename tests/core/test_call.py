@@ -30,11 +30,12 @@ def test_a_rule_matches_behind_cd():
 @pytest.mark.parametrize(
     ("call", "reads"),
     [
-        ("sed -n '40,80p' a.py; nl -ba b.go | sed -n 7,9p", [("a.py", 40), ("b.go", 7)]),
+        ("sed -n '40,80p' a.py; nl -ba b.go | sed -n 7,9p", ["a.py", "b.go"]),
         ("cat > a.py <<'EOF'\ncat b.py\nEOF", []),
-        ("tail -n 20 'my notes.md'", [("my notes.md", None)]),
-        ("git show HEAD~1:src/a.rs", [("src/a.rs", 1)]),
-        ('Read {"file_path": "/a/b.ts", "offset": 12}', [("/a/b.ts", 12)]),
+        ("tail -n 20 'my notes.md'", ["my notes.md"]),
+        ("git show HEAD~1:src/a.rs", ["src/a.rs"]),
+        ('Read {"file_path": "/a/b.ts", "offset": 12}', ["/a/b.ts"]),
+        ("tail -n +² a.py", ["a.py"]),
         ("grep -rn cat src", []),
     ],
 )

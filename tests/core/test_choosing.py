@@ -285,20 +285,6 @@ def test_a_call_says_what_it_prints(call, output):
     assert output_of(Call.parse(call)) is output
 
 
-@pytest.mark.parametrize(
-    ("tool", "more", "first"),
-    [
-        ("Read", {}, 1),
-        ("Read", {"offset": 40}, 40),
-        ("view_file", {"StartLine": 40}, 40),
-        ("read_file", {"offset": 40}, None),
-        ("read_file", {"line_range": "40-60"}, None),
-    ],
-)
-def test_a_reads_first_line_is_given_only_where_it_is_certain(tool, more, first):
-    assert Call(tool, {"path": "a.py", **more}).reads == (("a.py", first),)
-
-
 def test_the_call_outweighs_the_content(compressor):
     rows = outputs.csv()[:30_000]
     assert compressor.compress(rows, "cat tables.inc").text == rows

@@ -118,3 +118,18 @@ def test_every_format_can_be_repeated_grown_and_edited(chat, compressor, name):
     assert [view.fault for view in views] == [None] * 4
     assert all(view.tokens_after <= view.tokens_before for view in views)
     assert compressor.original(views[-1].ref).decode() == whole.replace("e", "E", 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("exited with code 0x00000000", "exited with code 0xc0000005"),
+        ("flags 0x0000000000000000", "flags 0x0000000000000004"),
+        ("request_timeout: 5s", "request_timeout: 1ms"),
+        ("retry after 100ms", "retry after 900ms"),
+    ],
+)
+def test_a_status_code_or_a_setting_is_not_taken_for_an_address_or_a_timing(chat, old, new):
+    steps = "".join(f"{name} is ready\n" for name in NAMES)
+    chat.compress(steps + old, "./deploy")
+    assert new in chat.compress(steps + new, "./deploy").text

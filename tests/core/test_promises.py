@@ -7,6 +7,7 @@ import random
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -14,7 +15,8 @@ from hypothesis import strategies as st
 
 import tuckaway
 from support import outputs
-from tuckaway import Compressor, Settings, TuckawayError, _sender
+from tuckaway import Compressor, TuckawayError, _sender
+from tuckaway._model import deadline
 from tuckaway._result import formats
 
 every_kind = pytest.mark.parametrize("name", outputs.EVERY_KIND)
@@ -145,12 +147,17 @@ def test_a_fault_is_reported_and_later_results_are_compressed(register, caplog):
     assert compressor.compress(outputs.log()).fidelity == "summary"
 
 
-def test_a_compress_that_runs_out_of_time_stops_at_its_next_step(register):
+def test_a_compress_that_runs_out_of_time_stops_at_its_next_step(register, monkeypatch):
     tried = []
     register("next", tried.append)
-    register("slow", lambda text: time.sleep(0.05))
-    view = Compressor(settings=Settings(timeout=0.01)).compress(outputs.log())
-    assert (view.text, "timeout" in view.fault, tried) == (outputs.log(), True, [])
+
+    def slow(_text):
+        tried.append("slow")
+        monkeypatch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 3_600))
+
+    register("slow", slow)
+    view = Compressor().compress(outputs.log())
+    assert (view.text, "timeout" in view.fault, tried) == (outputs.log(), True, ["slow"])
 
 
 def test_text_with_nul_separators_stays_text(compressor):

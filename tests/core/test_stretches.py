@@ -187,3 +187,16 @@ def test_a_script_is_not_named_after_a_file_that_it_writes_on_the_way(compressor
     script = "set -e\ngit init work\nprintf hello > work/README.md\n./sync --json"
     view = last_view(compressor, bash(script, "\n".join(FILE)), bash("cat app.py", "\n".join(FILE[:60])))
     assert "`set -e git init work printf hello > work/README.md ./sync --json`" in view
+
+
+def test_a_pointer_is_made_again_when_a_call_that_it_counted_is_cut_out(compressor):
+    messages = history(*(bash("./status", "\n".join(code(seed))) for seed in (1, 2, 3, 2)))
+    assert "2nd previous" in results(compressor.compress_messages(messages))[-1]
+    trimmed = messages[:5] + messages[7:]
+    assert expanded(compressor.compress_messages(trimmed)) == results(trimmed)
+
+
+@pytest.mark.parametrize("later", [[], [bash("ls", "app.py")]])
+def test_a_pointer_counts_a_call_whose_result_has_no_text(compressor, later):
+    status = bash("./status", "\n".join(FILE))
+    assert "the 2nd previous call" in last_view(compressor, status, bash("./status", []), *later, status)

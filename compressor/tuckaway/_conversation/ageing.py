@@ -62,7 +62,11 @@ def due(
 
 def _may_go(step: Step, request: Conversation, settings: Settings) -> bool:
     result = step.result
-    if not (result.visible and step.sent.ref) or (result.pinned and request.sealed):
+    if (
+        not (result.visible and step.sent.ref)
+        or (result.pinned and request.sealed)
+        or result.call.is_retrieve
+    ):
         return False
     return len(result.text) > _SMALLEST_SAVING and settings._rule_for(result.call).mode in ("auto", "summary")
 
@@ -88,7 +92,7 @@ def _idle(steps: Sequence[Step], now: int) -> Iterator[tuple[Step, int]]:
     uses: defaultdict[str, list[Step]] = defaultdict(list)  # of each file, from the latest back
     for step in reversed(steps):
         call = step.result.call
-        files = {file_name(read.path) for read in call.reads}
+        files = set(map(file_name, call.reads))
         if not step.sent.since:
             old_at = [_read_old_at(step, uses[file]) for file in files] or [step.result.turn + _OUTPUT_TURNS]
             if now >= max(old_at):
@@ -114,7 +118,7 @@ def _outdates(later: Step, read: Result) -> bool:
         return False
     if call.writes:
         written = max(map(len, call.strings), default=0)
-        return same_file(call.writes[0], read.call.reads[0].path) and written >= _REWRITTEN * len(read.text)
+        return same_file(call.writes[0], read.call.reads[0]) and written >= _REWRITTEN * len(read.text)
     return call.stamp == read.call.stamp and not later.sent.bases
 
 
@@ -123,17 +127,20 @@ def _best_start(steps: Sequence[Step], old: dict[str, _Old], request: Conversati
     # From the first result that is sent anew, the cache misses anyway.
     cached = next((at for at, step in enumerate(steps) if step.draft), len(steps))
     cached = 0 if request.cache_expired else cached
-    best, best_gain, rent, rewritten, saved = len(steps), 0.0, 0.0, 0, 0
+    write_price = _PATIENCE * (request.cache_write - _CACHE_READ)
+    best, best_gain = len(steps), 0.0
+    # For a rewrite from `at` on: what its old results have cost, what it takes out, and what it caches again.
+    rent, saved, rewritten = 0.0, 0, 0
     for at in reversed(range(len(steps))):
-        step, candidate = steps[at], old.get(steps[at].key)
+        step, candidate, is_cached = steps[at], old.get(steps[at].key), at < cached
+        saving = candidate.saving if candidate else 0
+        rewritten += len(step.text) - saving if is_cached else 0
         if candidate:
-            rent += _CACHE_READ * candidate.saving * candidate.idle
-            saved += candidate.saving
-        if at < cached:
-            rewritten += len(step.text) - (candidate.saving if candidate else 0)
-        gain = rent - _PATIENCE * (request.cache_write - _CACHE_READ) * rewritten
-        if candidate and gain > best_gain and (saved >= _SMALLEST_BATCH or at >= cached):
-            best, best_gain = at, gain
-        if at < cached:
-            rewritten += step.result.other_characters
+            rent += _CACHE_READ * saving * candidate.idle
+            saved += saving
+            gain = rent - write_price * rewritten
+            if gain > best_gain and (saved >= _SMALLEST_BATCH or not is_cached):
+                best, best_gain = at, gain
+        # The call and the messages before this result are rewritten only from an earlier start.
+        rewritten += step.result.other_characters if is_cached else 0
     return best

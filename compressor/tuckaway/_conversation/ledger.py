@@ -13,7 +13,7 @@ import json
 import logging
 import threading
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -50,6 +50,8 @@ class Sent(NamedTuple):
     """Whether it was made for a model without `retrieve`."""
     since: str = ""
     """For a result that was put away: the key of the newest result at that time."""
+    reach: int = 0
+    """For a fold, the turns back to its furthest base. It counts calls, so none may be cut out."""
 
 
 class Step(NamedTuple):
@@ -106,7 +108,7 @@ class Ledger:
                 notes = self._store.recall([_slot(key, len(entries[key])) for key in wanted])
                 found = {key: note for key, note in zip(wanted, notes, strict=True) if note}
                 for key, note in found.items():
-                    entries[key] = self._hold(key, (*entries[key], _decode(note)))
+                    entries[key] = self._hold(key, (*entries[key], decode(note)))
                 wanted = list(found)
         return entries
 
@@ -121,26 +123,8 @@ class Ledger:
                 self._unsaved.update(notes)
             logger.warning("Sent views are held in memory only: %s", error)
         for key, note in zip(new, standing, strict=True):
-            entries[key] = self._hold(key, (*entries[key], _decode(note)))
+            entries[key] = self._hold(key, (*entries[key], decode(note)))
         return standing == list(notes.values())
-
-    def adopt(
-        self, entries: dict[str, tuple[Sent, ...]], results: Sequence[Result], keys: Sequence[str]
-    ) -> None:
-        """Copy in what release 0.1 recorded. Its keys hash all results so far, so its folds need no bases."""
-        unsent = {key for key in keys if not entries[key]}
-        with suppress(StoreError):
-            for lossless in (False, True) if self._store and unsent else ():
-                assert self._store
-                if self._store.recall([next(_chain(results, lossless))]) == [None]:
-                    continue
-                found = {}
-                for key, note in zip(keys, self._store.recall(list(_chain(results, lossless))), strict=True):
-                    if note and key in unsent:
-                        sent = _decode(note)
-                        complete, stamp = sent.fidelity in ("verbatim", "lossless"), stamp_of(key, sent.text)
-                        found[key] = sent._replace(complete=complete, stamp=stamp, lossless=lossless)
-                self.append(entries, found)
 
     def idle_seconds(self, conversation: Conversation, keys: Sequence[str], now: float) -> float:
         """Note the time of this request, and return how long ago the one before it was. Zero if unknown."""
@@ -176,15 +160,8 @@ def _slot(key: str, number: int) -> str:
     return f"entry:{key}:{number}"
 
 
-def _decode(note: bytes) -> Sent:
+def decode(note: bytes) -> Sent:
     return Sent(*json.loads(note)[: len(Sent._fields)])
-
-
-def _chain(results: Sequence[Result], lossless: bool) -> Iterator[str]:
-    link = b"lossless" if lossless else b"retrieve"
-    for result in results:
-        link = hashlib.sha256(link + to_bytes(f"{result.id}\0{result.text}")).digest()
-        yield f"sent:{link.hex()}"
 
 
 def _reply_key(text: str) -> str:

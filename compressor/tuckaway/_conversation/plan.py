@@ -1,4 +1,4 @@
-"""What to send for each result of a request. It reads no store and changes nothing."""
+"""What to send for each result of a request. It reads and writes no store."""
 
 from collections.abc import Container, Mapping, Sequence
 from functools import partial
@@ -45,6 +45,7 @@ class Planner:
         self._conversation, self._keys, self._entries = conversation, keys, entries
         self._settings, self._settled = settings, settled
         self._standing: dict[str, Result] = {}
+        """What a fold can point to so far, by stamp: each call's arguments, and each result as it is sent."""
         self._seen = Seen()
         self.steps: list[Step] = []
 
@@ -77,6 +78,7 @@ class Planner:
             self._seen.add(step.result, step.sent)
 
     def _draft(self, key: str, result: Result) -> Draft:
+        """A new view, for a result that has no entry that holds."""
         if key in self._settled:
             return self._settled[key]
         read_whole = result.pinned and not self._entries.get(key)
@@ -84,7 +86,7 @@ class Planner:
             return Draft("text", reason="signed thinking follows it, so the model has already read it whole")
         view = partial(folded, result=result, seen=self._seen)
         draft = attempt(result, self._settings, self._conversation.retrieve, view)
-        if result.held is not None:
+        if result.held is not None:  # the caller's summary stands, unless a bare pointer can replace it
             only_points = draft.bases and "\n" not in (draft.text or "") and not read_whole
             return draft if only_points else Draft(draft.kind, "summary", result.held, reason=draft.reason)
         if (
@@ -102,11 +104,12 @@ class Planner:
         return laid_out and fits(text, settings.verbatim_ceiling, settings.tokenizer)
 
     def _first_that_holds(self, entries: Sequence[Sent], result: Result) -> Sent | None:
+        """The entry to send again. One that puts the result away goes before any other."""
         conversation, fallback = self._conversation, None
         for sent in sorted(entries, key=lambda sent: not sent.since) if len(entries) > 1 else entries:
             if sent.since and sent.since not in self._keys:  # put away later, or in another branch
                 continue
-            if sent.call and result.call.stamp and sent.call != result.call.stamp:
+            if sent.call and result.call.stamp and sent.call != result.call.stamp:  # a reused id
                 continue
             if sent.bases and not self._bases_stand(sent, result):
                 continue
@@ -120,14 +123,21 @@ class Planner:
         return fallback
 
     def _bases_stand(self, sent: Sent, result: Result) -> bool:
+        """Whether a fold that was sent before still means the same in this request."""
         conversation, standing = self._conversation, self._standing
         if conversation.append_only or (result.pinned and conversation.sealed):
             return True  # it cannot be changed, or the request would be refused
         if not all(stamp in standing for stamp in sent.bases):
             return False
+        if sent.reach and sent.reach != self._reach(sent.bases, result):
+            return False
         if not result.visible:
             return True
         return not conversation.forgetful and all(standing[stamp].visible for stamp in sent.bases)
+
+    def _reach(self, bases: Sequence[str], result: Result) -> int:
+        turns = (self._standing[stamp].turn for stamp in bases if stamp in self._standing)
+        return result.turn - min(turns, default=result.turn)
 
     def _step(self, key: str, result: Result, draft: Draft, since: str = "") -> Step:
         sent = Sent(
@@ -140,5 +150,6 @@ class Planner:
             call=result.call.stamp,
             lossless=self._conversation.retrieve is None,
             since=since,
+            reach=self._reach(draft.bases, result),
         )
         return Step(key, result, sent, draft)

@@ -10,7 +10,6 @@ from typing import Any
 
 from . import files, shell
 from .cached import cached_property
-from .files import Read
 
 _TOOL_AND_ARGUMENTS = re.compile(r"\s*([\w.:/-]+)\s*\(?(\{.*\})\)?\s*", re.DOTALL)
 _TOOL_AND_KEYWORDS = re.compile(r"\s*([\w.:/-]+)\((.*)\)\s*", re.DOTALL)
@@ -75,7 +74,10 @@ class Call:
     @cached_property
     def stamp(self) -> str:
         """A short hash that ignores the spelling of the arguments: clients serialise them anew each turn."""
-        spelled = _CANONICAL.encode(self.arguments) if self.arguments else self.given or ""
+        try:
+            spelled = _CANONICAL.encode(self.arguments) if self.arguments else self.given or ""
+        except TypeError:  # keys of several types, which cannot be sorted
+            spelled = self.text
         digest = hashlib.sha256(f"{self.tool}\0{spelled}".encode(errors="replace"))
         return digest.hexdigest()[:_STAMP_DIGITS] if self.given else ""
 
@@ -131,7 +133,7 @@ class Call:
         return (self.tool, self.text, self.command, *written, *(head.program for head in heads), *commands)
 
     @cached_property
-    def reads(self) -> tuple[Read, ...]:
+    def reads(self) -> tuple[str, ...]:
         """The files whose lines the call prints, in order."""
         reads = [read for pipeline in self.pipelines for read in files.read_by(pipeline)]
         # A tool's name and a path may be written as a command: `read_file a.py`.

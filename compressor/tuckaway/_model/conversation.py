@@ -28,6 +28,8 @@ class Result:
     """Whether signed thinking follows it, which proves that the model has read it in some form."""
     other_characters: int = 0
     """The length of all else since the result before: prompts, replies and calls. It prices a rewrite."""
+    textless: "Sequence[Result]" = ()
+    """The results since the one before that held no text, such as an image. A pointer counts their calls."""
     expired: bool = False
     """Whether the provider's cache had expired before the request that first carried it. For a replay."""
     held: str | None = None

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from .shell import Command, Pipeline
 
@@ -31,17 +30,9 @@ _WRITING_TOOL = re.compile(r"edit|write|patch|replace|create_?file|insert|apply_
 _PATH_KEY = re.compile(r"path|(?<!pro)file(?!_?(?:text|content))", re.IGNORECASE)
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
 _IN_TAGS = re.compile(r"<path>(.*?)</path>")
-_FIRST_LINE_KEY = re.compile(r"start|offset|range|from|begin|tail|lines$")
-_COUNTS_FROM_ONE = re.compile(r"startline(?:oneindexed)?|linestart|lineoffset|viewrange|offset")
 
 
-class Read(NamedTuple):
-    path: str
-    first_line: int | None = None
-    """The number of the first line printed, where the call says so and prints one unbroken range."""
-
-
-def read_by(pipeline: Pipeline) -> list[Read]:
+def read_by(pipeline: Pipeline) -> list[str]:
     """The files whose lines a pipeline prints."""
     source, *filters = pipeline
     if any(command.writes for command in pipeline) or not keeps_lines(filters):
@@ -51,16 +42,10 @@ def read_by(pipeline: Pipeline) -> list[Read]:
         start = next((at for at, word in enumerate(words) if word in _PRINTERS), None)
         source = source if start is None else Command(tuple(words[start:]))
     if source.action in ("git show", "git cat-file"):
-        paths = [word.partition(":")[2] for word in source.arguments if ":" in word and word[0] != "-"]
-        first: int | None = 1
-    elif source.program.lower() in _PRINTERS and not _edits_in_place(source):
-        paths, first = _operands(source), _first_line(source)
-    else:
-        return [Read(path) for path in _printed_indirectly(pipeline)]
-    for command in filters:
-        start = _first_line(command)
-        first = first + start - 1 if first and start else None
-    return [Read(path, first) for path in paths]
+        return [word.partition(":")[2] for word in source.arguments if ":" in word and word[0] != "-"]
+    if source.program.lower() in _PRINTERS and not _edits_in_place(source):
+        return _operands(source)
+    return _printed_indirectly(pipeline)
 
 
 def keeps_lines(filters: Sequence[Command]) -> bool:
@@ -93,23 +78,9 @@ def written_by(command: Command) -> list[str]:
     return [path for path in (*command.writes, *changed) if path != "/dev/null"]
 
 
-def read_by_tool(tool: str, arguments: Mapping[str, object]) -> list[Read]:
+def read_by_tool(tool: str, arguments: Mapping[str, object]) -> list[str]:
     # One tool may both view and edit, and say which in an argument.
-    if not (_READING_TOOL.search(tool) or arguments.get("command") == "view"):
-        return []
-    first = _first_line_asked(tool, by_plain_name(arguments))
-    return [Read(path, first) for path in _paths(arguments)]
-
-
-def _first_line_asked(tool: str, named: Mapping[str, object]) -> int | None:
-    key = next((key for key, value in named.items() if value and _FIRST_LINE_KEY.search(key)), None)
-    if key is None:
-        return None if any(isinstance(value, list) for value in named.values()) else 1
-    value = named[key]
-    start = value[0] if isinstance(value, list) else value
-    # The tools that are called `read_file` do not agree on whether an offset counts from 0 or from 1.
-    is_certain = _COUNTS_FROM_ONE.fullmatch(key) and (tool, key) != ("read_file", "offset")
-    return start if is_certain and isinstance(start, int) and start > 0 else None
+    return _paths(arguments) if _READING_TOOL.search(tool) or arguments.get("command") == "view" else []
 
 
 def is_editor_action(command: str, arguments: Mapping[str, object]) -> bool:
@@ -187,13 +158,3 @@ def _operands(command: Command) -> list[str]:
         if not (takes_counts and before.lower() in _COUNT_OPTIONS)
     ]
     return operands[1:] if command.program in ("sed", "perl") and "-e" not in words else operands
-
-
-def _first_line(command: Command) -> int | None:
-    """The first line of its input that a command prints, if it goes on from there without a gap."""
-    if command.program in ("cat", "nl", "head"):
-        return 1
-    if command.program == "tail":
-        return next((int(word) for word in command.arguments if word[:1] == "+" and word[1:].isdigit()), None)
-    ranges = [found for word in command.arguments if (found := _LINE_RANGE.fullmatch(word))]
-    return int(ranges[0][1]) if command.program == "sed" and len(ranges) == 1 else None

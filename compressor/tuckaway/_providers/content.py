@@ -4,7 +4,7 @@ Nothing here mutates its input. Where no text changes, the very same object come
 can tell with `is` and forward its original bytes.
 """
 
-import dataclasses
+import copy
 import json
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -40,7 +40,9 @@ def with_field(node: Any, name: str, value: Any) -> Any:
         return {**node, name: value}
     if hasattr(node, "model_copy"):
         return node.model_copy(update={name: value})
-    return dataclasses.replace(node, **{name: value})
+    changed = copy.copy(node)
+    object.__setattr__(changed, name, value)  # even if it is a frozen dataclass
+    return changed
 
 
 def with_value_at(node: Any, path: Path, value: Any) -> Any:

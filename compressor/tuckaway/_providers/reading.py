@@ -59,7 +59,10 @@ class Reading:
         self._breakpoint_seconds = 0
         self._results: list[Result] = []
         self._places: list[_Place] = []
+        self._textless: tuple[Result, ...] = ()
         self._by_id: dict[str, _Asked] = {}
+        # Some servers give parallel calls one id. They are answered in order.
+        self._same_id: defaultdict[str, deque[_Asked]] = defaultdict(deque)
         # Gemini and the legacy function role have no ids: calls of one name are answered in order.
         self._by_name: defaultdict[str, deque[_Asked]] = defaultdict(deque)
         self._model_speaks = self._sealed = False
@@ -70,6 +73,7 @@ class Reading:
         if is_model and not self._model_speaks:
             self._turns += 1
             self._by_name.clear()
+            self._same_id.clear()
         self._model_speaks = is_model
 
     def other(self, piece: Any) -> None:
@@ -83,6 +87,7 @@ class Reading:
         asked = _Asked(_call_to(name, arguments), for_model, self._compactions)
         if call_id:
             self._by_id[call_id] = asked
+            self._same_id[call_id].append(asked)
         if name:
             self._by_name[name].append(asked)
         self._other_characters += _length(arguments)
@@ -99,7 +104,8 @@ class Reading:
     ) -> None:
         self._model_speaks = False
         call_id = call_id or ""
-        asked = self._by_id.get(call_id) or self._asked_by_name(name)
+        waiting = self._same_id.get(call_id)
+        asked = waiting.popleft() if waiting else self._by_id.get(call_id) or self._asked_by_name(name)
         if not asked.for_model or self.tools.must_stay_exact(asked.call, content):
             self.other(content)
             return
@@ -108,13 +114,25 @@ class Reading:
 
         def collect(text: str) -> str:
             others, self._other_characters = self._other_characters, 0
+            textless, self._textless = self._textless, ()
             self._results.append(
-                Result(text, asked.call, call_id, self._turns, failed, visible, other_characters=others)
+                Result(
+                    text,
+                    asked.call,
+                    call_id,
+                    self._turns,
+                    failed,
+                    visible,
+                    other_characters=others,
+                    textless=textless,
+                )
             )
             return text
 
         start = len(self._results)
         shape(content, collect)
+        if len(self._results) == start:
+            self._textless += (Result("", asked.call, call_id, self._turns),)
         self._places.append(_Place(path, content, shape, slice(start, len(self._results))))
 
     def signed_thinking(self, *, binding: bool) -> None:

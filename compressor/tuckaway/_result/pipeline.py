@@ -164,7 +164,7 @@ def _of_carried_string(source: Source, brief: Brief) -> Draft | None:
     """The view of the one long string in some JSON, unescaped, as a here-document below the rest."""
     if brief.within or source.raw.lstrip()[:1] not in ("{", "[") or not (carried := carried_by(source)):
         return None
-    if any(read.path.endswith(".json") for read in brief.call.reads) and not embedded(carried.content.raw):
+    if any(path.endswith(".json") for path in brief.call.reads) and not embedded(carried.content.raw):
         return None  # the JSON is itself the file
     string = carried.content.raw
     if embedded(string) and not document_in(carried.content, brief):

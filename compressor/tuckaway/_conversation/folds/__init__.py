@@ -19,14 +19,14 @@ from ..._text.source import Source
 from ..._text.tokens import fits
 from .changes import Changes
 from .hits import fold_hits
-from .seen import Seen, is_distinct, is_search
+from .seen import RECENT_RESULTS, Seen, is_distinct, is_search
 from .stretches import fold_stretches
 
 _LONGEST_FOLDED = 1 << 18
 _THINNING_SAVES = 150
 """Characters. Less would not pay for the notice."""
-_RECENT_RESULTS = 30
 _REFUSAL = re.compile(r"error|fail|not found|could not|cannot|no match|did not", re.IGNORECASE)
+"""How an editor says that it changed nothing. It errs on the side of sending the next read whole."""
 _REFUSAL_WITHIN = 300
 _MEASURES = re.compile(
     r"bench|perf|prof|timeit|duration|hyperfine|latenc|\btime\b|\b(?:gdb|lldb|ping)\b", re.IGNORECASE
@@ -94,8 +94,8 @@ def _numbers_its_lines(call: Call, editable: bool) -> bool:
 
 def _must_come_whole(result: Result, seen: Seen) -> str:
     """Why a read gets no pointer: the model has shown that it needs the text in front of it."""
-    unread = [read.path for read in result.call.reads]
-    for earlier in reversed(seen.earlier[-_RECENT_RESULTS:]):
+    unread = list(result.call.reads)
+    for earlier in reversed(seen.earlier[-RECENT_RESULTS:]):
         before = earlier.result
         if not unread or before.turn == result.turn:
             continue
@@ -103,7 +103,7 @@ def _must_come_whole(result: Result, seen: Seen) -> str:
             before.failed or _REFUSAL.search(before.text, 0, _REFUSAL_WITHIN)
         ):
             return "it follows a failed edit of the file"
-        paths = [read.path for read in before.call.reads]
+        paths = before.call.reads
         just_folded = earlier.sent.fidelity == "fold" and before.turn + 1 == result.turn
         if just_folded and _among(paths, unread) and _mostly_within(result, before):
             return "it was read again straight after a fold"
@@ -111,7 +111,7 @@ def _must_come_whole(result: Result, seen: Seen) -> str:
     return ""
 
 
-def _among(paths: tuple[str, ...] | list[str], wanted: list[str]) -> bool:
+def _among(paths: tuple[str, ...], wanted: list[str]) -> bool:
     return any(same_file(path, other) for path in paths for other in wanted)
 
 

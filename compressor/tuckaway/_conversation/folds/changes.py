@@ -17,10 +17,9 @@ from ..._text.source import Source
 from ..._text.tokens import fits
 from .lines import VARIES, added_at_end, changed_lines
 from .records import changed_records
-from .seen import Earlier, Seen
+from .seen import RECENT_RESULTS, Earlier, Seen
 
 _MOST_CANDIDATES = 3
-_RECENT_RESULTS = 30
 _LONGEST_COMPARED = 8 << 20
 _LARGEST_SHARE = 0.7
 """Of the tokens of the result's own view. A difference is harder to read, so it must save more."""
@@ -61,7 +60,7 @@ class Changes:
             or len(source.text) > _LONGEST_COMPARED
         ):
             return None
-        recent = filter(self._may_lean_on, reversed(self.seen.earlier[-_RECENT_RESULTS:]))
+        recent = filter(self._may_lean_on, reversed(self.seen.earlier[-RECENT_RESULTS:]))
         likely = [(likeness, base) for base in recent if (likeness := self._likeness(base))]
         if not likely:
             return None

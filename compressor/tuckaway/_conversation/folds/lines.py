@@ -14,11 +14,18 @@ _MOST_REMOVED_SHOWN = 8
 _MOST_COMPARED = 2_000
 """difflib can take quadratic time, so a longer stretch between two changes is all one change."""
 VARIES = "apart from timings and addresses"
-# A step that took ten seconds or more may be news, so only shorter times are matched.
 _VARYING = re.compile(
-    r"[0-9](?<!\w.)"  # `re` skips ahead to a leading class, and not to a \b
-    r"(?:(?<=0)x[0-9a-f]{8,16}|\d{0,3}+(?:\.\d++)?+ ?[nµum]s|(?<!\..)(?:\.\d++)?+ ?s(?:ec(?:ond)?s?)?)\b"
+    r"[0-9](?<!\w.)(?:"  # `re` skips ahead to a leading class, and not to a \b
+    r"(?<=0)x0{0,7}[1-9a-f][0-9a-f]{8,11}"  # a pointer is longer than a status code or a 32-bit checksum
+    r"|\d{0,3}+(?:\.\d++)?+ ?[nµum]s"
+    r"|(?<!\..)(?:\.\d++)?+ ?s(?:ec(?:ond)?s?)?"  # a step of ten seconds or more may be news
+    r")\b"
 )
+_SETTING = re.compile(
+    r"(?i)(?:time-?out|interval|limit|ttl|delay|deadline|period|backoff|after|every)\w*\W*\Z"
+)
+"""Before a time that someone chose, which does not vary by itself."""
+_SETTING_WITHIN = 30
 
 
 class Changed(NamedTuple):
@@ -29,7 +36,12 @@ class Changed(NamedTuple):
 
 def steady(lines: list[str]) -> list[str]:
     """`lines` without what differs between any two runs of a program."""
-    return _VARYING.sub("", "\n".join(lines)).split("\n") if lines else []
+    return _VARYING.sub(_unless_set, "\n".join(lines)).split("\n") if lines else []
+
+
+def _unless_set(found: re.Match[str]) -> str:
+    start = found.start()
+    return found[0] if _SETTING.search(found.string, max(start - _SETTING_WITHIN, 0), start) else ""
 
 
 def added_at_end(before: Source, after: Source) -> int:

@@ -17,6 +17,8 @@ from .lines import steady
 
 RUN = 3
 """Texts are matched by runs of this many lines."""
+RECENT_RESULTS = 30
+"""How far back a rerun, a failed edit or a folded read is looked for."""
 _DISTINCT_CHARACTERS = 12
 _MOST_RESULTS = 250
 """How far back a stretch is looked for. It bounds the work of a request, however long the run."""
@@ -92,12 +94,14 @@ class Seen:
         if _same_call(base, current):
             return "this call"
         for earlier in self.earlier[self._labelled :]:
-            alike = self._by_label[label_of(earlier.result.call)]
-            if not alike or not _same_call(alike[-1], earlier.result):
-                alike.append(earlier.result)
+            for result in (*earlier.result.textless, earlier.result):
+                alike = self._by_label[label_of(result.call)]
+                if not alike or not _same_call(alike[-1], result):
+                    alike.append(result)
         self._labelled = len(self.earlier)
         label = label_of(base.call)
         alike = [other for other in self._by_label[label] if not _same_call(other, current)]
+        alike += [other for other in current.textless if label_of(other.call) == label]
         if any(_are_namesakes(base.call, other.call) for other in (*alike, current)):
             label = label_of(base.call, whole_paths=True)
             alike = [other for other in alike if label_of(other.call, whole_paths=True) == label]
@@ -154,7 +158,7 @@ def label_of(call: Call, *, whole_paths: bool = False) -> str:
 
 
 def _paths(call: Call) -> list[str]:
-    return list(dict.fromkeys([read.path for read in call.reads] or call.writes))
+    return list(dict.fromkeys(call.reads or call.writes))
 
 
 def _are_namesakes(one: Call, other: Call) -> bool:
@@ -183,7 +187,9 @@ def _indexed(text: str, searched: bool) -> tuple[Lines, dict[int, int]]:
 
 def _same_call(one: Result, other: Result) -> bool:
     """A result of several text blocks is several results."""
-    return one is other or (bool(one.id) and (one.id, one.turn) == (other.id, other.turn))
+    return one is other or (
+        bool(one.id) and (one.id, one.turn, one.call.stamp) == (other.id, other.turn, other.call.stamp)
+    )
 
 
 def _ordinal(number: int) -> str:

@@ -180,7 +180,7 @@ def _pointer(stretch: Stretch, lines: Lines, result: Result, call: str) -> str:
 def _file_at(index: int, lines: Lines, result: Result) -> str:
     """The file that a line comes from, where that is certain."""
     call = result.call
-    paths = {read.path for read in call.reads} or set(call.writes)
+    paths = set(call.reads or call.writes)
     if len(paths) == 1 and len(call.steps) <= 1:
         return file_name(paths.pop())
     if lines.gutters[index].mark in _SIGN_NAMES:
