@@ -47,6 +47,16 @@ def test_a_signal_reaches_the_command_and_its_output_is_still_shown():
     assert (done.stdout, done.returncode) == (b"so far\n", -signal.SIGTERM)
 
 
+def test_a_signal_that_comes_while_the_command_is_starting_reaches_it():
+    program = (
+        "import os, subprocess; from tuckaway._adapters import child\n"
+        "def popen(*arguments, start=subprocess.Popen, **options):\n"
+        "    started = start(*arguments, **options); os.kill(os.getpid(), 15); return started\n"
+        "subprocess.Popen = popen; print(child.start(['sleep', '30']).wait())"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).stdout == b"-15\n"
+
+
 def test_a_command_that_cannot_start_exits_as_in_a_shell(tmp_path):
     missing = run("--", "ls | wc")
     assert missing.returncode == 127 and b"sh -c" in missing.stderr

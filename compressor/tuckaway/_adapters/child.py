@@ -37,12 +37,16 @@ def start(
     env: Mapping[str, str] | None = None,
 ) -> Child:
     """Start `command`, and pass on to it the signals that would end this process."""
+    # One that comes while the command is starting must not end us and leave it running.
+    early: list[int] = []
+    _handle_ending_signals(lambda number, _frame: early.append(number))
     try:
         # On Windows only `which` finds launchers such as npx.cmd.
         child = subprocess.Popen(
             command, executable=which(command[0]), stdin=stdin, stdout=stdout, stderr=stderr, env=env
         )
     except OSError as error:
+        _handle_ending_signals(signal.SIG_DFL)
         advice = "Check its name and PATH. For shell syntax, use: sh -c 'COMMAND'"
         print(f"tuckaway: cannot run {command[0]!r}: {error.strerror}. {advice}", file=sys.stderr)
         sys.exit(127 if error.errno == errno.ENOENT else 126)
@@ -53,6 +57,8 @@ def start(
             signal_all(child, number)
 
     _handle_ending_signals(pass_on)
+    for number in early:
+        signal_all(child, number)
     return child
 
 
