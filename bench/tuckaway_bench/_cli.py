@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 
 from tuckaway import Settings, TuckawayError
 from tuckaway._cli.options import budget_option, json_option, lossless_option
+from tuckaway._model import switch
 from tuckaway._model.settings import find_file
 
 from ._data.corpus import load_corpus
@@ -52,6 +53,7 @@ def bench() -> None:
 
     Example: tuckaway bench run --corpus my-outputs --html report.html
     """
+    switch.disregard()
 
 
 bench.add_command(runs)
@@ -119,7 +121,7 @@ def run(
         )
         return
     reader = MODELS[api](model, base_url, replies or user_cache_path("tuckaway-bench")) if model else None
-    suite = load_corpus(corpus, only)
+    suite = load_corpus(corpus, only, outputs=[file for file in (html, svg) if file])
     with _file_errors(), scratch_folder() as store:
         compressor = default_compressor(store, budget, lossless, Settings.load())
         budget = compressor.settings.budget

@@ -62,3 +62,8 @@ def test_a_log_is_asked_what_failed_once_what_was_slowest_what_fills_it_and_how_
     assert [q.answer for q in asked(text, "needle")] == ["FATAL the journal is full", "1.5s"]
     assert [q.answer for q in asked(text, "overview")] == ["served a page of", "shutting down"]
     assert [(q.question.split()[4], q.answer) for q in asked(text, "count")] == [("ERROR,", 5)]
+
+
+def test_a_sentence_of_prose_is_not_asked_about_as_a_failure():
+    text = lines("    Keep {0} beside its twin", ROWS) + "\n    so that the two cannot drift apart"
+    assert asked(text, "needle") == []

@@ -200,3 +200,8 @@ def test_a_pointer_is_made_again_when_a_call_that_it_counted_is_cut_out(compress
 def test_a_pointer_counts_a_call_whose_result_has_no_text(compressor, later):
     status = bash("./status", "\n".join(FILE))
     assert "the 2nd previous call" in last_view(compressor, status, bash("./status", []), *later, status)
+
+
+def test_a_read_tool_written_as_a_command_has_its_line_numbers_thinned(compressor):
+    view = compressor.conversation().compress(numbered(FILE), tool="Read app.py")
+    assert ("every 10th line" in view.text, expand(view.text)) == (True, numbered(FILE))

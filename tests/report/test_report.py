@@ -195,3 +195,18 @@ def test_with_some_signed_thinking_ageing_saves_what_it_would_have_live(tmp_path
     texts = [message["content"][0]["content"] for message in sent[1:] if message["role"] == "user"]
     assert ["put away" in text for text in texts[:6]] == [False] * 5 + [True]
     assert figures(tmp_path, records)["ageing"]["tokens_after"] == sum(map(count_tokens, texts))
+
+
+def test_the_off_switch_does_not_apply_to_a_replay(tmp_path, monkeypatch):
+    monkeypatch.setenv("TUCKAWAY_OFF", "1")
+    found = figures(tmp_path, claude_code(STEPS))
+    assert found["tokens_after"] < found["tokens_before"] / 2
+
+
+def test_the_benchmark_also_lets_signed_thinking_rule_ageing_out(tmp_path):
+    def rewrites(turns):
+        file = write(tmp_path / "run.jsonl", thinking_at(turns))
+        done = CliRunner().invoke(cli, ["bench", "runs", str(file), "--json"], catch_exceptions=False)
+        return json.loads(done.stdout)["methods"]["Tuckaway with ageing"]["rewrites_per_run"]
+
+    assert rewrites([]) > rewrites(range(len(READS))) == 0

@@ -1,7 +1,7 @@
 """Reads a corpus: a folder with a manifest, or any folder of tool outputs."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -42,18 +42,23 @@ class _Message(BaseModel, extra="allow"):
     content: str | list[dict[str, Any]] | None = None
 
 
-def load_corpus(folder: Path | None, only: tuple[str, ...] = ()) -> Corpus:
-    """The corpus in `folder`, or the built-in suite, cut to the names that match a glob of `only`."""
+def load_corpus(folder: Path | None, only: tuple[str, ...] = (), outputs: Sequence[Path] = ()) -> Corpus:
+    """The corpus in `folder`, or the built-in suite, cut to the names that match a glob of `only`.
+
+    `outputs` are the benchmark's own reports, which an earlier run may have left in the folder.
+    """
     whole = _read_folder(folder) if folder else built_in_suite()
+    ours = {file.resolve() for file in outputs}
 
     def is_wanted(name: str) -> bool:
-        return not only or any(fnmatchcase(name, pattern) for pattern in only)
+        is_ours = folder and (folder / name).resolve() in ours
+        return not is_ours and (not only or any(fnmatchcase(name, pattern) for pattern in only))
 
     cases = [case for case in whole.cases if is_wanted(case.name)]
     conversations = {name: run for name, run in whole.conversations.items() if is_wanted(name)}
     if not cases and not conversations:
         names = [case.name for case in whole.cases] + list(whole.conversations)
-        if not names:
+        if not (names and only):
             raise TuckawayError(f"{folder} holds no tool outputs. Save each one there as a file.")
         raise TuckawayError(f"No name matches {' or '.join(only)}. Names look like {names[0]}.")
     return replace(whole, cases=cases, conversations=conversations)

@@ -16,6 +16,8 @@ from .parts import parts_of
 
 _MANIFEST = "manifest.json"
 _NOT_DATA = (".md", ".py")
+_SIGNED_THINKING = {"type": "thinking", "thinking": "", "signature": "signed"}
+"""Stands for a reply's thinking, which keeps ageing from what came before it."""
 _SAMPLE = 20
 """How many files are opened to tell what a folder holds."""
 
@@ -135,6 +137,7 @@ def _from_recording(name: str, recording: Recording) -> Run:
             *({"type": "text", "text": text} for text in turn.prompts),
         ]
         reply: Sequence[Message] = [
+            *([_SIGNED_THINKING] if turn.signed else []),
             *({"type": "text", "text": text} for text in turn.said),
             *(
                 {"type": "tool_use", "id": call_id, "name": call.tool, "input": call.arguments or call.given}

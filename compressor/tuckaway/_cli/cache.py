@@ -41,6 +41,8 @@ def list_originals(as_json: bool, store: str | None) -> None:
     if as_json:
         click.echo(json.dumps([entry._asdict() for entry in entries], ensure_ascii=False))
         return
+    if entries:
+        click.echo(f"{'Ref':16}  {'Stored':16}  {'Bytes':>11}  Call", err=True)
     for entry in entries:
         call = clip(" ".join(entry.source.split()), 70)
         stored = datetime.fromtimestamp(entry.stored_at)

@@ -44,7 +44,7 @@ def gateway(
     \b
     Examples, as the command in an MCP client's settings:
       tuckaway gateway -- npx @modelcontextprotocol/server-filesystem /var/log
-      tuckaway gateway --url https://mcp.example.com/mcp --header 'Authorization: Bearer TOKEN'
+      tuckaway gateway --url https://mcp.example.com/mcp --header 'X-Team: billing'
     """
     from .._adapters.child import exit_as
     from .._adapters.gateway.relay import relay

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from .._model import switch
 from .._model.errors import TuckawayError
 from .._model.settings import Settings
 from .._recordings.files import find_transcripts
@@ -34,6 +35,7 @@ def report(paths: tuple[Path, ...], as_json: bool, html: Path | None) -> None:
       tuckaway report
       tuckaway report ~/.codex/sessions --html report.html
     """
+    switch.disregard()
     files, settings = find_transcripts(paths), Settings.load()
     if html and not html.parent.is_dir():
         raise TuckawayError(f"Cannot write {html}: there is no folder {html.parent}.")

@@ -14,6 +14,8 @@ _FAILURE = re.compile(
     r"\b(?:ERROR|FAIL(?:ED)?|FATAL|CRITICAL|(?i:error|fatal|panic)(?=:)|Error(?= [a-z]))\b"
     r"|\b(?i:failed|denied|refused|timed out|cannot|can't)\b|(?<=[a-z])(?:Error|Exception)(?=:)"
 )
+_REPORTED = re.compile(r"[\d:\]]|[A-Z]{4}")
+"""A report has a time, a place, a label or a verdict. A sentence of prose may say "cannot" without."""
 _DURATION = re.compile(r"(?<![\w.:-])(\d{1,9}(?:\.\d+)?) ?(ms|s)\b")
 _NAME = re.compile(r"[\w./@-]*\w")
 # Plain words in a row, which a view that groups like lines still shows as they are.
@@ -41,7 +43,7 @@ def about_lines(text: str, random: Random) -> Iterator[Asked]:
 
 
 def _rare_failures(lines: list[str], names: Counter[str]) -> Iterator[Asked]:
-    counts = Counter(_message(line) for line in lines if _FAILURE.search(line))
+    counts = Counter(_message(line) for line in lines if _FAILURE.search(line) and _REPORTED.search(line))
     rare = [message for message, count in counts.items() if message and count <= _RARE]
     topics = {message: min(_NAME.findall(message), key=lambda n: (names[n], -len(n))) for message in rare}
     for message, topic in sorted(topics.items(), key=lambda pair: names[pair[1]]):

@@ -21,6 +21,7 @@ from .gemini import gemini
 from .launch import Launch, any_command
 
 _CLIENTS = {"claude": claude, "codex": codex, "gemini": gemini}
+_CENT = 0.01
 
 
 def run_wrapped(
@@ -105,10 +106,12 @@ def _summary(meter: Meter) -> str:
     if not before:
         return f"{requests}, with no tool results to shrink."
     summary = (
-        f"{requests}. Tool results: {before:,} tokens sent as {after:,}, {1 - after / before:.0%} saved."
+        f"{requests}. Tool results: {before:,} tokens sent as {after:,}, {1 - after / before:.1%} saved."
     )
     if spent.cost:
         outcome = "less" if spent.cost_saved >= 0 else "more"
-        difference = f"about ${abs(spent.cost_saved):,.2f} {outcome} than without Tuckaway"
+        change = abs(spent.cost_saved)
+        amount = f"about ${change:,.2f}" if change >= _CENT else "under a cent"
+        difference = f"{amount} {outcome} than without Tuckaway"
         summary += f" Cost at list prices: ${spent.cost:,.2f}, {difference}."
     return summary

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from ..._model.call import Call
 from ..._model.conversation import Result
-from ..._model.files import same_file
+from ..._model.files import read_by, same_file
 from ..._model.limits import SMALL_TOKENS
 from ..._result.brief import Brief, Draft
 from ..._result.pipeline import draft_view
@@ -87,7 +87,8 @@ def _shortened(
 
 def _numbers_its_lines(call: Call, editable: bool) -> bool:
     """Whether numbers that count up are a tool's, and not a column of the data."""
-    if call.command:
+    names_a_tool = call.reads and not any(map(read_by, call.pipelines))  # as in `Read a.py`
+    if call.command and not names_a_tool:
         return bool(_NUMBERING.search(call.command)) or is_search(call)
     return is_search(call) or (editable and bool(call.reads or call.writes))
 
