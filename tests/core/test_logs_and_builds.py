@@ -244,3 +244,17 @@ def test_a_place_spelled_in_words_is_a_diagnostic(compressor):
     lines[300] = "src/m0.js: line 300, col 7, eval can be harmful."
     view = compressor.compress("\n".join(lines), tool="jshint src")
     assert (lines[300] in view.text, "Missing semicolon. ×599" in view.text) == (True, True)
+
+
+def test_a_pass_is_known_by_ok_before_its_time(compressor):
+    lines = [f"{n}/900 unit:adds_{n}   {'SKIP' if n % 100 == 0 else 'OK  '}   0.01s" for n in range(900)]
+    assert "891 lines report a pass, and 9 a skip" in compressor.compress("\n".join(lines), "meson test").text
+
+
+def test_json_lines_that_open_with_a_time_are_a_log_and_a_letter_is_a_level(compressor):
+    rows = [
+        {"t": f"2026-03-01T08:{n // 60:02}:{n % 60:02}Z", "s": "I", "msg": f"served {n}"} for n in range(900)
+    ]
+    rows[500] |= {"s": "W", "msg": "cache is nearly full"}
+    view = compressor.compress("\n".join(map(json.dumps, rows)))
+    assert ("Levels: I ×899, W ×1" in view.text, "cache is nearly full" in view.text) == (True, True)

@@ -217,3 +217,15 @@ def test_a_column_is_not_given_the_unit_of_its_namesake_in_another_table(ask):
     files = [{"id": n, "size": size} for n, size in enumerate(["900 MB", "2 GB", "5 KB"])]
     text = json.dumps({"disks": disks, "files": files})
     assert "size holds text" in ask(text, "select sum(f.size) from disks d join files f using (id)")[1]
+
+
+def test_types_under_a_drawn_header_are_not_a_header_of_their_own(ask):
+    head = [
+        "│ id   ┆ site ┆ n   │",
+        "│ ---  ┆ ---  ┆ --- │",
+        "│ str  ┆ str  ┆ i64 │",
+        "╞══════╪══════╪═════╡",
+    ]
+    rows = [f"│ u{n:<3} ┆ Graz ┆ {n:<3} │" for n in range(200)]
+    text = "\n".join(["┌──────┬──────┬─────┐", *head, *rows, "└──────┴──────┴─────┘"])
+    assert ask(text, "select count(*), sum(n) from items") == ("200|19900", "")

@@ -86,7 +86,9 @@ def _is_grid(lines: list[str]) -> bool:
 
 def _read(source: Source, lines: list[str], cutter: _Cutter, start: int, *, has_header: bool) -> Rows | None:
     # What stands between the header and the rule below it, such as types, is part of the header.
-    rule = next((at for at in range(start + 1, min(start + 4, len(lines) - 2)) if is_rule(lines[at])), start)
+    rules = [at for at in range(start + 1, min(start + 4, len(lines) - 2)) if is_rule(lines[at])]
+    # Dashes in each cell are no rule if a true one, which runs through the bars, comes next.
+    rule = min(rules, key=lambda at: " " in lines[at].strip(), default=start)
     first = rule + 1 if has_header else start
     rows: dict[int, list[str]] = {}
     stray = [at for at in range(first) if (at != start and lines[at].strip() and not is_rule(lines[at]))]

@@ -16,6 +16,8 @@ from .tables import RULE_MARKS, TITLE_LINES, is_figure, is_rule
 Parse = Callable[[Source], Rows | None]
 
 _FEWEST_COLUMNS = 3
+_HEADER_LINES = 3
+"""A header may go on for this long, as with a rule and then the columns' types."""
 _MOST_SECTIONS = 30
 _FEWEST_KEPT = 0.5
 """The share of all lines that the table must hold."""
@@ -35,7 +37,7 @@ def starts(lines: list[str]) -> list[int]:
     opening = _words(lines[first])[0]
     later = [
         at
-        for at in range(first + 2, len(lines) - 1)
+        for at in range(first + _HEADER_LINES, len(lines) - 1)
         if opening in lines[at] or not lines[at - 1].strip(RULE_MARKS)
     ]
     headers = [

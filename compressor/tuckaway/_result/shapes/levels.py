@@ -15,6 +15,7 @@ LEVEL = any_of(
     rf"(?<![A-Za-z_])({_NAMES}|LOG(?=:))(?![A-Za-z_])",
     rf"""[\[<:\t]({_NAMES.lower()}|Error|Warning|Note)[\]>\s,]""",
     r"\d +\d+ ([VDIWEF]) \w|\.\d{3} ([VDIWEF])/\w|^\[([DIWE]) \d",
+    rf'"(?:[sl]|{_KEY})": ?"([DIWEF])"',
     r"(?:^|\] )(error|warn|warning|notice|info|debug|fatal): ",
 )
 _HEAD = 160

@@ -31,7 +31,7 @@ _CONTINUES = any_of(
 _PAIR = re.compile(r'(?<![^\s,;({])([A-Za-z_][\w.-]*+)=("(?:[^"\\]|\\.)*+"|[^\s,;]*+)')
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 _MESSAGE_KEYS = ("msg", "message", "event", "log", "@message", "MESSAGE")
-_STAMP_WIDTH = 80
+_STAMP_WIDTH, _OPENING_WIDTH = 80, 50
 _CAUSE_WIDTH = 120
 _LINES_THAT_TELL = 2
 """Without an exception, so many lines below an entry tell it from the others."""
@@ -165,12 +165,15 @@ def fields_of(line: str) -> dict[str, Json]:
 
 
 def json_log(shape: Shape) -> Log | None:
-    """JSON Lines in which most lines have a level and a message, read as the log that they are."""
+    """JSON Lines in which most lines have a message, and a level or an opening time, read as a log."""
     if not (isinstance(shape, Nested) and shape.stream and type(shape.value[0]) is dict):
         return None
     lines = shape.source.lines
     some = lines[:: len(lines) // 10 + 1]
-    logged = sum(line.startswith("{") and bool(level_of(line)) for line in some)
+    logged = sum(
+        line.startswith("{") and bool(level_of(line) or TIMESTAMP.search(line, 0, _OPENING_WIDTH))
+        for line in some
+    )
     records = shape.value[:: len(shape.value) // 10 + 1]
     worded = sum(type(record) is dict and any(map(record.get, _MESSAGE_KEYS)) for record in records)
     return Log(shape.kind, shape.source) if logged > len(some) / 2 and worded > len(records) / 2 else None

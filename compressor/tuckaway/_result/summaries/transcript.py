@@ -91,7 +91,7 @@ def _course(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
 
 def _passes(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
     passes, skips = run.verdicts
-    if len(passes) + len(skips) >= _FEWEST_TO_COUNT:
+    if passes and len(passes) + len(skips) >= _FEWEST_TO_COUNT:  # none may mean a verdict that we cannot read
         skipped = f", and {len(skips):,} a skip" if skips else ""
         yield fact((0,), f"{counted(len(passes), 'line')} report a pass{skipped}.", position=_OUTCOME)
     yield from (Candidate(excerpt.steps(index), position=_EXAMPLE, family="skip") for index in skips[:3])
