@@ -85,6 +85,8 @@ def test_evidence_is_found_behind_json_escapes_and_signals_behind_colour():
         ("pod-ab|5", False),
         ("pod-a|0\npod-b|5", False),
         ("pod-a\n  restarts: 0\npod-b\n  restarts: 5", False),
+        ("7: pod-a\n90:   zone: b\n120:   restarts: 5", True),
+        ("7: pod-a\n90: pod-b\n120:   restarts: 5", False),
     ],
 )
 def test_evidence_is_whole_values_on_one_row_or_under_its_headings(output, counts):

@@ -16,6 +16,7 @@ _WORD_START, _WORD_END = r"(?<![A-Za-z0-9_])", r"(?![A-Za-z0-9_])"
 # A number is also not whole inside a decimal, an address, a date or a name such as pod-2.
 _NUMBER_START, _NUMBER_END = r"(?<![A-Za-z0-9][.-])", r"(?![.-]\d)"
 _NUMBERED_LINE = re.compile(r"\s*\d+[:-]")
+_LINE_NUMBER = re.compile(r"^\d+: ")
 _ADJACENT_LINES = 3
 
 
@@ -107,11 +108,17 @@ def _line_numbers(value: re.Pattern[str], text: str) -> set[int]:
 
 
 def _headings(lines: list[str], number: int) -> Iterator[int]:
-    """The line that heads a run of numbered lines, as a file heads its hits, then those of less indent."""
+    """The less indented lines above, line numbers aside, and what heads a run of numbered lines."""
     if _NUMBERED_LINE.match(lines[number]):
+        yield from _less_indented([_LINE_NUMBER.sub("", line) for line in lines[: number + 1]], number)
         while number and _NUMBERED_LINE.match(lines[number]):
             number -= 1
-        yield number
+        if not _NUMBERED_LINE.match(lines[number]):
+            yield number
+    yield from _less_indented(lines, number)
+
+
+def _less_indented(lines: list[str], number: int) -> Iterator[int]:
     depth = _indent(lines[number])
     while depth and number:
         number -= 1
