@@ -258,3 +258,12 @@ def test_json_lines_that_open_with_a_time_are_a_log_and_a_letter_is_a_level(comp
     rows[500] |= {"s": "W", "msg": "cache is nearly full"}
     view = compressor.compress("\n".join(map(json.dumps, rows)))
     assert ("Levels: I ×899, W ×1" in view.text, "cache is nearly full" in view.text) == (True, True)
+
+
+def test_a_bare_label_comes_with_its_value(compressor):
+    examples = [f"Trying:\n    total({n})\nExpecting:\n    {n}.5\nok" for n in range(600)]
+    examples[300] = "Failed example:\n    total(2.675)\nExpected:\n    2.68\nGot:\n    2.67"
+    view = compressor.compress(
+        "\n".join([*examples, "599 passed and 1 failed."]), "python -m doctest -v a.py"
+    )
+    assert "1503: Expected:\n1504:     2.68\n1505: Got:\n1506:     2.67" in view.text

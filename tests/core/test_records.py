@@ -202,3 +202,18 @@ def test_json_lines_with_empty_messages_are_records(compressor):
     ]
     rows[0], rows[500]["status"] = {"level": "info", "msg": "Starting"}, 502
     assert line_with(compressor.compress("\n".join(map(json.dumps, rows))), "502 ×1 (/shop/500)")
+
+
+@pytest.mark.parametrize(
+    ("usual", "most"), [("{}:{:02}:07", "13:15:13"), ("{}{:02} (4m ago)", "9,001 (1m ago)")]
+)
+def test_the_longest_time_and_the_largest_annotated_number_are_named(compressor, usual, most):
+    rows = [{"name": f"job{n}", "total": usual.format(n % 3 + 1, n % 60)} for n in range(2000)]
+    rows[1234]["total"] = most
+    assert f"max {most} (job1234)" in compressor.compress(json.dumps(rows)).text
+
+
+def test_the_outliers_row_is_shown_unclipped(compressor):
+    rows = [{"cost": 100 + n % 7, "place": f"{'src/' * 20}step_{n}{'/lib' * 20}"} for n in range(900)]
+    rows[456]["cost"] = 90_000
+    assert line_with(compressor.compress(json.dumps(rows)), "90000", rows[456]["place"])

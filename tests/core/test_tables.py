@@ -229,3 +229,9 @@ def test_types_under_a_drawn_header_are_not_a_header_of_their_own(ask):
     rows = [f"│ u{n:<3} ┆ Graz ┆ {n:<3} │" for n in range(200)]
     text = "\n".join(["┌──────┬──────┬─────┐", *head, *rows, "└──────┴──────┴─────┘"])
     assert ask(text, "select count(*), sum(n) from items") == ("200|19900", "")
+
+
+def test_padding_inside_a_heading_does_not_turn_the_bars_into_columns(ask):
+    rows = [f"{n:5} | 04.03.2024 14:18:18 | bin/{n}.dll" for n in range(200)]
+    text = "\n".join(["    n | Date       Time     | Name", "------+---------------------+-----", *rows])
+    assert ask(text, "select * from items limit 1") == ("3|0|04.03.2024 14:18:18|bin/0.dll", "")

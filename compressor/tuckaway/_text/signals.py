@@ -70,14 +70,20 @@ _UNITS |= {
     for letter in letters
     for suffix in ("", "B", "i", "iB")
 }
-_QUANTITY = re.compile(r"[$€£]?([-+]?\d+(?:,\d{3})*(?:\.\d+)?) ?([^\d\s]{0,3})")
+_QUANTITY = re.compile(r"[$€£]?([-+]?\d+(?:,\d{3})*(?:\.\d+)?) ?([^\d\s]{0,3})(?: \(.*\))?")
+_ELAPSED = re.compile(r"(?:(\d+)-)?(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)")
+"""Days, hours, minutes and seconds."""
 _ID_CHARACTERS = b"0123456789abcdef-"
 _PADDED_HEX = 8
 _BATCH = 20_000
 
 
 def size_of(text: str) -> float | None:
-    """A comparable size for a text such as `1,200`, `3.5ms`, `000000ff` or `20Mi`."""
+    """A comparable size for a text such as `1,200`, `3.5ms`, `1:02:45`, `000000ff` or `31 (2m ago)`."""
+    if ":" in text and (elapsed := _ELAPSED.fullmatch(text)):
+        return sum(
+            float(part or 0) * _UNITS[unit] for part, unit in zip(elapsed.groups(), "dhms", strict=True)
+        )
     if text.startswith("000") and len(text) >= _PADDED_HEX and not text.strip("0123456789abcdef"):
         return int(text, 16)
     found = _QUANTITY.fullmatch(text)

@@ -30,7 +30,7 @@ TITLE_LINES = 30
 _FEWEST_ROWS = 3
 _FEWEST_UNNAMED_ROWS = 10
 _FEW_REMARKS = 4
-_LONGEST_HEADING = 60
+_LONGEST_HEADING, _WORDS_IN_A_HEADING = 60, 6
 _TOTALS = frozenset(["total", "totals", "subtotal", "grand total", "sum", "average"])
 _TOTAL_LABELS = {case(word) + end for word in _TOTALS for case in (str.title, str.upper) for end in ("", ":")}
 _LABEL_COLUMNS = 2
@@ -87,7 +87,8 @@ def is_time(cell: str) -> bool:
 
 def is_name(cell: str) -> bool:
     """Whether a cell could head a column."""
-    is_sentence = cell.count(" ") > 5 or (cell.count(" ") > 1 and cell.endswith((".", ";", ",")))
+    words = len(cell.split())
+    is_sentence = words > _WORDS_IN_A_HEADING or (words > 2 and cell.endswith((".", ";", ",")))
     is_code = cell.count("(") != cell.count(")") or "://" in cell or cell.startswith(("/", "./", '"', "{"))
     return len(cell) <= _LONGEST_HEADING and not (is_sentence or is_code or is_time(cell))
 

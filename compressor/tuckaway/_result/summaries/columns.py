@@ -19,7 +19,7 @@ from ..._text.failures import (
     severities,
     severity_of_state,
 )
-from ..._text.signals import TIMESTAMP, words_in
+from ..._text.signals import TIMESTAMP, size_of, words_in
 from ..._text.values import as_text
 from ..shapes.table import Cell, name_words
 from .spread import FEW, Spread
@@ -34,6 +34,7 @@ _NAMES |= words_in("source ip image zone")
 _IDS = words_in("id uid uuid guid pid ppid sha hash digest token port arn number")
 _KINDS = words_in("rule code type kind category check class id")
 _COORDINATES = words_in("line column col character offset start end")
+_DURATIONS = words_in("time etime uptime duration elapsed total took cpu")
 _GENERIC = words_in("name code type value message count total text msg")
 
 _TOKEN = re.compile(
@@ -166,6 +167,8 @@ class Column(Spread):
             return Role.LINK
         if distinct <= 1 and not (distinct and self.blank):
             return Role.CONSTANT
+        if ":" in text and size_of(text) is not None:  # a length of time, or else a time of day
+            return Role.NUMBER if self.meaning.word in _DURATIONS and self.sizes else Role.TIME
         if TIMESTAMP.match(text, 0, 40) or (len(text) == 10 and text[4::3] == "--"):
             return Role.TIME
         if (is_id and type(self.first) is bytes and self.meaning.word not in _NAMES) or (

@@ -33,6 +33,7 @@ _FURTHEST_PARENT = 2_000
 _MOST_PARENTS = 3
 _SHORT_PARAGRAPH = 4
 _LONGEST_RECORD, _MANY_RECORDS = 30, 8
+_WORDS_IN_A_LABEL = 3
 _CAUSE_LINES = 4
 _REACH, _REACH_IN_LOG = 6, 2
 """The lines shown below a failure, and half as many above. A log's entries seldom explain each other."""
@@ -64,8 +65,8 @@ class Excerpt:
         return Line((LINES, index, order), f"[{text}]", is_note=True)
 
     def headed(self, indexes: Iterable[int], width: int = 0) -> list[Line]:
-        """The lines, and every heading that one of them stands under."""
-        shown = dict.fromkeys(indexes)
+        """The lines, each with the headings that it stands under, and the value that it labels."""
+        shown = dict.fromkeys(at for index in indexes for at in (index, *self._value_of(index)))
         above = {heading for index in shown for heading in self._headings(index)}.difference(shown)
         return [*(self.line(at, _HEADING_WIDTH) for at in above), *(self.line(at, width) for at in shown)]
 
@@ -86,13 +87,26 @@ class Excerpt:
             unbroken = takewhile(self._is_unusual, range(index - 1, max(index - _WINDOW // 2, -1), -1))
             yield self.headed(at for at in unbroken if _has_words(self._lines[at]))
 
+    def _value_of(self, index: int) -> list[int]:
+        """The indented line under a bare label such as `Expected:`, which says nothing without it."""
+        line, below = self._lines[index], self._lines[index + 1 : index + 2]
+        is_label = line.endswith(":") and len(line.split()) <= _WORDS_IN_A_LABEL and not FRAME.match(line)
+        return (
+            [index + 1]
+            if is_label and below and below[0].strip() and _indent(below[0]) > _indent(line)
+            else []
+        )
+
     def _is_unusual(self, index: int) -> bool:
         return index in self._owners and len(self._owners[index].members) <= _ROUTINE**2
 
     def match(self, index: int) -> Iterator[Step]:
         """A line that was asked for: whole unless it is huge, and then the lines around it."""
         text = self._brief.search.window(self._lines[index].rstrip(), self._brief.budget // 2)
-        yield [*self.headed([index])[:-1], Line((LINES, index), f"{index + 1}: {text}")]
+        yield [
+            *(self.line(at, _HEADING_WIDTH) for at in self._headings(index)),
+            Line((LINES, index), f"{index + 1}: {text}"),
+        ]
         yield self.headed(self._cause(index, FAILURE) or self._near(index, +1, 1))
 
     def _headings(self, index: int) -> Iterator[int]:

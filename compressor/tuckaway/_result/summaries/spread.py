@@ -28,7 +28,7 @@ _FAR = 3
 """An outlier lies this many times further from the median than the ordinary values do."""
 _ORDINARY = 0.9
 _MOST_EXTREMES = 5
-_MOST_RARE = 8
+_MOST_RARE = 12
 _LEAST_SURPRISE = 0.3
 _RARER = 4
 _EXTREME = 0.7

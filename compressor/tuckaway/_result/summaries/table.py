@@ -46,6 +46,8 @@ _NESTED, _PER_LEVEL = 0.6, 0.9
 """The share of its mass that a table within another's rows keeps."""
 _RARE_SIGN = 0.4
 """A sign of trouble as rare as this is offered however many rows of its family came before."""
+_STRIKING = 0.9
+"""A row as rare as this is shown unclipped, if there is room."""
 _FEWEST_FOR_FACTS = 4
 _FEW_ROWS = 3
 _FEW_COLUMNS = 4
@@ -275,7 +277,9 @@ class Section:
             if column is pick.column
             or (pick.severity and (cell in column.alarms or column.meaning.is_message))
         ][:4]
-        for width in (_CELL_WIDTH, _CAUSE_WIDTH) if pick.severity else (_CELL_WIDTH,):
+        # What makes the row odd, or what it is, may lie in the part of a cell that is clipped.
+        is_wanted_whole = pick.severity or pick.rarity >= _STRIKING
+        for width in (_CELL_WIDTH, _CAUSE_WIDTH) if is_wanted_whole else (_CELL_WIDTH,):
             below = [
                 self._line(
                     _ROWS,
