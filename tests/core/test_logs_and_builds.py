@@ -267,3 +267,35 @@ def test_a_bare_label_comes_with_its_value(compressor):
         "\n".join([*examples, "599 passed and 1 failed."]), "python -m doctest -v a.py"
     )
     assert "1503: Expected:\n1504:     2.68\n1505: Got:\n1506:     2.67" in view.text
+
+
+def test_a_line_of_a_short_record_comes_with_the_whole_record(compressor):
+    keys = [f"pub   key/{n:04}AF 2024-03-06 [expires]\n      {n:08}\nuid   user{n}\n" for n in range(600)]
+    keys[300] = keys[300].replace("expires", "revoked")
+    view = compressor.compress("\n".join(keys), "gpg --list-keys")
+    assert "[revoked]\n1202:       00000300\n1203: uid   user300" in view.text
+
+
+def test_a_place_drawn_under_a_marked_headline_is_a_diagnostic(compressor):
+    report = "  {} lint({}): {}\n   ,-[src/m{}.js:3:8]\n 3 | var a;\n   `----\n"
+    reports = [report.format("!", "no-var", "Unexpected var", n) for n in range(400)]
+    reports[200] = report.format("x", "no-eval", "eval can be harmful", 200)
+    view = compressor.compress("\n".join(reports), "oxlint")
+    assert "eval can be harmful\n1002:    ,-[src/m200.js:3:8]" in view.text
+    assert "src/m200.js" in compressor.retrieve(
+        view.ref, sql="select file from diagnostics where severity = 'error'"
+    )
+
+
+def test_the_slowest_of_many_named_steps_and_a_lone_zero_show(compressor):
+    names = ["_".join(["test", *(chr(97 + int(digit)) for digit in str(n))]) for n in range(900)]
+    timed = [f"  {name}:  .: (0.0000{n % 70 + 20})" for n, name in enumerate(names)]
+    timed[456] = f"  {names[456]}:  .: (1.301647)"
+    assert timed[456] in compressor.compress("\n".join(timed), "ruby test.rb").text
+    loaded = stamped(f"INFO loaded {0 if n == 456 else 50 + n * 37 % 3000} rows" for n in range(900))
+    assert "loaded 0 rows" in compressor.compress(loaded).text
+
+
+def test_a_line_of_spaces_is_not_shown(compressor):
+    lines = [*(f"PASS test_{n}" for n in range(2000)), "2000 passed", "      ", "done"]
+    assert compressor.compress("\n".join(lines), "ward").text.count("2001: 2000 passed\n2003: done") == 1

@@ -217,3 +217,10 @@ def test_the_outliers_row_is_shown_unclipped(compressor):
     rows = [{"cost": 100 + n % 7, "place": f"{'src/' * 20}step_{n}{'/lib' * 20}"} for n in range(900)]
     rows[456]["cost"] = 90_000
     assert line_with(compressor.compress(json.dumps(rows)), "90000", rows[456]["place"])
+
+
+def test_each_of_several_rare_values_names_its_row(compressor):
+    rows = [{"name": f"package{n}", "licence": "MIT"} for n in range(2000)]
+    for n, licence in enumerate(["ISC", "0BSD", "CC0", "Zlib", "MPL", "PSF", "GPL"], 1):
+        rows[n * 100]["licence"] = licence
+    assert line_with(compressor.compress(json.dumps(rows)), "MPL ×1 (package500)", "GPL ×1 (package700)")

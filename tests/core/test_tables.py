@@ -235,3 +235,14 @@ def test_padding_inside_a_heading_does_not_turn_the_bars_into_columns(ask):
     rows = [f"{n:5} | 04.03.2024 14:18:18 | bin/{n}.dll" for n in range(200)]
     text = "\n".join(["    n | Date       Time     | Name", "------+---------------------+-----", *rows])
     assert ask(text, "select * from items limit 1") == ("3|0|04.03.2024 14:18:18|bin/0.dll", "")
+
+
+def test_the_first_of_some_barred_rows_is_not_taken_for_their_header(ask):
+    rows = [
+        f"symbol_{n:<13}|{f'{n:08x}' * (n % 3 == 0):8}|{'WEAK' if n % 2 else 'GLOBAL':6}|FUNC    |    |ABS"
+        for n in range(200)
+    ]
+    assert (
+        ask("\n".join(["Name                Value    Class  Type     Line Section", "", *rows]), COUNT)[0]
+        == "200"
+    )

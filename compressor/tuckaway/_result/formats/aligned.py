@@ -38,6 +38,7 @@ _RARE_LABELS = 0.03
 _FEW_WORDS = 3
 """Uneven lines need more than this in common to be rows that end in free text."""
 _FEW_GAPS = 1
+_FEW_BARS = 2
 _GLANCE = 16
 """Lines that are enough to turn most texts away."""
 _CHANCE_SIGHTINGS = 3
@@ -166,6 +167,8 @@ def could_head(line: str, below: str) -> bool:
     if words and is_time(words[0]) and 2 * sum(map(is_figure, below.split())) > len(words) + 1:
         del words[0]  # a stamped header, above figures
     if len(words) < 2 or is_rule(line) or line.rstrip().endswith((":", ";", ",", "{", ".")):
+        return False
+    if line.count("|") > _FEW_BARS:  # it is drawn, and its padding is inside its cells
         return False
     if words[0].endswith(":") and len(words) < 4:  # a key and its value
         return False

@@ -24,7 +24,10 @@ DIAGNOSTIC = re.compile(
 )
 """How any of these starts."""
 _HEADLINE = re.compile(rf"\s*(?:{_SEVERITY}(?:\[(?P<code>[\w-]+)\])?:|{_LINT}) (?P<message>.*)")
-_ARROW = re.compile(rf"\s*--> {_PLACE}")
+_MARKED = re.compile(r"\s*(?P<severity>[x×!⚠]) (?:(?P<code>[\w()/-]+): )?(?P<message>.*)")
+_ARROWS = ("--> ", ",-[", "╭─[", "┌─ ")
+_ARROW = re.compile(rf"\s*(?:{'|'.join(map(re.escape, _ARROWS))}){_PLACE}")
+"""The place, drawn under a headline."""
 _PLACE_ALONE = re.compile(rf"{_PLACE}:$")
 _UNDER_FILE = re.compile(
     rf"\s+(?P<line>\d+):\d+\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  ++(?P<code>[@\w/-]+))?$"
@@ -33,7 +36,7 @@ _TRAILING_CODE = re.compile(r"[\[(]([a-zA-Z-][\w=+/-]*)[\])]\s*$")
 NOTE = re.compile(r"(?:\S+: )?(?:note|help): ")
 """A line that adds to the diagnostic above it, and means nothing alone."""
 _QUOTED_SOURCE = re.compile(rf"\s+\S|\d+ +[|+-]|\.\.\.$|{NOTE.pattern}")
-_SYMBOLS = {"✖": "error", "⚠": "warning"}
+_SYMBOLS = dict.fromkeys("✖×x", "error") | dict.fromkeys("⚠!", "warning")
 _BARE_SHARE = 0.1
 _WIDTH = 600
 _CODE_WIDTH = 80
@@ -58,7 +61,7 @@ def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> Iterato
     is_lint = is_bare or any((found := _ON_ONE_LINE.match(line)) and found["lint"] for line in sample)
     file, looked = "", 0
     for index in (
-        range(len(lines)) if is_lint else lines_with(("error", "warning", "--> ", *_SYMBOLS), lowered)
+        range(len(lines)) if is_lint else lines_with(("error", "warning", *_ARROWS, "✖", "⚠"), lowered)
     ):
         deadline.check()
         line, first, end = lines[index][:_WIDTH], index, index + 1
@@ -66,7 +69,7 @@ def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> Iterato
             parts = found.groupdict()
         elif is_bare and (found := _BARE.match(line)):
             parts = found.groupdict() | {"severity": "", "code": ""}
-        elif (arrow := _ARROW.match(line)) and (found := _HEADLINE.match(lines[index - 1][:_WIDTH])):
+        elif (arrow := _ARROW.match(line)) and (found := _headline(lines[index - 1][:_WIDTH])):
             parts, index = found.groupdict() | arrow.groupdict(), index - 1
             first = index
         elif (found := _HEADLINE.match(line)) and (above := _place_above(lines, index)):
@@ -85,6 +88,10 @@ def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> Iterato
         severity = _SYMBOLS.get(parts["severity"], parts["severity"] or "lint").lower()
         end = max(end, index + 1 + wrapped)
         yield Diagnostic(first, parts["file"], parts["line"], severity, code, message, end)
+
+
+def _headline(line: str) -> re.Match[str] | None:
+    return _HEADLINE.match(line) or _MARKED.match(line)
 
 
 def quoted_end(lines: list[str], start: int, limit: int) -> int:

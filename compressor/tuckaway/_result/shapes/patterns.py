@@ -120,7 +120,11 @@ def _join(groups: dict[Template, list[int]]) -> dict[Template, list[int]]:
             variants[(*template[:place], VARIABLE, *template[place + 1 :])].append(template)
         for blanked, found in variants.items():
             constants = len(blanked) - blanked.count(VARIABLE)
-            if len(found) < _MANY_VALUES or constants < _FEW_CONSTANTS:
+            if len(found) < _MANY_VALUES:
+                continue
+            if constants and all(b"_" in template[place] for template in found):
+                constants = max(constants, _FEW_CONSTANTS)  # names from a program are alike in themselves
+            if constants < _FEW_CONSTANTS:
                 continue
             most = max(len(groups[template]) for template in found)
             values = [t for t in found if len(groups[t]) * _NEWS > most and _is_plain(t[place])]

@@ -75,8 +75,12 @@ class Transcript(Text):
             chain(*self.verdicts, *starmap(range, extents), (test.cause_at for test in self.failed_tests))
         )
         reported = set(chain.from_iterable(range(test.at, test.end) for test in self.failed_tests))
-        headings = {"", *(diagnostic.file for diagnostic in self.diagnostics)}
-        indexes = [at for at, line in enumerate(self.lines) if line not in headings and at not in settled]
+        headings = {diagnostic.file for diagnostic in self.diagnostics}
+        indexes = [
+            at
+            for at, line in enumerate(self.lines)
+            if line.strip() and line not in headings and at not in settled
+        ]
         patterns = mine([self.lines[index] for index in indexes], indexes)
         firsts = [self.judged(pattern.members[0]) for pattern in patterns]
         for place, severity in severities(firsts).items():

@@ -7,7 +7,7 @@ in the numbers shows what is left out.
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress, count, islice, takewhile
-from operator import methodcaller
+from operator import methodcaller, not_
 
 from ..._model.cached import cached_property
 from ..._text.clip import clip, clip_middle
@@ -76,7 +76,7 @@ class Excerpt:
         """A line with what it needs, and any other `lines`. Then less clipped, and with more around it."""
         own = [index, *(at for at in lines if any(map(str.isalpha, self._lines[at])))]
         noted = [self.note(max(own), note)] if note else []
-        own += self._cause(index, severity)
+        own += self._cause(index, severity) or self._short_record(index)
         yield [*self.headed(own), *noted]
         below = self._near(max(own), +1, self._reach) if severity > WARNING else []
         first = below[: self._reach // 2] if severity >= FAILURE else []
@@ -86,6 +86,19 @@ class Excerpt:
         if severity >= FAILURE and not isinstance(self._text, Log):  # some runners give the verdict last
             unbroken = takewhile(self._is_unusual, range(index - 1, max(index - _WINDOW // 2, -1), -1))
             yield self.headed(at for at in unbroken if _has_words(self._lines[at]))
+
+    def _short_record(self, index: int) -> range:
+        """The line's paragraph, where the text is many of a few lines each. Any of them may name it."""
+        gaps = self._gaps
+        if len(gaps) < _MANY_RECORDS or not 0 < (after := bisect(gaps, index)) < len(gaps):
+            return range(0)
+        is_usual = len(self._lines) <= (_SHORT_PARAGRAPH + 1) * len(gaps)
+        paragraph = range(gaps[after - 1] + 1, gaps[after])
+        return paragraph if is_usual and len(paragraph) <= _SHORT_PARAGRAPH else range(0)
+
+    @cached_property
+    def _gaps(self) -> list[int]:
+        return list(compress(count(), map(not_, self._lines)))
 
     def _value_of(self, index: int) -> list[int]:
         """The indented line under a bare label such as `Expected:`, which says nothing without it."""
@@ -116,7 +129,7 @@ class Excerpt:
         parents = []
         for at in above if indent else ():
             if lines[at][:indent].strip():
-                if lines[at].lstrip()[0].isdigit() and lines[index].lstrip()[0].isdigit():
+                if lines[at].lstrip()[:1].isdigit() and lines[index].lstrip()[:1].isdigit():
                     continue  # numbers that are aligned on the right
                 parents.append(top := at)
                 if not (indent := _indent(lines[at])):

@@ -12,6 +12,7 @@ _MOST_NAMED = 4
 _MOST_COMMON = 4
 _WIDTH = 70
 _SHORT = 20
+_EXCEPTIONAL_SHARE = 0.1
 _NOTABLE_SHARE = 1 / 40
 """A value in fewer of the rows than this is not worth calling common."""
 
@@ -54,12 +55,16 @@ def _values(table: Table, column: Column, counts: list[tuple[Cell, int]], most: 
     minority = [
         cell for cell, count in kept if count <= table.size / 5 and (count <= _RARE or cell in column.alarms)
     ]
-    named = minority if len(minority) <= _MOST_NAMED else [cell for cell in minority if cell in column.alarms]
+    alarming = [cell for cell in minority if cell in column.alarms][:_MOST_NAMED]
+    # Where few rows hold the rare values, each is worth a name. Where many do, only the failing ones are.
+    named = (
+        minority if len(minority) <= max(_MOST_NAMED, min(FEW, table.size * _EXCEPTIONAL_SHARE)) else alarming
+    )
     if column.name in (table.label, WITHIN):
         named = []
     parts = [
         f"{cell_text(cell, _WIDTH)} ×{count}"
-        + (f" ({_holders(table, column, cell)})" if cell in named[:_MOST_NAMED] else "")
+        + (f" ({_holders(table, column, cell)})" if cell in named else "")
         for cell, count in kept
     ]
     if len(kept) < len(counts):

@@ -27,6 +27,8 @@ _PROBES = 10
 _FAR = 3
 """An outlier lies this many times further from the median than the ordinary values do."""
 _ORDINARY = 0.9
+_PLENTY = 100
+"""A zero is news where ordinary values are at least this: an empty file, or no rows."""
 _MOST_EXTREMES = 5
 _MOST_RARE = 12
 _LEAST_SURPRISE = 0.3
@@ -137,6 +139,7 @@ class Spread:
             if (is_far or rank == 0) and self.counts[value] <= _MOST_EXTREMES:
                 yield Oddity(value, 1.0 if is_far and rank == 0 else _EXTREME, is_far)
         lowest = self.ordered[0]
-        is_far = middle - self.sizes[lowest] > _FAR * (middle - low) or self.sizes[lowest] < 0 <= low
+        least = self.sizes[lowest]
+        is_far = middle - least > _FAR * (middle - low) or least < 0 <= low or (least == 0 and low >= _PLENTY)
         if self.counts[lowest] <= _MOST_EXTREMES:
             yield Oddity(lowest, 1.0 if is_far else _EXTREME / 2, is_far)
