@@ -278,6 +278,7 @@ def test_every_tidied_view_expands_to_its_text(runs, tool, frame, in_a_string):
         ("cat a.json | jq .items", Output.PROGRAM),
         ("git diff --stat", Output.PROGRAM),
         ("readelf -s lib.so", Output.PROGRAM),
+        ("./test_fees", Output.PROGRAM),
         ("cat > a.py <<EOF\nx\nEOF\npython a.py", Output.PROGRAM),
     ],
 )

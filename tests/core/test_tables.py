@@ -246,3 +246,24 @@ def test_the_first_of_some_barred_rows_is_not_taken_for_their_header(ask):
         ask("\n".join(["Name                Value    Class  Type     Line Section", "", *rows]), COUNT)[0]
         == "200"
     )
+
+
+def test_unlabelled_subtotals_are_given_away_by_the_printed_total(ask):
+    def row(name, n):
+        return f"{name:20}  {n:6}  {3 * n:6}"
+
+    groups = [
+        [row(kind, sum(range(100))), *(row(f"{kind}/{n}.x", n) for n in range(100))] for kind in ("Go", "C")
+    ]
+    text = "\n".join(
+        [f"{'Name':20}  {'n':>6}  {'bytes':>6}", *groups[0], *groups[1], "-" * 36, row("Total", 9900)]
+    )
+    assert "twice the printed total" in ask(text, SUM)[1]
+
+
+def test_two_words_above_a_rule_do_not_make_entries_a_table(compressor):
+    entries = [
+        f"{'-' * 28}\nrevision 1.{n}\ndate: 2024/09/03;  author: al;\nTune quota {n} after a test"
+        for n in range(300)
+    ]
+    assert compressor.compress("\n".join(["service limits", *entries]), "rlog a.conf").kind != "table"

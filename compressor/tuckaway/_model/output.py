@@ -68,7 +68,7 @@ def searched_file(pipeline: Pipeline) -> str:
 
 def _may_be_a_tool(call: Call) -> bool:
     """Whether a call given as bare text may be a tool's name, and not a command."""
-    if call.tool or not call.steps:
+    if call.tool or not call.steps or call.text.startswith(("./", "../", "/")):
         return False
     is_one_word = len(call.text.split()) == 1 and call.program not in _PRINT_SETTINGS
     return is_one_word or ("_" in call.program and "." not in call.steps[0][0].words[0])

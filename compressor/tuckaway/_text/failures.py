@@ -34,7 +34,7 @@ HEALTH_FIELDS = words_in("ready healthy ok success successful succeeded passed a
 
 PASSED = any_of(
     r"\bPASS(?:ED)?\b|^\s*(?:ok\b|[✓✔√]|Passed \S+ \[)",
-    r"\.\.\. ?(?:ok|Passed)$|\[\s+OK\s+\]|\s(?:Passed|OK) +\d[\d.]* ?m?s(?:ec)?\b",
+    r"\.\.\. ?(?:ok|[Pp]assed)$|\[\s+OK\s+\]|\s(?:Passed|OK) +\d[\d.]* ?m?s(?:ec)?\b",
 )
 SKIPPED = any_of(r"\bSKIP(?:PED)?\b|\bXFAIL\b|\.\.\. ?(?:skipped|ignored|Skipped)|^\s*○ skipped|# TODO\b")
 VERDICT_HINTS = ("pass", "ok", "skip", "ignored", "xfail", "# todo", *"✓✔√")

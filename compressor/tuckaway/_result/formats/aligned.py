@@ -199,7 +199,8 @@ def _layouts(line: str, rule: str, sample: Sequence[str]) -> Iterator[tuple[list
     if in_place < _NEARLY_ALL:
         by_words = Layout(range(1, len(words)), sample, by_words=True)
         exact = sum(len(row.split()) == len(words) for row in sample) / len(sample)
-        is_sure = exact > _NEARLY_ALL or in_place < _FEWEST_IN_PLACE < exact
+        # Any text can be cut into a first word and the rest.
+        is_sure = exact > _NEARLY_ALL or (in_place < _FEWEST_IN_PLACE < exact and len(words) > 2)
         if is_sure and len(by_words.rows) > _NEARLY_ALL * len(sample) and not by_words.disorder:
             yield words, by_words
     if by_place and (

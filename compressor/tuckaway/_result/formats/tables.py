@@ -179,7 +179,8 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
         total = grid.leave_out(-1)
         frame = {total} if sums or has_blanks else set()
     frame |= _frame(source.plain.lines, grid)
-    caveats = [*caveats, *doubts, *(_subtotals(grid) if figures else ()), *_lone_cells(grid)]
+    subtotals = figures and (_subtotals(grid) or _twice_the_total(source.plain.lines, grid, figures))
+    caveats = [*caveats, *doubts, *(subtotals or ()), *_lone_cells(grid)]
     table = Table.from_columns("items", header, grid.columns, grid.lines)
     return Rows(
         "table",
@@ -216,6 +217,21 @@ def _subtotals(grid: Grid) -> list[str]:
         if labels := _TOTAL_LABELS.intersection(column):
             rows = counted(column.count(label := min(labels)), "row")
             return [f"Warning: {label!r} labels {rows}. If that sums up other rows, filter it out."]
+    return []
+
+
+def _twice_the_total(lines: list[str], grid: Grid, figures: Sequence[int]) -> list[str]:
+    """A warning if a column adds up to twice the table's own total, as with unlabelled subtotals."""
+    totals = (lines[index].split() for index in grid.stray if _names_a_total(lines[index]))
+    stated = {
+        int(word) for words in totals for word in words if word.isdecimal() and len(word) < _LONGEST_LABEL
+    }
+    for cells in (grid.columns[at] for at in figures if stated):
+        added = sum(int(cell) for cell in cells if cell.isdecimal() and len(cell) < _LONGEST_LABEL)
+        if added and added / 2 in stated and added not in stated:
+            return [
+                "Warning: the rows add up to twice the printed total, so some are subtotals. Filter them out."
+            ]
     return []
 
 
