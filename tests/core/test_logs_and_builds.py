@@ -299,3 +299,8 @@ def test_the_slowest_of_many_named_steps_and_a_lone_zero_show(compressor):
 def test_a_line_of_spaces_is_not_shown(compressor):
     lines = [*(f"PASS test_{n}" for n in range(2000)), "2000 passed", "      ", "done"]
     assert compressor.compress("\n".join(lines), "ward").text.count("2001: 2000 passed\n2003: done") == 1
+
+
+def test_the_statuses_within_a_pattern_are_listed(compressor):
+    lines = [f"  --> GET /products/{n} {404 if n % 5 == 4 else 200} {n % 30}ms" for n in range(1000)]
+    assert "200 ×800, 404 ×200" in compressor.compress("\n".join(lines), "node app.js").text

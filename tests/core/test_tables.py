@@ -267,3 +267,8 @@ def test_two_words_above_a_rule_do_not_make_entries_a_table(compressor):
         for n in range(300)
     ]
     assert compressor.compress("\n".join(["service limits", *entries]), "rlog a.conf").kind != "table"
+
+
+def test_keys_at_the_end_of_records_do_not_make_rows_that_straddle_them(compressor):
+    group = "Group {0} (unused)\n  Bitmap at {0}\n  7 free\n  Free blocks: {0}-9\n  Free inodes: 1-{0}"
+    assert compressor.compress("\n".join(map(group.format, range(300))), "dumpe2fs a.img").kind != "table"

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections import Counter
+from itertools import pairwise, starmap
 
 from ..._model import deadline
 from ..._text.source import Source
@@ -42,7 +43,7 @@ def parse(source: Source) -> Rows | None:
         return None
     blocks = _Blocks(lines, usual)
     starts = blocks.starts(keys)
-    if starts[0] > TITLE_LINES:
+    if starts[0] > TITLE_LINES or _are_tails(lines, starts, usual):
         return None
     # A line above each block, such as a device's name, is its heading.
     headed = [blocks.could_head(start - 1) for start in starts]
@@ -62,6 +63,16 @@ def parse(source: Source) -> Rows | None:
         [f"{merged:,} rows repeat a key, and may each be several records."] if 0 < merged < size / 2 else []
     )
     return _shape(source, records, stray, starts[0], caveats)
+
+
+def _are_tails(lines: list[str], starts: list[int], usual: list[str]) -> bool:
+    """Whether the keys only end records that begin further up. Each row would hold the next one's start."""
+
+    def has_heading(start: int, end: int) -> bool:
+        outdented = (line for line in lines[start + 1 : end - 1] if line[:1].strip() and not _is_gap(line))
+        return lines[start][:1].isspace() and any(not line.startswith(tuple(usual)) for line in outdented)
+
+    return sum(starmap(has_heading, pairwise(starts))) > _NEARLY_ALL * len(starts)
 
 
 def parse_pairs(source: Source, *, logs: bool = False) -> Rows | None:

@@ -19,6 +19,8 @@ _MANY_CELLS = 10_000
 _PROBES = 100
 _MOST_LISTED = 4
 _VALUE_WIDTH = 50
+_OK = b"200"
+"""A few numbers that include this are statuses, and worth listing even without a name."""
 _EPOCH = 1e9
 """Numbers that are all above this are times or ids."""
 
@@ -36,7 +38,7 @@ class Variable(NamedTuple):
         if self.is_measure and spread.sizes:
             values = f"{as_text(spread.ordered[0])} to {as_text(spread.ordered[-1])} {self.unit}"
         elif 1 < len(counts) <= min(_MOST_LISTED, spread.filled / 2) and (
-            self.name or size_of(as_text(spread.cells[0])) is None
+            self.name or size_of(as_text(spread.cells[0])) is None or _OK in counts
         ):
             values = tally(
                 ((as_text(value), count) for value, count in counts.most_common()), _MOST_LISTED, _VALUE_WIDTH
