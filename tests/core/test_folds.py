@@ -130,6 +130,7 @@ def test_every_format_can_be_repeated_grown_and_edited(chat, compressor, name):
     ],
 )
 def test_a_status_code_or_a_setting_is_not_taken_for_an_address_or_a_timing(chat, old, new):
-    steps = "".join(f"{name} is ready\n" for name in NAMES)
-    chat.compress(steps + old, "./deploy")
-    assert new in chat.compress(steps + new, "./deploy").text
+    steps = "".join(f"the step {name} of the deployment is ready\n" for name in NAMES)
+    chat.compress(steps + old, "./deploy --all")
+    view = chat.compress(steps + new, "./deploy --all")
+    assert (view.fidelity, new in view.text) == ("fold", True)

@@ -302,5 +302,6 @@ def test_a_line_of_spaces_is_not_shown(compressor):
 
 
 def test_the_statuses_within_a_pattern_are_listed(compressor):
-    lines = [f"  --> GET /products/{n} {404 if n % 5 == 4 else 200} {n % 30}ms" for n in range(1000)]
-    assert "200 ×800, 404 ×200" in compressor.compress("\n".join(lines), "node app.js").text
+    answered = (f"  --> GET /products/{n} {404 if n % 5 == 4 else 200} {n % 30}ms" for n in range(1000))
+    text = "\n".join(f"  <-- GET /products/{n}\n{line}" for n, line in enumerate(answered))
+    assert "last on line 2000; 200 ×800, 404 ×200" in compressor.compress(text, "node app.js").text

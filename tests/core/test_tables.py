@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.layouts import LAYOUTS
-from tuckaway._result.formats import recognise, tabular
+from tuckaway._result.formats import blocks, recognise, tabular
 from tuckaway._result.shapes.records import Rows
 from tuckaway._result.shapes.table import LINE
 from tuckaway._text.source import Source
@@ -239,13 +239,12 @@ def test_padding_inside_a_heading_does_not_turn_the_bars_into_columns(ask):
 
 def test_the_first_of_some_barred_rows_is_not_taken_for_their_header(ask):
     rows = [
-        f"symbol_{n:<13}|{f'{n:08x}' * (n % 3 == 0):8}|{'WEAK' if n % 2 else 'GLOBAL':6}|FUNC    |    |ABS"
+        f"symbol_{n:<13}|{'':8}|{'WEAK' if n % 2 else 'GLOBAL':6}|FUNC    |{'':8}|    |UNDEF"
         for n in range(200)
     ]
-    assert (
-        ask("\n".join(["Name                Value    Class  Type     Line Section", "", *rows]), COUNT)[0]
-        == "200"
-    )
+    rows[0] = f"{'VERSION_1':20}|00000000|GLOBAL|OBJECT  |00000000|    |ABS"
+    title = "Symbols from a.so:\n\nName                 Value    Class  Type     Size     Line Section\n"
+    assert ask("\n".join([title, *rows]), COUNT)[0] == "200"
 
 
 def test_unlabelled_subtotals_are_given_away_by_the_printed_total(ask):
@@ -269,6 +268,9 @@ def test_two_words_above_a_rule_do_not_make_entries_a_table(compressor):
     assert compressor.compress("\n".join(["service limits", *entries]), "rlog a.conf").kind != "table"
 
 
-def test_keys_at_the_end_of_records_do_not_make_rows_that_straddle_them(compressor):
-    group = "Group {0} (unused)\n  Bitmap at {0}\n  7 free\n  Free blocks: {0}-9\n  Free inodes: 1-{0}"
-    assert compressor.compress("\n".join(map(group.format, range(300))), "dumpe2fs a.img").kind != "table"
+def test_keys_at_the_end_of_records_do_not_make_rows_that_straddle_them():
+    def group(n):
+        head = f"Group {n}: (Blocks {n}-9)\n  Bitmap at {n} (+1)\n  7 free blocks"
+        return f"{head}\n  Free blocks: {n}-9\n  Free inodes: 1-{n}\n  Flags: none"
+
+    assert blocks.parse(Source("\n".join(map(group, range(100))))) is None

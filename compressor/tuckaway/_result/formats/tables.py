@@ -101,11 +101,11 @@ def header_evidence(cells: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
     others = [row for row in rows if row != cells]
     for cell, column in zip(cells, zip(*others, strict=True), strict=False):
         values = list(filter(None, column))
-        if not cell or not values or (len(cell) == 4 and cell[:2] in ("19", "20") and cell.isdigit()):
+        if not cell or (len(cell) == 4 and cell[:2] in ("19", "20") and cell.isdigit()):
             continue  # a year may head a column or stand in one
-        if cell in values or (is_figure(cell) and _are_figures(values)):
+        if cell in values or (is_figure(cell) and (not values or _are_figures(values))):
             evidence -= 2
-        elif _style(cell) not in set(map(_style, values)) or len(set(values)) <= len(values) / 8:
+        elif values and (_style(cell) not in set(map(_style, values)) or len(set(values)) <= len(values) / 8):
             evidence += 1
     return evidence
 
