@@ -6,8 +6,8 @@ and a `2` in another row says nothing about this one.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 
 from .._data.json_text import unescape
 
@@ -110,7 +110,7 @@ def _line_numbers(value: re.Pattern[str], text: str) -> set[int]:
 def _headings(lines: list[str], number: int) -> Iterator[int]:
     """The less indented lines above, line numbers aside, and what heads a run of numbered lines."""
     if _NUMBERED_LINE.match(lines[number]):
-        yield from _less_indented([_LINE_NUMBER.sub("", line) for line in lines[: number + 1]], number)
+        yield from _less_indented(lines, number, partial(_LINE_NUMBER.sub, ""))
         while number and _NUMBERED_LINE.match(lines[number]):
             number -= 1
         if not _NUMBERED_LINE.match(lines[number]):
@@ -118,12 +118,13 @@ def _headings(lines: list[str], number: int) -> Iterator[int]:
     yield from _less_indented(lines, number)
 
 
-def _less_indented(lines: list[str], number: int) -> Iterator[int]:
-    depth = _indent(lines[number])
+def _less_indented(lines: list[str], number: int, read: Callable[[str], str] = str) -> Iterator[int]:
+    depth = _indent(read(lines[number]))
     while depth and number:
         number -= 1
-        if lines[number].strip() and _indent(lines[number]) < depth:
-            depth = _indent(lines[number])
+        line = read(lines[number])
+        if line.strip() and _indent(line) < depth:
+            depth = _indent(line)
             yield number
 
 

@@ -5,14 +5,13 @@ values that already have the right type and range are taken as they are. pydanti
 converts them or says what is wrong.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, Field, dataclass, fields
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args, get_origin
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
-
-_adapters: "dict[type, TypeAdapter[Any]]" = {}
 
 
 @dataclass(frozen=True, init=False)
@@ -73,9 +72,10 @@ def _in_range(value: Any, bounds: Mapping[str, Any]) -> bool:
     return ("ge" not in bounds or value >= bounds["ge"]) and ("gt" not in bounds or value > bounds["gt"])
 
 
-def _adapter(cls: type) -> "TypeAdapter[Any]":
+def _new_adapter(cls: type) -> "TypeAdapter[Any]":
     from pydantic import TypeAdapter
 
-    if cls not in _adapters:
-        _adapters[cls] = TypeAdapter(cls)
-    return _adapters[cls]
+    return TypeAdapter(cls)
+
+
+_adapter: "Callable[[type], TypeAdapter[Any]]" = cache(_new_adapter)

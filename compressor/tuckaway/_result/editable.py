@@ -36,7 +36,7 @@ def document_in(source: Source, brief: Brief) -> tuple[Document, str] | None:
         return diff, "it is a diff"
     output = output_of(brief.call)
     if output is Output.FILE:
-        paths = list(brief.call.reads)
+        paths = brief.call.reads
         if paths and all(_holds_data(path, source, brief) for path in paths):
             return None
         kinds = {_KINDS.get(path.rpartition(".")[2].lower(), "code") for path in paths}

@@ -8,7 +8,6 @@ text is caught while the query runs.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 
 from .._result.formats.tables import is_figure
 from .._result.shapes.table import LINE, NO_NUMBER, Cell, Table
@@ -89,7 +88,7 @@ def with_numbers(sql: str, tables: list[Table]) -> Query:
             expression = f"iif(lower({use[0]}) in ('null', ''), null, {use[0]})"
             query.spellings[expression] = use[0]
             return expression
-        cells = list(chain(*columns[name.lower()]))
+        cells = columns[name.lower()]
         if _AS_NUMBER.search(around) or (_is_in_arithmetic(before) and not _AS_TEXT.search(around)):
             return _as_number(query, use[0], name, cells)
         position = before.count(",") + 1
@@ -102,12 +101,13 @@ def with_numbers(sql: str, tables: list[Table]) -> Query:
     return query
 
 
-def _columns_in(sql: str, tables: list[Table]) -> Mapping[str, list[Sequence[Cell]]]:
+def _columns_in(sql: str, tables: list[Table]) -> Mapping[str, Sequence[Cell]]:
     """The cells that each name may stand for. Tables may share a name, and the query may add others."""
-    columns: dict[str, list[Sequence[Cell]]] = {}
+    columns: dict[str, Sequence[Cell]] = {}
     for table in tables:
         for name, cells in table.columns.items():
-            columns.setdefault(name.lower(), []).append(cells)
+            namesake = columns.get(name.lower())
+            columns[name.lower()] = [*namesake, *cells] if namesake else cells
     for *spellings, alias in _ALIAS.findall(sql):
         if named := columns.get("".join(spellings).lower()):
             columns.setdefault(alias.lower(), named)

@@ -110,12 +110,12 @@ class Seen:
         if not label:
             return f"the {which} call"
         # `make` must not be taken for a later `make && ./run`.
-        is_part = any(
+        is_part = base.call.command and any(
             label != other and label in other and calls[-1].turn >= base.turn
             for other, calls in self._by_label.items()
             if calls
         )
-        return f"the {which} call {'that was only ' if is_part and base.call.command else ''}`{label}`"
+        return f"the {which} call {'that was only ' if is_part else ''}`{label}`"
 
     def _index_call(self, earlier: Earlier) -> None:
         for text in earlier.result.call.strings:

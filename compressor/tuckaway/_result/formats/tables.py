@@ -35,6 +35,7 @@ _TOTALS = frozenset(["total", "totals", "subtotal", "grand total", "sum", "avera
 _TOTAL_LABELS = {case(word) + end for word in _TOTALS for case in (str.title, str.upper) for end in ("", ":")}
 _LABEL_COLUMNS = 2
 _LONGEST_LABEL = 20
+_MOST_DIGITS = 20
 _ELLIPSES = frozenset(["·", "...", "..", "…", "⋮"])
 _STATED_COUNT = re.compile(r"(?<![\w.:-])(\d[\d,]*) ([a-z]{2,}s)\b")
 
@@ -224,10 +225,10 @@ def _twice_the_total(lines: list[str], grid: Grid, figures: Sequence[int]) -> li
     """A warning if a column adds up to twice the table's own total, as with unlabelled subtotals."""
     totals = (lines[index].split() for index in grid.stray if _names_a_total(lines[index]))
     stated = {
-        int(word) for words in totals for word in words if word.isdecimal() and len(word) < _LONGEST_LABEL
+        int(word) for words in totals for word in words if word.isdecimal() and len(word) < _MOST_DIGITS
     }
     for cells in (grid.columns[at] for at in figures if stated):
-        added = sum(int(cell) for cell in cells if cell.isdecimal() and len(cell) < _LONGEST_LABEL)
+        added = sum(int(cell) for cell in cells if cell.isdecimal() and len(cell) < _MOST_DIGITS)
         if added and added / 2 in stated and added not in stated:
             return [
                 "Warning: the rows add up to twice the printed total, so some are subtotals. Filter them out."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._model import deadline
-from ..._text.signals import lines_with
+from ..._text.signals import any_of, lines_with
 
 _SEVERITY = r"(?P<severity>(?i:(?:fatal )?error|warning)|[✖⚠])"
 _LINT = r"(?P<lint>[A-Z]{1,5}\d{3,4})(?:/[\w/-]+)?"
@@ -24,7 +24,7 @@ DIAGNOSTIC = re.compile(
 )
 """How any of these starts."""
 _HEADLINE = re.compile(rf"\s*(?:{_SEVERITY}(?:\[(?P<code>[\w-]+)\])?:|{_LINT}) (?P<message>.*)")
-_MARKED = re.compile(r"\s*(?P<severity>[x×!⚠]) (?:(?P<code>[\w()/-]+): )?(?P<message>.*)")
+_MARKED = any_of(r"\s*(?P<severity>[x×!⚠]) (?:(?P<code>[\w()/-]+): )?(?P<message>.*)")
 _ARROWS = ("--> ", ",-[", "╭─[", "┌─ ")
 _ARROW = re.compile(rf"\s*(?:{'|'.join(map(re.escape, _ARROWS))}){_PLACE}")
 """The place, drawn under a headline."""
