@@ -305,3 +305,10 @@ def test_the_statuses_within_a_pattern_are_listed(compressor):
     answered = (f"  --> GET /products/{n} {404 if n % 5 == 4 else 200} {n % 30}ms" for n in range(1000))
     text = "\n".join(f"  <-- GET /products/{n}\n{line}" for n, line in enumerate(answered))
     assert "last on line 2000; 200 ×800, 404 ×200" in compressor.compress(text, "node app.js").text
+
+
+def test_a_failure_that_speaks_of_something_pending_is_still_a_failure(compressor):
+    report = "  1) Order is paid\n     Expected pending to equal paid\n     # ./spec/order.rb:40\n"
+    text = f"Failures:\n\n{report}\n9 examples, 1 failure\n\nFAILED"
+    reply = compressor.retrieve(compressor.compress(text).ref, sql="select test from failures")
+    assert reply.split("\n")[1:-1] == ["Order is paid"]

@@ -224,3 +224,9 @@ def test_each_of_several_rare_values_names_its_row(compressor):
     for n, licence in enumerate(["ISC", "0BSD", "CC0", "Zlib", "MPL", "PSF", "GPL"], 1):
         rows[n * 100]["licence"] = licence
     assert line_with(compressor.compress(json.dumps(rows)), "MPL ×1 (package500)", "GPL ×1 (package700)")
+
+
+def test_numbers_joined_by_a_colon_are_not_taken_for_times(compressor):
+    rows = [{"name": f"web{n}", "ports": "8080:80"} for n in range(2000)]
+    rows[700]["ports"] = "2222:22"
+    assert line_with(compressor.compress(json.dumps(rows)), "8080:80 ×1999", "2222:22 ×1 (web700)")

@@ -17,8 +17,8 @@ _TITLE = any_of(
     r"\s*\d+\) (.+)|(?:FAIL|ERROR): (\w+ \([\w.]+\))",
 )
 _TITLE_HINTS = ("__ ", "--- fail", " stdout -", "●", ") ", "fail: ", "error: ")
-_PUT_OFF = any_of(r"\W*(?:\w+ )?(?:skipped|pending|disabled|not yet implemented)\b", ignore_case=True)
-"""Some runners list the tests that did not run just as they list those that failed."""
+_PUT_OFF = any_of(r"\s*# (?:\w+ )?(?:skipped|pending|disabled|not yet implemented)\b", ignore_case=True)
+"""Some runners list tests that did not run as they list those that failed, with the reason as a comment."""
 _PLACE = re.compile(r'[\w./\\-]++(?<=[a-z])(?::|", line )\d+')
 _LONGEST_REPORT = 400
 _MOST_REPORTS = 5_000

@@ -167,8 +167,8 @@ class Column(Spread):
             return Role.LINK
         if distinct <= 1 and not (distinct and self.blank):
             return Role.CONSTANT
-        if ":" in text and size_of(text) is not None:  # a length of time, or else a time of day
-            return Role.NUMBER if self.meaning.word in _DURATIONS and self.sizes else Role.TIME
+        if self.meaning.word in _DURATIONS and ":" in text and size_of(text) is not None and self.sizes:
+            return Role.NUMBER  # a length of time, which is spelled as a time of day is
         if TIMESTAMP.match(text, 0, 40) or (len(text) == 10 and text[4::3] == "--"):
             return Role.TIME
         if (is_id and type(self.first) is bytes and self.meaning.word not in _NAMES) or (
