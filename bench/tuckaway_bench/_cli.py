@@ -10,8 +10,8 @@ from platformdirs import user_cache_path
 
 from tuckaway import Settings, TuckawayError
 from tuckaway._cli.options import budget_option, json_option, lossless_option
-from tuckaway._model import switch
 from tuckaway._model.settings import find_file
+from tuckaway._runtime import switch
 
 from ._data.corpus import load_corpus
 from ._methods.methods import baselines, default_compressor, scratch_folder

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, ParamSpec, overload
 from tuckaway_cache import Store, StoreError
 
 from . import _stats
-from ._model.cached import cached_property
-from ._model.call import Call
+from ._calls.call import Call
 from ._model.conversation import Conversation
 from ._model.errors import TuckawayError
 from ._model.settings import Settings
 from ._result.view import Event, View
 from ._retrieve.definition import NAME, Provider, request_from, tool_definition
+from ._runtime.cached import cached_property
 from ._sender import Sender, given_result
 
 if TYPE_CHECKING:

@@ -12,20 +12,21 @@ from typing import TYPE_CHECKING
 from tuckaway_cache import Store, StoreError
 
 from . import _stats
-from ._model.cached import cached_property
-from ._model.call import Call
+from ._calls.call import Call
 from ._model.conversation import Conversation, Result
 from ._model.errors import TuckawayError
 from ._model.limits import MAX_BYTES, MIN_BUDGET
 from ._model.settings import Settings
-from ._result.brief import Draft
 from ._result.pipeline import attempt, left_whole
+from ._result.spec import Draft
 from ._result.view import Event, View
+from ._runtime.cached import cached_property
 from ._text.source import Source
 from ._text.tokens import count_tokens, fits
 
 if TYPE_CHECKING:  # a result that stands alone, as in the hook, loads nothing of conversations
-    from ._conversation.ledger import Ledger, Sent, Step
+    from ._conversation.ledger import Ledger
+    from ._conversation.sent import Sent, Step
 
 logger = logging.getLogger("tuckaway")
 
@@ -80,7 +81,7 @@ class Sender:
     def all(self, conversation: Conversation, ledger: "Ledger | None" = None) -> "list[Step]":
         """What to send for each result of a request. A step has a draft if this call made its view."""
         from ._conversation import first_release
-        from ._conversation.ledger import keys_of
+        from ._conversation.sent import keys_of
 
         started, ledger = time.perf_counter(), ledger or self.ledger
         keys, ageing = keys_of(conversation.results), self._settings.ageing
@@ -110,20 +111,24 @@ class Sender:
 
         results = conversation.results
         unsent = (pair for pair in zip(keys, results, strict=True) if not entries[pair[0]])
-        settled = {key: draft for key, result in unsent if (draft := self._ours(result))}
+        decided = {key: draft for key, result in unsent if (draft := self._ours(result))}
         made: dict[str, Draft | None] = {}
         while True:
-            steps = plan(conversation, keys, entries, self._settings, settled)
+            steps = plan(conversation, keys, entries, self._settings, decided)
             new = [step for step in steps if step.draft]
             storable = [step for step in new if step.sent.ref]
             refusals = zip(storable, self._keep([step.result for step in storable]), strict=True)
             refused = {step.key: draft for step, draft in refusals if draft}
             if refused:
-                settled |= refused
+                decided |= refused
                 continue
-            made |= {step.sent.stamp: step.draft for step in new}
+            made |= {step.sent.fingerprint: step.draft for step in new}
             if ledger.append(entries, {step.key: step.sent for step in new}):
-                return [step._replace(draft=made.get(step.sent.stamp)) for step in steps] if made else steps
+                return (
+                    [step._replace(draft=made.get(step.sent.fingerprint)) for step in steps]
+                    if made
+                    else steps
+                )
 
     def view_of(self, result: Result, draft: Draft) -> View:
         text = result.text if draft.text is None else draft.text

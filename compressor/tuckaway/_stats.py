@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from tuckaway_cache import MissingOriginal, Store, StoreError
 
-from ._model.call import Call
+from ._calls.call import Call
 from ._result.view import View
 from ._text.source import Source
 from ._text.tokens import Encoding, count_tokens

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from ._model.call import Call
+from ._calls.call import Call
 
 logger = logging.getLogger("tuckaway")
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from ._adapters.frameworks import HeldViews, binds_thinking, needs_extra, reading_with
+from ._calls.call import Call
 from ._compressor import Compressor
-from ._model.call import Call
 from ._providers.content import field, listed, rewrite_content, with_field
 from ._providers.reading import Reading, is_direct
 from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, SECOND_NAME, free_name

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ._adapters.frameworks import HeldViews, binds_thinking, needs_extra, reading_with
+from ._calls.call import Call
 from ._compressor import Compressor
-from ._model.cached import cached_property
-from ._model.call import Call
 from ._providers.content import Rewrite, unless_same
 from ._providers.reading import Reading
 from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, SECOND_NAME, free_name
+from ._runtime.cached import cached_property
 
 with needs_extra("pydantic-ai"):
     from pydantic_ai import FunctionToolset, RunContext, Tool, ToolDefinition

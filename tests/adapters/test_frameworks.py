@@ -273,8 +273,8 @@ def test_signed_thinking_is_noticed(compressor, run, options):
     conversations, texts_for = [], compressor._texts_for
     compressor._texts_for = lambda conversation: conversations.append(conversation) or texts_for(conversation)
     first, _ = run(compressor, read_log, TWICE, **options)
-    assert [result.pinned for result in conversations[-1].results] == [True, False]
-    assert conversations[-1].sealed and "summary" in first
+    assert [result.thinking_follows for result in conversations[-1].results] == [True, False]
+    assert conversations[-1].binds_thinking and "summary" in first
 
 
 def test_a_fold_carries_nothing_past_a_middleware_that_redacts(compressor):

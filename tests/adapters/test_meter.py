@@ -7,9 +7,9 @@ import pytest
 from support.tool_results import service_log
 from tuckaway._adapters.api_requests import Rewritten
 from tuckaway._adapters.proxy.meter import Meter
-from tuckaway._model.call import Call
+from tuckaway._billing.prices import rates
+from tuckaway._calls.call import Call
 from tuckaway._model.conversation import Result
-from tuckaway._model.prices import rates
 from tuckaway._text.tokens import count_tokens
 
 MODEL = "claude-sonnet-4-5"

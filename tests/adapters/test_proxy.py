@@ -30,8 +30,8 @@ from tuckaway._adapters.api_requests import rewrite_request
 from tuckaway._adapters.proxy.bodies import CODECS, usage_in
 from tuckaway._adapters.proxy.chatgpt import Workspaces
 from tuckaway._adapters.proxy.upstreams import Upstreams, vendor_for
+from tuckaway._billing.prices import Usage
 from tuckaway._cli.proxy import proxy as proxy_command
-from tuckaway._model.prices import Usage
 
 KEY = "sk-not-a-real-key"
 LOG = service_log()

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from support.transcripts import FIXED, FRAMING, REPLY, claude_code, codex, noisy_log, source_file, write
 from tuckaway import Compressor, Settings
 from tuckaway._cli import cli
-from tuckaway._recordings.files import Transcripts
-from tuckaway._replay import survey
+from tuckaway._recordings.finding import Transcripts
+from tuckaway._report import survey
 from tuckaway._retrieve.definition import tool_definition
 from tuckaway._text.tokens import count_tokens
 

@@ -6,7 +6,7 @@ The cache holds up to the first part that differs from the request before. The u
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from tuckaway._replay.borrowing import RETRIEVE_CALL_TOKENS, RETRIEVE_REPLY_TOKENS, Borrowing, is_blind
+from tuckaway._report.borrowing import RETRIEVE_CALL_TOKENS, RETRIEVE_REPLY_TOKENS, Borrowing, is_blind
 
 from .._methods.histories import Shrink
 from .folder import Run

@@ -10,8 +10,8 @@ import click
 
 from tuckaway import Settings, TuckawayError
 from tuckaway._cli.options import budget_option, json_option, lossless_option
-from tuckaway._replay.page import framed, html_table
-from tuckaway._replay.plots import curves
+from tuckaway._report.page import framed, html_table
+from tuckaway._report.plots import curves
 
 from .._methods.histories import AGEING, PLAIN, baseline_methods, our_methods, peer_history_methods
 from .._methods.methods import OURS

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tuckaway import TuckawayError
-from tuckaway._recordings.files import Transcripts, is_transcript
+from tuckaway._recordings.finding import Transcripts, is_transcript
 from tuckaway._recordings.recording import Recording
 
 from .._data.cases import Message

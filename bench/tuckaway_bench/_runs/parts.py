@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from tuckaway._model.call import Call
+from tuckaway._calls.call import Call
 from tuckaway._recordings.recording import text_of
 
 from .._data.cases import Message

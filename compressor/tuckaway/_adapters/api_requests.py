@@ -49,7 +49,11 @@ def rewrite_request(compressor: Compressor, path: str, body: bytes, retrieve: st
     rewritten = unchanged._replace(body=body, retrieve=offered, texts=pairs)
     if not (offered or lossless):
         return rewritten._replace(hindrance="no retrieve")
-    if compressor.settings.ageing and conversation.sealed and conversation.results[0].pinned:
+    if (
+        compressor.settings.ageing
+        and conversation.binds_thinking
+        and conversation.results[0].thinking_follows
+    ):
         return rewritten._replace(hindrance="signed thinking")
     return rewritten
 

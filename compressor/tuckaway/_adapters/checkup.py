@@ -18,8 +18,8 @@ from tuckaway_cache import StoreError
 from .._compressor import Compressor
 from .._model.errors import TuckawayError
 from .._model.settings import FILE_NAME, Settings, find_file
-from .._model.switch import OFF, is_off
 from .._result.formats.plugins import GROUP
+from .._runtime.switch import OFF, is_off
 from .._text.wording import counted
 from . import clients, settings_file
 

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .._model.switch import OFF
+from .._runtime.switch import OFF
 from .hook import SHELL_TOOLS
 
 Edit = Callable[..., None]

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from tuckaway_cache import StoreError
 
+from .._calls.call import Call
 from .._compressor import Compressor
-from .._model.call import Call
 from .._providers import anthropic, responses
 from .._providers.reading import Reading
 from .._text.source import to_bytes

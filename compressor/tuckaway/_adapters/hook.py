@@ -10,7 +10,7 @@ import re
 import sys
 
 from .._model.limits import MIN_BUDGET, SMALL_TOKENS
-from .._model.switch import is_off
+from .._runtime.switch import is_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def _for_shell(event: "dict[str, Any]") -> object:
     response, command = dict(event["tool_response"]), event["tool_input"]["command"]
     if response.get("isImage") or re.search(_RUNS_TUCKAWAY, command):
         return None
-    from .._model.call import Call
+    from .._calls.call import Call
 
     output = response["stdout"]
     room, most_tokens = _room_for_a_view(output), None
@@ -85,7 +85,7 @@ def _room_for_a_view(stdout: str) -> int:
 
 
 def _for_mcp(event: "dict[str, Any]") -> object:
-    from .._model.call import Call
+    from .._calls.call import Call
     from .._providers.content import rewrite_content
 
     compressor, response = _compressor(event), event["tool_response"]

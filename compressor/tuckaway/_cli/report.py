@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
-from .._model import switch
 from .._model.errors import TuckawayError
 from .._model.settings import Settings
-from .._recordings.files import find_transcripts
-from .._replay.page import page
-from .._replay.survey import survey
-from .._replay.words import as_text
+from .._recordings.finding import find_transcripts
+from .._report.page import page
+from .._report.survey import survey
+from .._report.words import as_text
+from .._runtime import switch
 from .options import json_option
 
 

@@ -11,7 +11,7 @@ from tuckaway_cache import StoreError
 from .._adapters.child import exit_as, output_of, start, wait_for
 from .._adapters.spool import collect
 from .._model.errors import TuckawayError
-from .._model.switch import is_off
+from .._runtime.switch import is_off
 from .options import budget_option, lossless_option, store_option
 
 

@@ -10,12 +10,12 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
+from .._calls.touched import same_file
 from .._model.conversation import Conversation, Result
-from .._model.files import same_file
 from .._model.settings import Settings
-from .._result.brief import Draft
+from .._result.spec import Draft
 from .folds.seen import file_name
-from .ledger import Step
+from .sent import Step
 from .stubs import stub_of
 
 _CACHE_READ = 0.1
@@ -64,7 +64,7 @@ def _may_go(step: Step, request: Conversation, settings: Settings) -> bool:
     result = step.result
     if (
         not (result.visible and step.sent.ref)
-        or (result.pinned and request.sealed)
+        or (result.thinking_follows and request.binds_thinking)
         or result.call.is_retrieve
     ):
         return False
@@ -75,15 +75,15 @@ def _worth_going(steps: Sequence[Step], old: dict[str, _Old]) -> dict[str, _Old]
     """A fold that stays must be written out when its base goes. A fold that is old goes with its base."""
     owed: defaultdict[str, int] = defaultdict(int)
     for step in steps:
-        for stamp in () if step.key in old else step.sent.bases:
-            owed[stamp] += (len(step.result.text) - len(step.text)) // len(step.sent.bases)
-    going, stamps = {}, set[str]()
+        for fingerprint in () if step.key in old else step.sent.bases:
+            owed[fingerprint] += (len(step.result.text) - len(step.text)) // len(step.sent.bases)
+    going, fingerprints = {}, set[str]()
     for step in steps:
         if candidate := old.get(step.key):
-            saving = candidate.saving - owed[step.sent.stamp]
-            if saving >= _SMALLEST_SAVING or not stamps.isdisjoint(step.sent.bases):
+            saving = candidate.saving - owed[step.sent.fingerprint]
+            if saving >= _SMALLEST_SAVING or not fingerprints.isdisjoint(step.sent.bases):
                 going[step.key] = candidate._replace(saving=max(saving, 0))
-                stamps.add(step.sent.stamp)
+                fingerprints.add(step.sent.fingerprint)
     return going
 
 
@@ -106,7 +106,7 @@ def _read_old_at(read: Step, later: Sequence[Step]) -> int:
     turn = read.result.turn
     old_at = (later[0].result.turn if later else turn) + _FILE_TURNS
     latest_read = next((use for use in later if use.result.call.reads), None)
-    if latest_read and read.sent.stamp not in latest_read.sent.bases:
+    if latest_read and read.sent.fingerprint not in latest_read.sent.bases:
         old_at = min(old_at, turn + _OLDEST_KEPT)
     return min([old_at, *(use.result.turn for use in later[-_OLDEST_KEPT:] if _outdates(use, read.result))])
 
@@ -119,7 +119,7 @@ def _outdates(later: Step, read: Result) -> bool:
     if call.writes:
         written = max(map(len, call.strings), default=0)
         return same_file(call.writes[0], read.call.reads[0]) and written >= _REWRITTEN * len(read.text)
-    return call.stamp == read.call.stamp and not later.sent.bases
+    return call.fingerprint == read.call.fingerprint and not later.sent.bases
 
 
 def _best_start(steps: Sequence[Step], old: dict[str, _Old], request: Conversation) -> int:

@@ -8,7 +8,8 @@ from tuckaway_cache import Store, StoreError
 
 from .._model.conversation import Result
 from .._text.source import to_bytes
-from .ledger import Entries, Sent, decode, stamp_of
+from .ledger import decode
+from .sent import Entries, Sent, fingerprint_of
 
 
 def sent_views(
@@ -26,7 +27,7 @@ def sent_views(
 def _entry(key: str, note: bytes, lossless: bool) -> Sent:
     sent = decode(note)
     complete = sent.fidelity in ("verbatim", "lossless")
-    return sent._replace(complete=complete, stamp=stamp_of(key, sent.text), lossless=lossless)
+    return sent._replace(complete=complete, fingerprint=fingerprint_of(key, sent.text), lossless=lossless)
 
 
 def _chain(results: Sequence[Result], lossless: bool) -> Iterator[str]:

@@ -5,13 +5,13 @@ from functools import partial
 
 from .._model.conversation import Conversation, Result
 from .._model.settings import Settings
-from .._result.brief import Draft
 from .._result.pipeline import attempt
+from .._result.spec import Draft
 from .._text.tokens import fits
 from . import ageing
 from .folds import folded
 from .folds.seen import Seen
-from .ledger import Entries, Sent, Step, stamp_of
+from .sent import Entries, Sent, Step, fingerprint_of
 
 
 def plan(
@@ -19,13 +19,13 @@ def plan(
     keys: Sequence[str],
     entries: Entries,
     settings: Settings,
-    settled: Mapping[str, Draft],
+    decided: Mapping[str, Draft],
 ) -> list[Step]:
     """Resend each result as it was sent if that still holds, and otherwise make its view.
 
-    `settled` has the results that must get no new view, such as those that could not be stored.
+    `decided` has the results that must get no new view, such as those that could not be stored.
     """
-    planner = Planner(conversation, set(keys), entries, settings, settled)
+    planner = Planner(conversation, set(keys), entries, settings, decided)
     for key, result in zip(keys, conversation.results, strict=True):
         planner.add(key, result)
     return planner.aged(conversation).steps
@@ -40,32 +40,32 @@ class Planner:
         keys: Container[str],
         entries: Entries,
         settings: Settings,
-        settled: Mapping[str, Draft],
+        decided: Mapping[str, Draft],
     ) -> None:
         self._conversation, self._keys, self._entries = conversation, keys, entries
-        self._settings, self._settled = settings, settled
+        self._settings, self._decided = settings, decided
         self._standing: dict[str, Result] = {}
-        """What a fold can point to so far, by stamp: each call's arguments, and each result as it is sent."""
+        """What a fold can point to so far, by fingerprint: calls, and results as they are sent."""
         self._seen = Seen()
         self.steps: list[Step] = []
 
     def add(self, key: str, result: Result) -> None:
-        self._standing[result.call.stamp] = result
+        self._standing[result.call.fingerprint] = result
         sent = self._first_that_holds(self._entries.get(key, ()), result)
         self._take(Step(key, result, sent) if sent else self._step(key, result, self._draft(key, result)))
 
     def aged(self, request: Conversation) -> "Planner":
         """The plan with old results put away, if that is due. A fold that pointed at one is made again."""
-        unstored = {key for key, draft in self._settled.items() if not draft.stored}
+        unstored = {key for key, draft in self._decided.items() if not draft.stored}
         stubs = ageing.due(self.steps, request, self._settings, unstored)
         if not stubs:
             return self
-        again = Planner(self._conversation, self._keys, self._entries, self._settings, self._settled)
+        again = Planner(self._conversation, self._keys, self._entries, self._settings, self._decided)
         for step in self.steps:
-            again._standing[step.result.call.stamp] = step.result
+            again._standing[step.result.call.fingerprint] = step.result
             if step.key in stubs:
                 again._take(self._step(step.key, step.result, stubs[step.key], since=self.steps[-1].key))
-            elif all(stamp in again._standing for stamp in step.sent.bases):
+            elif all(fingerprint in again._standing for fingerprint in step.sent.bases):
                 again._take(step)
             else:
                 again.add(step.key, step.result)
@@ -73,15 +73,15 @@ class Planner:
 
     def _take(self, step: Step) -> None:
         self.steps.append(step)
-        self._standing[step.sent.stamp] = step.result
+        self._standing[step.sent.fingerprint] = step.result
         if step.result.visible and not self._conversation.forgetful:
             self._seen.add(step.result, step.sent)
 
     def _draft(self, key: str, result: Result) -> Draft:
         """A new view, for a result that has no entry that holds."""
-        if key in self._settled:
-            return self._settled[key]
-        read_whole = result.pinned and not self._entries.get(key)
+        if key in self._decided:
+            return self._decided[key]
+        read_whole = result.thinking_follows and not self._entries.get(key)
         if read_whole and result.held is None:
             return Draft("text", reason="signed thinking follows it, so the model has already read it whole")
         view = partial(folded, result=result, seen=self._seen)
@@ -109,7 +109,7 @@ class Planner:
         for sent in sorted(entries, key=lambda sent: not sent.since) if len(entries) > 1 else entries:
             if sent.since and sent.since not in self._keys:  # put away later, or in another branch
                 continue
-            if sent.call and result.call.stamp and sent.call != result.call.stamp:  # a reused id
+            if sent.call and result.call.fingerprint and sent.call != result.call.fingerprint:  # a reused id
                 continue
             if sent.bases and not self._bases_stand(sent, result):
                 continue
@@ -125,18 +125,18 @@ class Planner:
     def _bases_stand(self, sent: Sent, result: Result) -> bool:
         """Whether a fold that was sent before still means the same in this request."""
         conversation, standing = self._conversation, self._standing
-        if conversation.append_only or (result.pinned and conversation.sealed):
+        if conversation.append_only or (result.thinking_follows and conversation.binds_thinking):
             return True  # it cannot be changed, or the request would be refused
-        if not all(stamp in standing for stamp in sent.bases):
+        if not all(fingerprint in standing for fingerprint in sent.bases):
             return False
         if sent.reach and sent.reach != self._reach(sent.bases, result):
             return False
         if not result.visible:
             return True
-        return not conversation.forgetful and all(standing[stamp].visible for stamp in sent.bases)
+        return not conversation.forgetful and all(standing[fingerprint].visible for fingerprint in sent.bases)
 
     def _reach(self, bases: Sequence[str], result: Result) -> int:
-        turns = (self._standing[stamp].turn for stamp in bases if stamp in self._standing)
+        turns = (self._standing[fingerprint].turn for fingerprint in bases if fingerprint in self._standing)
         return result.turn - min(turns, default=result.turn)
 
     def _step(self, key: str, result: Result, draft: Draft, since: str = "") -> Step:
@@ -145,9 +145,9 @@ class Planner:
             ref=result.ref if draft.stored else None,
             fidelity=draft.fidelity,
             complete=draft.fidelity != "summary" and not draft.partial,
-            stamp=stamp_of(key, draft.text),
+            fingerprint=fingerprint_of(key, draft.text),
             bases=draft.bases,
-            call=result.call.stamp,
+            call=result.call.fingerprint,
             lossless=self._conversation.retrieve is None,
             since=since,
             reach=self._reach(draft.bases, result),

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from .._model.conversation import Conversation, Result
 from .._model.settings import Settings
-from .ledger import keys_of
 from .plan import Planner
+from .sent import keys_of
 
 
 def requests(
@@ -20,12 +20,12 @@ def requests(
     for key, result in zip(keys, conversation.results, strict=True):
         by_turn[result.turn].append((key, result))
     # Live, each result is met before any thinking follows it.
-    live = replace(conversation, sealed=True)
+    live = replace(conversation, binds_thinking=True)
     planner = Planner(live, set(keys), {}, settings, {})
     for turn in range(conversation.turns + 1):
         sent = len(planner.steps)
         for key, result in by_turn[turn]:
-            planner.add(key, replace(result, pinned=False))
+            planner.add(key, replace(result, thinking_follows=False))
         expired = any(result.expired for _, result in by_turn[turn])
         before, planner = planner, planner.aged(replace(live, turns=turn, cache_expired=expired))
         steps = planner.steps
@@ -34,4 +34,4 @@ def requests(
             steps[at] = steps[at]._replace(draft=None)
         yield [(at, steps[at].text) for at in changed]
         for step in steps if turn in signed_turns else ():
-            step.result.pinned = True
+            step.result.thinking_follows = True

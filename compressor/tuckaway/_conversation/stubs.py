@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from .._model.conversation import Result
-from .._result.brief import Draft
+from .._result.spec import Draft
 from .._text.wording import counted
 from .folds.seen import label_of
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from tuckaway_cache import Store
 
-from .cached import cached_property
-from .call import Call
+from .._calls.call import Call
+from .._runtime.cached import cached_property
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Result:
     """Whether the client marked it as an error."""
     visible: bool = True
     """False before a compaction: it is still sent, but the model no longer reads it."""
-    pinned: bool = False
+    thinking_follows: bool = False
     """Whether signed thinking follows it, which proves that the model has read it in some form."""
     other_characters: int = 0
     """The length of all else since the result before: prompts, replies and calls. It prices a rewrite."""
@@ -58,8 +58,8 @@ class Conversation:
     """How many turns the model has taken. A result of an earlier turn than this has been answered."""
     retrieve: str | None = "retrieve"
     """The name under which the model can call `retrieve`. None if it cannot, and then nothing is omitted."""
-    sealed: bool = False
-    """Whether the provider refuses a request in which a pinned result has changed."""
+    binds_thinking: bool = False
+    """Whether the provider refuses a request in which a result before signed thinking has changed."""
     forgetful: bool = False
     """Whether the provider may clear or cut old results without telling us. Nothing is pointed to then."""
     append_only: bool = False

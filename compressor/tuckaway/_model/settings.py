@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, fields
 from fnmatch import fnmatchcase
 from typing import Any, Literal, Self
 
-from .call import Call
+from .._calls.call import Call
+from .._runtime.switch import OFF, is_off, means_yes
 from .checked import Checked
 from .errors import TuckawayError
 from .limits import MIN_BUDGET
-from .switch import OFF, is_off, means_yes
 
 Encoding = Literal["o200k_base", "cl100k_base"]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from .._model.call import Call
+from .._calls.call import Call
 from .._model.conversation import Conversation, Result
 from .content import Path, Rewrite, field, rewrite_content, with_value_at
 from .tools import Tools
@@ -65,7 +65,7 @@ class Reading:
         self._same_id: defaultdict[str, deque[_Asked]] = defaultdict(deque)
         # Gemini and the legacy function role have no ids: calls of one name are answered in order.
         self._by_name: defaultdict[str, deque[_Asked]] = defaultdict(deque)
-        self._model_speaks = self._sealed = False
+        self._model_speaks = self._binds_thinking = False
         self._turns = self._pinned = self._hidden = self._compactions = self._other_characters = 0
 
     def speaker(self, *, is_model: bool) -> None:
@@ -138,7 +138,7 @@ class Reading:
     def signed_thinking(self, *, binding: bool) -> None:
         """`binding` is for Claude, whose signatures cover all that comes before them."""
         self._pinned = len(self._results)
-        self._sealed |= binding
+        self._binds_thinking |= binding
 
     def compaction(self) -> None:
         """From here on, the model reads a summary in place of all that came before."""
@@ -152,14 +152,14 @@ class Reading:
 
     def conversation(self, retrieve: str | None) -> Conversation:
         for result in self._results[: self._pinned]:
-            result.pinned = True
+            result.thinking_follows = True
         for result in self._results[: self._hidden]:
             result.visible = False
         return Conversation(
             self._results,
             self._turns,
             retrieve,
-            sealed=self._sealed and not self.drops_thinking,
+            binds_thinking=self._binds_thinking and not self.drops_thinking,
             forgetful=self.forgetful,
             cache_seconds=self._breakpoint_seconds or self.longest_cache,
             cache_write=_HOUR_WRITE if self._breakpoint_seconds == HOUR else Conversation.cache_write,

@@ -15,7 +15,7 @@ _COUNTING = re.compile(r"count[_-]?tokens|/input_tokens$", re.IGNORECASE)
 _MODEL_IN_PATH = re.compile(r"/models/([^/:]+):|/model/(.+)/[\w-]+$")
 
 
-class Request(NamedTuple):
+class ApiRequest(NamedTuple):
     body: Mapping[str, Any]
     place: tuple[str, ...]
     """The fields that lead to `history`."""
@@ -41,7 +41,7 @@ def model_of(path: str, body: Mapping[str, Any]) -> str:
     return str(body.get("model") or (in_path[1] or in_path[2] if in_path else ""))
 
 
-def read_request(path: str, body: Mapping[str, Any]) -> Request | None:
+def read_request(path: str, body: Mapping[str, Any]) -> ApiRequest | None:
     """None if the body holds no history. At a path that is no provider's, every format is tried."""
     # A cloud serves several vendors' formats at one route, so more than one provider may match.
     providers = [provider for provider in _PROVIDERS if re.search(provider.ROUTE, path)] or _PROVIDERS
@@ -52,5 +52,5 @@ def read_request(path: str, body: Mapping[str, Any]) -> Request | None:
             for provider in providers:
                 provider.read_request(holder, reading)
             read_history(history, reading)
-            return Request(body, place, history, reading)
+            return ApiRequest(body, place, history, reading)
     return None

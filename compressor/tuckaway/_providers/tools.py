@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .._model.call import Call
+from .._calls.call import Call
 
 _OUR_NAME = re.compile(r"(?:^|[_.:/-])retrieve$")
 """Clients put a server's name in front: `mcp__files__retrieve`, `mcp_files_retrieve`, `files_retrieve`."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from .._model.call import Call
+from .._calls.call import Call
 from .recording import Recording, Session, Thread, text_of, usage_of
 
 _NOT_A_MODEL = "<synthetic>"

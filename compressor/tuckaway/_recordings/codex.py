@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from .._model.call import Call
+from .._calls.call import Call
 from .recording import Recording, Session, Thread, Turn, text_of, usage_of
 
 _ARGUMENTS = {"function_call": "arguments", "custom_tool_call": "input", "local_shell_call": "action"}

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from .._model.call import Call
-from .._model.prices import Usage
+from .._billing.prices import Usage
+from .._calls.call import Call
 
 _DROPPED = 0.75
 """A request this much smaller than the one before has lost history: it was rewound, cleared or compacted."""

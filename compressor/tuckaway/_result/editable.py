@@ -2,14 +2,14 @@
 
 import re
 
-from .._model.call import Call
-from .._model.output import Output, output_of, searched_file
+from .._calls.call import Call
+from .._calls.output import Output, output_of, searched_file
 from .._text.source import Source
 from .._text.tokens import fits
-from .brief import Brief
 from .formats import document, in_added_format, recognise
-from .shapes.base import Document
-from .shapes.records import Nested
+from .records.shapes import Nested
+from .shape import Document
+from .spec import ViewSpec
 from .tidy import is_hits
 
 _LOG_FILE = re.compile(r"\.(?:log|out|output|err|tap)(?:[.-][\d.-]+)?$|^/(?:var/log|proc)/", re.IGNORECASE)
@@ -28,23 +28,23 @@ _KINDS |= dict.fromkeys(("md", "mdx", "rst", "adoc", "txt"), "prose")
 _MARKUP_FILE = re.compile(r"\.(?:\w*json|ya?ml|xml|html?)$", re.IGNORECASE)
 
 
-def document_in(source: Source, brief: Brief) -> tuple[Document, str] | None:
+def document_in(source: Source, spec: ViewSpec) -> tuple[Document, str] | None:
     """The result as a document, and why it is one. None for a program's output."""
     if source.is_binary:
         return None
     if diff := document.parse_diff(source):
         return diff, "it is a diff"
-    output = output_of(brief.call)
+    output = output_of(spec.call)
     if output is Output.FILE:
-        paths = brief.call.reads
-        if paths and all(_holds_data(path, source, brief) for path in paths):
+        paths = spec.call.reads
+        if paths and all(_holds_data(path, source, spec) for path in paths):
             return None
         kinds = {_KINDS.get(path.rpartition(".")[2].lower(), "code") for path in paths}
         kind = kinds.pop() if len(kinds) == 1 else "code"
         return Document(kind, source), "the call prints a file"
     if output is Output.DIFF:
         return Document("diff", source), "the call prints a diff"
-    if output is Output.SEARCH and _quotes_a_file(source, brief.call):
+    if output is Output.SEARCH and _quotes_a_file(source, spec.call):
         return Document("code", source), "the call prints lines of a file"
     if output is not Output.UNKNOWN or in_added_format(source):
         return None
@@ -52,20 +52,20 @@ def document_in(source: Source, brief: Brief) -> tuple[Document, str] | None:
     return (Document(written, source), "it reads as source, configuration or prose") if written else None
 
 
-def _holds_data(path: str, source: Source, brief: Brief) -> bool:
+def _holds_data(path: str, source: Source, spec: ViewSpec) -> bool:
     """Whether a file is a log or bulk data. Data that fits the budget may be a fixture, which gets edited."""
     if _LOG_FILE.search(path) or _lists_folder(path, source):
         return True
     if path.lower().endswith("json") and _is_printed_json(source):
         return True
-    if fits(source.raw, brief.budget, brief.encoding):
+    if fits(source.raw, spec.budget, spec.encoding):
         return False
     if _DATA_FILE.search(path) or in_added_format(source):
         return True
     if _is_untelling(path):
         shape = recognise(source)
         return shape.kind != "text" and not document.written_kind(shape)
-    return bool(_MARKUP_FILE.search(path)) and not fits(source.raw, brief.ceiling, brief.encoding)
+    return bool(_MARKUP_FILE.search(path)) and not fits(source.raw, spec.ceiling, spec.encoding)
 
 
 def _is_untelling(path: str) -> bool:

@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .._model import files
-from .._model.call import Call, is_set_up
-from .._model.output import Output, printed_by, searched_file
-from .._model.shell import Pipeline
+from .._calls import touched
+from .._calls.call import Call, is_set_up
+from .._calls.output import Output, printed_by, searched_file
+from .._calls.shell import Pipeline
 
 _RUNNER_STARTS = re.compile(r"=+ test session starts =+$|> [\w@/.-]+@\d[\w.-]* \S+$| +Compiling \S+ v\d")
 _RUNNER_ENDS = re.compile(r"[= ]*\d+ (?:passed|failed|error)\b.* in \d[\d.]*s\b|Ran \d+ tests? in \d")
@@ -92,7 +92,7 @@ def _printed_before(lines: Sequence[str], outputs: list[Output]) -> int:
 def _end_of_files(lines: Sequence[str], steps: list[Pipeline], following: Output) -> int:
     """A line at or after the last that `steps` printed."""
     ends = [len(lines)]
-    counts = [count for step in steps if (count := files.most_lines(step))]
+    counts = [count for step in steps if (count := touched.most_lines(step))]
     if len(counts) == len(steps):
         ends.append(sum(counts))
     if following is Output.SEARCH:

@@ -9,25 +9,25 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from .._model import deadline
+from .._calls.output import Output, output_of
 from .._model.conversation import Result
 from .._model.errors import TuckawayError
 from .._model.limits import MIN_BUDGET, SMALL_TOKENS
-from .._model.output import Output, output_of
 from .._model.settings import Settings
+from .._runtime import deadline
 from .._text.clip import longest_start
 from .._text.source import Source
 from .._text.tokens import fits
 from .._text.values import embedded
-from .brief import Brief, Draft, brief_for
 from .choose import of_document, of_output, summary, whole_form
 from .editable import document_in
 from .expand import END_OF_TABLES, EXACT, TIDIED, expands_to
 from .formats import recognise
 from .lossless.notation import OPENING
 from .parts import parts_of
-from .shapes.base import Shape
-from .shapes.records import Nested
+from .records.shapes import Nested
+from .shape import Shape
+from .spec import Draft, ViewSpec, spec_for
 from .tidy import untidy
 from .unwrap import Framed, carried_by, frame_in, unused_marker, unwrap
 
@@ -38,14 +38,14 @@ _FRAME_SHARE = 4
 _TAG_LINE = re.compile(r"^</?[\w-]+>\r?$", re.MULTILINE)
 
 
-def draft_view(source: Source, brief: Brief) -> Draft:
+def draft_view(source: Source, spec: ViewSpec) -> Draft:
     """The view of a result that stands alone."""
     framed = unwrap(source)
-    draft = _in_frame(framed, brief) if framed else _of_payload(source, source.raw, brief)
+    draft = _in_frame(framed, spec) if framed else _of_payload(source, source.raw, spec)
     if draft.text is None:
         return draft
-    tokens = brief.count(draft.text) if framed or draft.tokens is None else draft.tokens
-    if draft.kind != "binary" and fits(source.raw, tokens, brief.encoding):
+    tokens = spec.count(draft.text) if framed or draft.tokens is None else draft.tokens
+    if draft.kind != "binary" and fits(source.raw, tokens, spec.encoding):
         return Draft(draft.kind, reason="no other form is smaller", editable=draft.editable)
     return replace(draft, tokens=tokens)
 
@@ -54,16 +54,16 @@ def attempt(
     result: Result,
     settings: Settings,
     retrieve: str | None,
-    draft: Callable[[Source, Brief], Draft] = draft_view,
+    draft: Callable[[Source, ViewSpec], Draft] = draft_view,
 ) -> Draft:
     """The one place that catches a fault. The result then passes whole, and the draft says why."""
     try:
-        brief = brief_for(settings, result.ref, result.call, result.query, result.budget, retrieve)
-        if brief is None:
+        spec = spec_for(settings, result.ref, result.call, result.query, result.budget, retrieve)
+        if spec is None:
             reason = "it is a reply of retrieve" if result.call.is_retrieve else "a rule keeps it verbatim"
             return Draft("text", reason=reason)
         with deadline.within(settings.timeout):
-            return draft(Source.of(result.given_bytes or result.text), brief)
+            return draft(Source.of(result.given_bytes or result.text), spec)
     except TuckawayError as error:
         return left_whole(str(error))
     except (KeyboardInterrupt, SystemExit):
@@ -78,17 +78,17 @@ def left_whole(cause: str, *, stored: bool = True, trace: bool = False) -> Draft
     return Draft("text", reason=cause, fault=fault, stored=stored)
 
 
-def _in_frame(framed: Framed, brief: Brief) -> Draft:
+def _in_frame(framed: Framed, spec: ViewSpec) -> Draft:
     before, after = framed.before, framed.after
-    if brief.lossless or fits(before + framed.body + after, SMALL_TOKENS // 2, brief.encoding):
-        room = brief.budget
+    if spec.lossless or fits(before + framed.body + after, SMALL_TOKENS // 2, spec.encoding):
+        room = spec.budget
     else:
-        room = brief.budget - brief.count(before) - brief.count(END_OF_TABLES + after)
-    if 2 * room < brief.budget and not document_in(framed.payload, brief):
-        if not fits(before + framed.body + after, brief.budget, brief.encoding):
-            return _in_tags_alone(framed, brief)
+        room = spec.budget - spec.count(before) - spec.count(END_OF_TABLES + after)
+    if 2 * room < spec.budget and not document_in(framed.payload, spec):
+        if not fits(before + framed.body + after, spec.budget, spec.encoding):
+            return _in_tags_alone(framed, spec)
         return Draft(recognise(framed.payload).kind, reason="it fits the budget")
-    draft = _of_payload(framed.payload, framed.body, replace(brief, budget=max(room, brief.budget // 2)))
+    draft = _of_payload(framed.payload, framed.body, replace(spec, budget=max(room, spec.budget // 2)))
     if draft.text is None:
         return draft
     text = before + draft.text + after
@@ -97,37 +97,37 @@ def _in_frame(framed: Framed, brief: Brief) -> Draft:
     return replace(draft, text=text)
 
 
-def _in_tags_alone(framed: Framed, brief: Brief) -> Draft:
+def _in_tags_alone(framed: Framed, spec: ViewSpec) -> Draft:
     """A summary whose frame would crowd it out. The outer tags stay: they may mark the text as untrusted."""
     opening, closing = _TAG_LINE.findall(framed.before), _TAG_LINE.findall(framed.after)
     before, after = (f"{opening[0]}\n", f"\n{closing[-1]}") if opening and closing else ("", "")
-    inner = replace(brief, budget=brief.budget - brief.count(before) - brief.count(after))
-    draft = summary(recognise(framed.payload), inner, f"it is over the budget of {brief.budget:,} tokens")
+    inner = replace(spec, budget=spec.budget - spec.count(before) - spec.count(after))
+    draft = summary(recognise(framed.payload), inner, f"it is over the budget of {spec.budget:,} tokens")
     return replace(draft, text=f"{before}{draft.text}{after}")
 
 
-def _of_payload(source: Source, body: str, brief: Brief) -> Draft:
+def _of_payload(source: Source, body: str, spec: ViewSpec) -> Draft:
     """`body` is the text of `source` without the blank lines that stand for its frame."""
     deadline.check()
     escaped = "\\n" in body and body.lstrip()[:1] in ("{", "[")
-    small = fits(body, min(SMALL_TOKENS, brief.budget), brief.encoding)
-    if (escaped or not small) and (unescaped := _of_carried_string(source, brief)):
+    small = fits(body, min(SMALL_TOKENS, spec.budget), spec.encoding)
+    if (escaped or not small) and (unescaped := _of_carried_string(source, spec)):
         return unescaped
     if small:  # half of all results, and not worth recognising
         kind = recognise(source).kind if body.lstrip()[:1] in ("{", "[") else "text"
-        editable = output_of(brief.call) is not Output.PROGRAM
+        editable = output_of(spec.call) is not Output.PROGRAM
         return Draft(kind, reason=f"it is under {SMALL_TOKENS} tokens", editable=editable)
-    found = document_in(source, brief)
-    if found and (brief.lossless or not brief.eager):
-        return _of_parts(source, body, brief) or of_document(found[0], body, brief, found[1])
-    return of_output(recognise(source), body, brief)
+    found = document_in(source, spec)
+    if found and (spec.lossless or not spec.eager):
+        return _of_parts(source, body, spec) or of_document(found[0], body, spec, found[1])
+    return of_output(recognise(source), body, spec)
 
 
-def _of_parts(source: Source, body: str, brief: Brief) -> Draft | None:
+def _of_parts(source: Source, body: str, spec: ViewSpec) -> Draft | None:
     """Several commands' output, in which files stay verbatim and the rest shares the budget."""
-    lines = body.split("\n") if len(brief.call.steps) > 1 else []
-    parts = parts_of(lines, brief.call)
-    share = brief.budget // max(sum(not part.editable for part in parts), 1)
+    lines = body.split("\n") if len(spec.call.steps) > 1 else []
+    parts = parts_of(lines, spec.call)
+    share = spec.budget // max(sum(not part.editable for part in parts), 1)
     if not parts or share < MIN_BUDGET:
         return None
     padding = source.raw[: len(source.raw) - len(body)]
@@ -135,15 +135,15 @@ def _of_parts(source: Source, body: str, brief: Brief) -> Draft | None:
     for start, stop, editable in parts:
         text = "\n".join(lines[start:stop])
         draft = Draft("code")
-        if not editable and not fits(text, SMALL_TOKENS, brief.encoding):
+        if not editable and not fits(text, SMALL_TOKENS, spec.encoding):
             shape = recognise(Framed(padding + "\n" * start, text, "", source.exact).payload)
             if not isinstance(shape, Nested):  # which would be nothing without its tables
-                draft = of_output(_by_line(shape), text, replace(brief, budget=share))
+                draft = of_output(_by_line(shape), text, replace(spec, budget=share))
         shown.append(text if draft.text is None else draft.text)
         meant.append(untidy(shown[-1]) if draft.fidelity == "lossless" else text)
         fidelities.add(draft.fidelity)
     view = "\n".join(shown)
-    if not (brief.lossless or fits(view, brief.ceiling, brief.encoding)):
+    if not (spec.lossless or fits(view, spec.ceiling, spec.encoding)):
         return None
     reason = "the files that it prints are verbatim, and the output of its other commands is shortened"
     if "summary" in fidelities:
@@ -155,24 +155,24 @@ def _of_parts(source: Source, body: str, brief: Brief) -> Draft | None:
 
 def _by_line(shape: Shape) -> Shape:
     """A part as mere lines. `retrieve` knows nothing of parts, so it would not find a part's tables."""
-    from .shapes.transcript import Transcript
+    from .lines.transcript import Transcript
 
     return shape if shape.kind in ("build", "search") else Transcript("text", shape.source)
 
 
-def _of_carried_string(source: Source, brief: Brief) -> Draft | None:
+def _of_carried_string(source: Source, spec: ViewSpec) -> Draft | None:
     """The view of the one long string in some JSON, unescaped, as a here-document below the rest."""
-    if brief.within or source.raw.lstrip()[:1] not in ("{", "[") or not (carried := carried_by(source)):
+    if spec.within or source.raw.lstrip()[:1] not in ("{", "[") or not (carried := carried_by(source)):
         return None
-    if any(path.endswith(".json") for path in brief.call.reads) and not embedded(carried.content.raw):
+    if any(path.endswith(".json") for path in spec.call.reads) and not embedded(carried.content.raw):
         return None  # the JSON is itself the file
     string = carried.content.raw
-    if embedded(string) and not document_in(carried.content, brief):
+    if embedded(string) and not document_in(carried.content, spec):
         return None  # tables reach into JSON in a string, and keep its spelling
     opening = carried.opening(TIDIED)
-    start = longest_start(opening, brief.budget // _FRAME_SHARE, brief.encoding)
-    room = brief.budget - brief.count(f"{start}…\n\n{TIDIED}00") - 2
-    inner = draft_view(carried.content, replace(brief, within=carried.path, budget=room))
+    start = longest_start(opening, spec.budget // _FRAME_SHARE, spec.encoding)
+    room = spec.budget - spec.count(f"{start}…\n\n{TIDIED}00") - 2
+    inner = draft_view(carried.content, replace(spec, within=carried.path, budget=room))
     if inner.fidelity == "summary":
         text = f"{start}{'…' if start != opening else ''}\n{inner.text}\n{TIDIED}"
         return replace(inner, kind="json", text=text, tokens=None)
@@ -181,9 +181,9 @@ def _of_carried_string(source: Source, brief: Brief) -> Draft | None:
     shown = string if inner.text is None else inner.text
     marker = unused_marker(EXACT if inner.text is None else TIDIED, shown, carried.opening("_"))
     text = f"{carried.opening(marker)}\n{shown}\n{marker}"
-    tokens = brief.count(text)
+    tokens = spec.count(text)
     if not inner.editable:
-        other = whole_form(recognise(source), source.raw, brief).tokens
-        if (other and other < tokens) or (tokens > brief.budget and not brief.lossless):
+        other = whole_form(recognise(source), source.raw, spec).tokens
+        if (other and other < tokens) or (tokens > spec.budget and not spec.lossless):
             return None
     return Draft("json", "lossless", text, tokens, "its text is shown unescaped", editable=inner.editable)

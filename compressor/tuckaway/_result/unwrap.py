@@ -8,11 +8,11 @@ import re
 from dataclasses import dataclass
 from itertools import count
 
-from .._model.cached import cached_property
+from .._runtime.cached import cached_property
 from .._text.source import Source, once_per_source
 from .._text.values import Json, dump
 from .formats import recognise
-from .shapes.records import Nested
+from .records.shapes import Nested
 
 _REACH = 4_000
 """How many characters at either end may belong to a frame."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .._model.cached import cached_property
+from .._runtime.cached import cached_property
 from .._text.tokens import Encoding, count_tokens
 
 Fidelity = Literal["verbatim", "lossless", "summary", "fold"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from .._model.errors import TuckawayError
 
 if TYPE_CHECKING:
-    from .request import Request
+    from .arguments import Arguments
 
 Provider = Literal["openai", "openai-responses", "anthropic", "gemini", "bedrock", "mcp"]
 
@@ -58,7 +58,7 @@ def tool_definition(provider: Provider, name: str = NAME) -> dict[str, Any]:
     return definitions[provider]
 
 
-def request_from(arguments: Mapping[str, Any]) -> "Request":
-    from .request import validated  # pydantic is slow to import, and compressing has no need of it
+def request_from(arguments: Mapping[str, Any]) -> "Arguments":
+    from .arguments import validated  # pydantic is slow to import, and compressing has no need of it
 
     return validated(arguments)

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from .._model.cached import cached_property
 from .._model.errors import TuckawayError
 from .._model.settings import Settings
 from .._result.formats import recognise
-from .._result.shapes.base import Shape
-from .._result.shapes.page import TEXT_PATH, Page
-from .._result.shapes.records import Nested
+from .._result.lines.page import TEXT_PATH, Page
+from .._result.records.shapes import Nested
+from .._result.shape import Shape
 from .._result.unwrap import payload_of
+from .._runtime.cached import cached_property
 from .._text.source import Source
 from .._text.values import dump
 from .paging import page_of
@@ -19,7 +19,7 @@ from .path import select
 from .text import grep, numbered_lines
 
 if TYPE_CHECKING:
-    from .request import Request
+    from .arguments import Arguments
     from .sql import Database
 
 _OPEN_ORIGINALS = 4
@@ -63,7 +63,7 @@ class Retriever:
         self._opened = opened
         self._original = original
 
-    def answer(self, ref: str, request: "Request") -> str:
+    def answer(self, ref: str, request: "Arguments") -> str:
         offset, context = request.offset or 0, request.context or 0
         if offset < 0 or context < 0:
             raise TuckawayError("offset and context cannot be negative. Start with 0.")

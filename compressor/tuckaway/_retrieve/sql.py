@@ -16,15 +16,15 @@ from math import isinf
 from pathlib import Path
 from typing import Any
 
-from .._model.cached import cached_property
 from .._model.errors import TuckawayError
 from .._model.limits import QUERY_SECONDS
-from .._result.formats import tabular
-from .._result.shapes.base import Shape
-from .._result.shapes.log import sql_tables
-from .._result.shapes.records import Nested, Records, Rows
-from .._result.shapes.table import NO_NUMBER, WITHIN, Cell, Table
-from .._result.summaries.cells import cell_text
+from .._result.formats.printed import tabular
+from .._result.lines.log import sql_tables
+from .._result.records.cells import cell_text
+from .._result.records.shapes import Nested, Records, Rows
+from .._result.records.table import NO_NUMBER, WITHIN, Cell, Table
+from .._result.shape import Shape
+from .._runtime.cached import cached_property
 from .._text.clip import clip
 from .._text.signals import line_of_cut
 from .._text.source import Source

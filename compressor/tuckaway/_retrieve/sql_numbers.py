@@ -9,8 +9,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .._result.formats.tables import is_figure
-from .._result.shapes.table import LINE, NO_NUMBER, Cell, Table
+from .._result.formats.printed.tables import is_figure
+from .._result.records.table import LINE, NO_NUMBER, Cell, Table
 from .._text.clip import clip
 from .._text.signals import any_of
 from .sql_spelling import STRING

@@ -6,7 +6,7 @@ where SQLite would silently take it as text.
 
 import re
 
-from .._result.shapes.table import Table
+from .._result.records.table import Table
 
 STRING = r"'(?:[^']|'')*+'"
 _TOKEN = re.compile(

@@ -17,8 +17,8 @@ from itertools import accumulate, pairwise
 from operator import add
 from typing import TypeVar
 
-from .._model.cached import cached_property
 from .._model.settings import Encoding
+from .._runtime.cached import cached_property
 from .vocabulary import FOLDER, NO_RANK, Vocabulary
 
 K = TypeVar("K", bound=Sized)

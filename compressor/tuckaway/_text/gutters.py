@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from .._model.cached import cached_property
+from .._runtime.cached import cached_property
 
 NUMBERED_EVERY = 10
 THINNED = f"[tuckaway: only every {NUMBERED_EVERY}th line shows its number. The lines between are exact]"

@@ -7,7 +7,7 @@ from functools import wraps
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from .._model.cached import cached_property
+from .._runtime.cached import cached_property
 
 # The second form is how some CI services print an escape byte.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-~]|[=>78M])")

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from ..._calls.call import Call
 from ..._compressor import Compressor
-from ..._model.call import Call
 from ..._model.limits import SMALL_TOKENS
 from ..._retrieve.definition import NAME, SECOND_NAME, free_name
 from . import lazy, marks

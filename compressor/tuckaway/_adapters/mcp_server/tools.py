@@ -13,8 +13,8 @@ from mcp import types
 from mcp.server import Server
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ..._calls.call import Call
 from ..._compressor import Compressor
-from ..._model.call import Call
 from ..._model.errors import TuckawayError
 from ..._model.limits import MIN_BUDGET
 from ..._retrieve.definition import NAME as RETRIEVE

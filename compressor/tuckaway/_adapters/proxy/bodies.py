@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..._model.prices import Usage
+from ..._billing.prices import Usage
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -15,9 +15,9 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from ... import _stats
+from ..._billing.prices import Rates, Usage, rates
 from ..._compressor import Compressor
 from ..._model.conversation import Result
-from ..._model.prices import Rates, Usage, rates
 from ..._retrieve.definition import tool_definition
 from ..._stats import Spending
 from ..._text.tokens import count_tokens

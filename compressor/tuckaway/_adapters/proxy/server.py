@@ -7,7 +7,7 @@ import uvicorn
 
 from ..._compressor import Compressor
 from ..._model.errors import TuckawayError
-from ..._model.switch import OFF
+from ..._runtime.switch import OFF
 from .meter import Meter
 from .relay import Relay
 from .upstreams import Upstreams

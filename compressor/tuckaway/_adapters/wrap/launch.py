@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ..._model.cached import cached_property
 from ..._model.errors import TuckawayError
+from ..._runtime.cached import cached_property
 from ..proxy.server import Ports
 from ..proxy.upstreams import ANTHROPIC, GEMINI
 

@@ -8,17 +8,17 @@ The cheapest form wins.
 import re
 from dataclasses import replace
 
-from ..._model.call import Call
+from ..._calls.call import Call
+from ..._calls.touched import read_by, same_file
 from ..._model.conversation import Result
-from ..._model.files import read_by, same_file
 from ..._model.limits import SMALL_TOKENS
-from ..._result.brief import Brief, Draft
 from ..._result.pipeline import draft_view
+from ..._result.spec import Draft, ViewSpec
 from ..._text.gutters import Lines, thinned
 from ..._text.source import Source
 from ..._text.tokens import fits
 from .changes import Changes
-from .hits import fold_hits
+from .known_hits import fold_hits
 from .seen import RECENT_RESULTS, Seen, is_distinct, is_search
 from .stretches import fold_stretches
 
@@ -34,42 +34,40 @@ _MEASURES = re.compile(
 _NUMBERING = re.compile(r"\bnl\b|\bcat\s+-\w*n|\bbat\b|\bNR\b")
 
 
-def folded(source: Source, brief: Brief, result: Result, seen: Seen) -> Draft:
-    if brief not in result.drafts:
-        result.drafts[brief] = draft_view(source, brief)
-    alone: Draft = result.drafts[brief]
-    if fits(source.raw, SMALL_TOKENS, brief.encoding):
+def folded(source: Source, spec: ViewSpec, result: Result, seen: Seen) -> Draft:
+    if spec not in result.drafts:
+        result.drafts[spec] = draft_view(source, spec)
+    alone: Draft = result.drafts[spec]
+    if fits(source.raw, SMALL_TOKENS, spec.encoding):
         return alone
     if reason := _must_come_whole(result, seen):
         return alone if alone.fidelity == "summary" else replace(alone, reason=reason)
     # Timings are what a benchmark is run for, and in a file they are its text.
-    loosely = not (
-        alone.editable or brief.lossless or result.call.reads or _MEASURES.search(result.call.text)
-    )
-    changes = Changes(source, brief, result, seen, alone, loosely)
+    loosely = not (alone.editable or spec.lossless or result.call.reads or _MEASURES.search(result.call.text))
+    changes = Changes(source, spec, result, seen, alone, loosely)
     if repeat := changes.repeat():
         return repeat
     drafts = [alone, changes.since_earlier()]
     if len(source.raw) <= _LONGEST_FOLDED and source.exact and "[tuckaway" not in source.raw:
         # A result that is too long to show alone may be short once its known lines are gone.
         forms = (
-            [alone, draft_view(source, replace(brief, lossless=True))]
+            [alone, draft_view(source, replace(spec, lossless=True))]
             if alone.fidelity == "summary"
             else [alone]
         )
-        drafts += [_shortened(form, source, brief, result, seen, loosely) for form in forms]
+        drafts += [_shortened(form, source, spec, result, seen, loosely) for form in forms]
     if not any(drafts[1:]):
         return alone
-    return min(filter(None, drafts), key=lambda draft: draft.tokens or brief.count(draft.text or source.raw))
+    return min(filter(None, drafts), key=lambda draft: draft.tokens or spec.count(draft.text or source.raw))
 
 
 def _shortened(
-    form: Draft, source: Source, brief: Brief, result: Result, seen: Seen, loosely: bool
+    form: Draft, source: Source, spec: ViewSpec, result: Result, seen: Seen, loosely: bool
 ) -> Draft | None:
     """A view less the stretches that were seen, and most of its line numbers."""
     draft, text, whole = None, form.text or source.raw, form.fidelity != "summary"
     bases: tuple[str, ...] = ()
-    if fold := fold_stretches(text, result, brief, seen, loosely=loosely, with_ref=whole):
+    if fold := fold_stretches(text, result, spec, seen, loosely=loosely, with_ref=whole):
         text, bases = fold
     if whole and is_search(result.call) and (fold := fold_hits(text, result, seen)):
         text, bases = fold.text, (*bases, *fold.bases)
@@ -119,4 +117,4 @@ def _among(paths: tuple[str, ...], wanted: list[str]) -> bool:
 def _mostly_within(result: Result, before: Result) -> bool:
     """Tells a second look at the same lines from the next page of the file."""
     new, old = (set(filter(is_distinct, Lines(each.text).contents)) for each in (result, before))
-    return result.call.stamp == before.call.stamp or 2 * len(new & old) > len(new)
+    return result.call.fingerprint == before.call.fingerprint or 2 * len(new & old) > len(new)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 from ..._model.conversation import Result
 from ..._model.limits import MIN_BUDGET
-from ..._result.brief import Brief, Draft
 from ..._result.formats import recognise
-from ..._result.shapes.records import Nested
-from ..._result.summaries import summary_of
+from ..._result.records.shapes import Nested
+from ..._result.spec import Draft, ViewSpec
+from ..._result.summarise import summary_of
 from ..._result.unwrap import carried_by
 from ..._text.source import Source
 from ..._text.tokens import fits
@@ -37,7 +37,7 @@ _SAME_START = 2_000
 @dataclass(frozen=True)
 class Changes:
     source: Source
-    brief: Brief
+    spec: ViewSpec
     result: Result
     seen: Seen
     alone: Draft
@@ -47,7 +47,7 @@ class Changes:
     def repeat(self) -> Draft | None:
         for base in self.seen.by_length.get(len(self.result.text), ()):
             if base.result.text == self.result.text and self._may_lean_on(base):
-                return self._draft(base, f"identical to {self._name(base)}", "", self.brief.budget)
+                return self._draft(base, f"identical to {self._name(base)}", "", self.spec.budget)
         return None
 
     def since_earlier(self) -> Draft | None:
@@ -64,7 +64,7 @@ class Changes:
         likely = [(likeness, base) for base in recent if (likeness := self._likeness(base))]
         if not likely:
             return None
-        tokens = alone.tokens or self.brief.count(alone.text or source.raw)
+        tokens = alone.tokens or self.spec.count(alone.text or source.raw)
         likely.sort(key=lambda entry: entry[0], reverse=True)
         return next(
             filter(None, (self._against(base, tokens) for _, base in likely[:_MOST_CANDIDATES])), None
@@ -92,25 +92,25 @@ class Changes:
 
     def _growth(self, base: Earlier, start: int, tokens_alone: int) -> Draft | None:
         """A summary of the lines that a log has gained, when they are too many to show."""
-        lines, brief = self.source.lines, self.brief
+        lines, spec = self.source.lines, self.spec
         if not start or self.alone.fidelity != "summary" or self.alone.kind not in ("log", "build"):
             return None
         # Blank lines stand in for the old ones, so that the new ones keep their numbers.
         added = recognise(Source("\n" * start + "\n".join(lines[start:])))
-        summary = summary_of(added, replace(brief, budget=max(brief.budget - _NOTICE_TOKENS, MIN_BUDGET)))
+        summary = summary_of(added, replace(spec, budget=max(spec.budget - _NOTICE_TOKENS, MIN_BUDGET)))
         statement = (
             f"lines 1-{start} repeat {self._name(base)}. "
             f"Lines {start + 1}-{len(lines)} are new, and are shown only in part"
         )
         body = (summary.text or "").partition("\n")[2]
-        draft = self._draft(base, statement, body, min(tokens_alone + _NOTICE_TOKENS, brief.budget))
+        draft = self._draft(base, statement, body, min(tokens_alone + _NOTICE_TOKENS, spec.budget))
         return draft and replace(draft, partial=True)
 
     def _may_lean_on(self, base: Earlier) -> bool:
         if base.sent.fidelity == "fold" or base.sent.bases or base.sent.since or base.result.call.is_retrieve:
             return False
         # A summary was made for its own query, and may lack what a new one asks for.
-        new_query = self.brief.query not in ("", base.result.query)
+        new_query = self.spec.query not in ("", base.result.query)
         return base.sent.complete or (
             self.alone.fidelity == "summary" and not (self.alone.editable or new_query)
         )
@@ -136,15 +136,15 @@ class Changes:
         return name if base.sent.complete else f"{name} (ref {base.sent.ref}), which was shown only in part"
 
     def _draft(self, base: Earlier, statement: str, body: str, limit: int) -> Draft | None:
-        brief = self.brief
-        way_back = "ref" if brief.lossless else f"In full: {brief.retrieve} with ref"
-        text = f"[tuckaway: {statement}. {way_back}={brief.ref}]" + (f"\n{body}" if body else "")
-        if not fits(text, limit, brief.encoding):
+        spec = self.spec
+        way_back = "ref" if spec.lossless else f"In full: {spec.retrieve} with ref"
+        text = f"[tuckaway: {statement}. {way_back}={spec.ref}]" + (f"\n{body}" if body else "")
+        if not fits(text, limit, spec.encoding):
             return None
-        tokens = brief.count(text)
-        if fits(self.source.raw, tokens, brief.encoding):
+        tokens = spec.count(text)
+        if fits(self.source.raw, tokens, spec.encoding):
             return None
-        reason, bases = "it repeats an earlier result, in whole or in part", (base.sent.stamp,)
+        reason, bases = "it repeats an earlier result, in whole or in part", (base.sent.fingerprint,)
         return Draft(
             self.alone.kind, "fold", text, tokens, reason, bases=bases, partial=not base.sent.complete
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..._result.shapes.table import Table
+from ..._result.records.table import Table
 from ..._text.values import Json, dump
 
 _MOST_DEPTH = 3

@@ -7,12 +7,12 @@ from functools import lru_cache
 from itertools import product, takewhile
 from typing import NamedTuple
 
-from ..._model.call import Call
+from ..._calls.call import Call
+from ..._calls.touched import same_file
 from ..._model.conversation import Result
-from ..._model.files import same_file
 from ..._text.clip import clip_middle
 from ..._text.gutters import Lines, with_numbers
-from ..ledger import Sent
+from ..sent import Sent
 from .lines import steady
 
 RUN = 3
@@ -47,8 +47,8 @@ class Passage(NamedTuple):
     is_argument: bool
 
     @property
-    def stamp(self) -> str:
-        return self.owner.result.call.stamp if self.is_argument else self.owner.sent.stamp
+    def fingerprint(self) -> str:
+        return self.owner.result.call.fingerprint if self.is_argument else self.owner.sent.fingerprint
 
 
 class Seen:
@@ -188,7 +188,8 @@ def _indexed(text: str, searched: bool) -> tuple[Lines, dict[int, int]]:
 def _same_call(one: Result, other: Result) -> bool:
     """A result of several text blocks is several results."""
     return one is other or (
-        bool(one.id) and (one.id, one.turn, one.call.stamp) == (other.id, other.turn, other.call.stamp)
+        bool(one.id)
+        and (one.id, one.turn, one.call.fingerprint) == (other.id, other.turn, other.call.fingerprint)
     )
 
 

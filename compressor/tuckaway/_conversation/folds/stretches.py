@@ -11,7 +11,7 @@ from operator import eq
 from typing import NamedTuple
 
 from ..._model.conversation import Result
-from ..._result.brief import Brief
+from ..._result.spec import ViewSpec
 from ..._result.tidy.paths import ELLIPSIS, roots_in
 from ..._result.unwrap import frame_in
 from ..._text.gutters import Lines
@@ -43,7 +43,7 @@ class Folded(NamedTuple):
 
 
 def fold_stretches(
-    text: str, result: Result, brief: Brief, seen: Seen, *, loosely: bool, with_ref: bool
+    text: str, result: Result, spec: ViewSpec, seen: Seen, *, loosely: bool, with_ref: bool
 ) -> Folded | None:
     """`loosely` lets lines that differ only in timings and addresses count as the same."""
     seen.prepare(result)
@@ -56,16 +56,16 @@ def fold_stretches(
         passage, hidden = stretch.passage, slice(stretch.first, stretch.last + 1)
         there = slice(hidden.start + stretch.shift, hidden.stop + stretch.shift)
         varies = stretch.with_gutters and lines.raw[hidden] != passage.lines.raw[there]
-        call = "that call" if passage.stamp == previous else seen.name(passage.owner.result, result)
+        call = "that call" if passage.fingerprint == previous else seen.name(passage.owner.result, result)
         pointer = _pointer(stretch, lines, result, call) + (f", {VARIES}" if varies else "")
         way_back = (
-            f". In full: {brief.retrieve} ref={brief.ref}"
-            if with_ref and not (previous or brief.lossless)
+            f". In full: {spec.retrieve} ref={spec.ref}"
+            if with_ref and not (previous or spec.lossless)
             else ""
         )
         shown += [*lines.raw[at : stretch.first + 1], f"[tuckaway: {pointer}{way_back}]"]
-        at, previous = stretch.last, passage.stamp
-    bases = tuple(dict.fromkeys(stretch.passage.stamp for stretch in stretches))
+        at, previous = stretch.last, passage.fingerprint
+    bases = tuple(dict.fromkeys(stretch.passage.fingerprint for stretch in stretches))
     return Folded("\n".join(shown + lines.raw[at:]), bases)
 
 

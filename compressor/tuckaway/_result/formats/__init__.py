@@ -6,11 +6,11 @@ Only the content decides, never the call, so that `retrieve` finds the shape tha
 from collections.abc import Callable
 from importlib import import_module
 
-from ..._model import deadline
+from ..._runtime import deadline
 from ..._text.source import Source, once_per_source
 from ..._text.values import from_python
-from ..shapes.base import Shape
-from ..shapes.records import Nested
+from ..records.shapes import Nested
+from ..shape import Shape
 from .plugins import Parse, installed
 
 # Strict formats come before those that are recognised by statistics. A module is imported when its turn
@@ -25,15 +25,15 @@ _BUILT_IN = (
     "xml.parse",
     "html.parse_fragment",
     "snapshot.parse",
-    "files.parse_long_listing",
+    "listings.parse_long_listing",
     "access_log.parse",
     "hits.parse",
-    "tabular.parse",
+    "printed.tabular.parse",
     "log.parse",
-    "files.parse_paths",
+    "listings.parse_paths",
     "build.parse",
     "yaml.parse",
-    "tabular.parse_loose",
+    "printed.tabular.parse_loose",
     "log.parse_repetitive",
 )
 _FORMATS: list[tuple[str, Parse]] = []
@@ -51,7 +51,7 @@ def recognise(source: Source) -> Shape:
             deadline.check()
             if shape := _built_in(name)(source):
                 return shape
-    from ..shapes.transcript import Transcript
+    from ..lines.transcript import Transcript
 
     return Transcript("text", source)
 
@@ -78,6 +78,6 @@ def register_format(kind: str, parse: Callable[[str], object]) -> None:
 
 
 def _built_in(name: str) -> Callable[[Source], Shape | None]:
-    module, _, function = name.partition(".")
+    module, _, function = name.rpartition(".")
     parse: Callable[[Source], Shape | None] = getattr(import_module(f".{module}", __name__), function)
     return parse

@@ -3,8 +3,8 @@
 import re
 
 from ..._text.source import Source
-from ..shapes.records import Rows
-from ..shapes.table import Table
+from ..records.shapes import Rows
+from ..records.table import Table
 
 _QUOTED = r'"((?:[^"\\]++|\\.)*+)"'
 _OPENING = r"(\S+) \S+ (\S+) \[([^\]]++)\] "

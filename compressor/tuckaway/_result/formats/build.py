@@ -5,10 +5,10 @@ import re
 from ..._text.failures import PASSED
 from ..._text.signals import FRAME, any_of
 from ..._text.source import Source
-from ..shapes.diagnostics import DIAGNOSTIC
-from ..shapes.levels import LEVEL
-from ..shapes.transcript import RUNNER_STAMP, STAMPED, Transcript
-from ..shapes.verdicts import SUMMARY
+from ..lines.diagnostics import DIAGNOSTIC
+from ..lines.levels import LEVEL
+from ..lines.transcript import RUNNER_STAMP, STAMPED, Transcript
+from ..lines.verdicts import SUMMARY
 
 _JOB_MARK = re.compile(r"##\[\w+\]|section_start:\d|\[Pipeline\] ")
 _BUILD_TOOL_LEVEL = re.compile(r"\[(?:INFO|WARNING|ERROR|info|warn|error)\] ")

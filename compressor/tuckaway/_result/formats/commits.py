@@ -3,8 +3,8 @@
 import re
 
 from ..._text.source import Source
-from ..shapes.records import Rows
-from ..shapes.table import Table
+from ..records.shapes import Rows
+from ..records.table import Table
 
 _COMMIT = re.compile(r"commit ([0-9a-f]{7,64})\b")
 _HEADERS = {"Author": "author", "Date": "date", "AuthorDate": "date"}

@@ -3,7 +3,7 @@
 import re
 
 from ..._text.source import Source
-from ..shapes.base import Document, Shape
+from ..shape import Document, Shape
 
 _HUNK = re.compile(r"^(?:\+\+\+ .*\n@@ -\d|diff --git |\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>] )", re.MULTILINE)
 _DIFF_LINE = re.compile(r"[ +\-@\\<>]|diff |index |commit |\d+[,acd]")

@@ -5,9 +5,9 @@ from itertools import islice, pairwise
 
 from ..._text.signals import TIMESTAMP
 from ..._text.source import Source
-from ..shapes.diagnostics import DIAGNOSTIC
-from ..shapes.records import Hits
-from ..shapes.table import LINE, Table
+from ..lines.diagnostics import DIAGNOSTIC
+from ..records.shapes import Hits
+from ..records.table import LINE, Table
 
 _FILE = r"(?:[A-Za-z]:\\)?(?:[^\s:\"'<>|=]++|[\w./\\-]*[/\\][\w ./\\()-]*\.\w++)"
 _HIT = re.compile(rf"({_FILE}):(?!:)(?:(\d+):)?")

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from ..._text.signals import words_in
 from ..._text.source import Source
-from ..shapes.page import Page, Rank
-from ..shapes.table import Table
+from ..lines.page import Page, Rank
+from ..records.table import Table
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode

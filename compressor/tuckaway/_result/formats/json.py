@@ -4,11 +4,11 @@ import re
 from contextlib import suppress
 from json import JSONDecodeError
 
-from ..._model import deadline
 from ..._model.limits import DEEPEST
+from ..._runtime import deadline
 from ..._text.source import Source
 from ..._text.values import STRING, Json, Parser, check, embedded
-from ..shapes.records import Nested
+from ..records.shapes import Nested
 
 _OPENING = re.compile(r'^[ \t]*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|[-\dtfnNI][\w.+-]*\s*[,\]]))', re.MULTILINE)
 _SPACE = re.compile(r"\s*")

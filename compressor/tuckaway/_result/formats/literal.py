@@ -7,10 +7,10 @@ and would lose the spelling of numbers.
 import re
 from collections.abc import Iterator
 
-from ..._model import deadline
+from ..._runtime import deadline
 from ..._text.source import Source
 from ..._text.values import NUMBER, Json, as_text, check
-from ..shapes.records import Nested
+from ..records.shapes import Nested
 
 _OPENING = re.compile(r"\s*(?:[\[({]+\s*(?:['\d-]|[\w.]+\()|[A-Z]\w*\(\w+=)")
 _TOKEN = re.compile(

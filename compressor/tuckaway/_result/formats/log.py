@@ -6,8 +6,8 @@ from math import ceil
 
 from ..._text.signals import FRAME, TIMESTAMP, skeleton
 from ..._text.source import Source
-from ..shapes.levels import LEVEL
-from ..shapes.log import Log, fields_of
+from ..lines.levels import LEVEL
+from ..lines.log import Log, fields_of
 
 _HINT = re.compile(r"[0-9][0-9:.]|[A-Z]{3}|[\[{<=\t]")
 """Lines without this are not worth the slower tests."""

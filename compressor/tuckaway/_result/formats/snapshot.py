@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..._text.signals import words_in
 from ..._text.source import Source
-from ..shapes.page import Page, Rank
-from ..shapes.table import Table
+from ..lines.page import Page, Rank
+from ..records.table import Table
 
 _ELEMENT = re.compile(
     r"""( *)- '?(/?[a-z]+)(?: "((?:[^"\\]|\\.)*+)")?((?: \[[^\]]*+\])*+)'?(?::(?: (.*))?)?$"""

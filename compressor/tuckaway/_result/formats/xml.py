@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..._text.source import Source
 from ..._text.values import NUMBER, Json, check
-from ..shapes.records import Nested
+from ..records.shapes import Nested
 from .html import FRAGMENT
 
 if TYPE_CHECKING:

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from ..._model import deadline
 from ..._model.limits import DEEPEST
+from ..._runtime import deadline
 from ..._text.source import Source
 from ..._text.values import NUMBER, Json, as_text, check
-from ..shapes.records import Nested
+from ..records.shapes import Nested
 
 _LINE = re.compile(r"""\s*(?:- |-$|[\w"'./-][^:\s]*:(?: (?! )|$)|---$)""")
 _COMMENT = re.compile(r"\s*#")

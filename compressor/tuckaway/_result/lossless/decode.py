@@ -6,21 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from ..._model.cached import cached_property
 from ..._model.errors import TuckawayError
+from ..._runtime.cached import cached_property
 from ..._text.values import STRING, Json, Parser, as_text, dump
-from .notation import (
-    ABSENT,
-    HEADER_EVERY,
-    KEY,
-    KEY_ORDER,
-    LOOKUP_KEY,
-    NAME,
-    OPENING,
-    PARENT,
-    STREAM,
-    WORD,
-)
+from .notation import ABSENT, HEADER_EVERY, KEY, KEY_ORDER, LOOKUP_KEY, NAME, OPENING, PARENT, STREAM, WORD
 from .strings import stringify
 
 _TOKEN = re.compile(

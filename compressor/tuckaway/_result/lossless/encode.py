@@ -11,8 +11,8 @@ from itertools import chain
 from typing import TypeVar
 
 from ..._text.values import Json, as_text, dump
-from ..shapes.flatten import Members, columns_in, rows_in
-from ..shapes.table import Table, unique_name
+from ..records.flatten import Members, columns_in, rows_in
+from ..records.table import Table, unique_name
 from .columns import Column, identities, plan
 from .notation import ABSENT, HEADER_EVERY, KEY, KEY_ORDER, LOOKUP_KEY, PARENT, ROW_NUMBER
 from .strings import unstringify

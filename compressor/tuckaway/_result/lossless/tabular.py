@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import chain, pairwise
 
 from ..._text.values import Json, dump
-from ..shapes.flatten import Members, is_map, rows_in
+from ..records.flatten import Members, is_map, rows_in
 from .columns import identities
 from .strings import unstringify
 

@@ -7,9 +7,9 @@ from itertools import chain
 
 from ..._text.tokens import fits
 from ..._text.values import Json, dump, minify
-from ..brief import Brief, Draft
-from ..shapes.records import Nested, Records, Rows
-from ..shapes.table import LINE
+from ..records.shapes import Nested, Records, Rows
+from ..records.table import LINE
+from ..spec import Draft, ViewSpec
 from .decode import decode
 from .encode import encode
 from .notation import OPENING, STREAM
@@ -31,12 +31,12 @@ _FEWEST_SAVED = {"json": 0.03, "table": 0.25}
 """A table is easiest to read as it came, so changing its layout must save more."""
 
 
-def lossless_view(shape: Records, brief: Brief) -> Draft | None:
+def lossless_view(shape: Records, spec: ViewSpec) -> Draft | None:
     """The smallest lossless view, if it saves something and either fits the budget or need not."""
     if (
         shape.kind not in _FEWEST_SAVED
         or not shape.source.exact
-        or not (brief.lossless or _might_fit(shape, brief.budget))
+        or not (spec.lossless or _might_fit(shape, spec.budget))
     ):
         return None
     value, stream = _data_of(shape), isinstance(shape, Nested) and shape.stream
@@ -45,13 +45,13 @@ def lossless_view(shape: Records, brief: Brief) -> Draft | None:
         body = "" if value is None else encode(value)
     candidates = [
         _minified(shape),
-        _with_notice(body, stream, brief.ref) if "\n" in body or "JSON." in body else "",
+        _with_notice(body, stream, spec.ref) if "\n" in body or "JSON." in body else "",
     ]
-    limit = 4 * len(shape.source.raw) if brief.lossless else brief.budget
+    limit = 4 * len(shape.source.raw) if spec.lossless else spec.budget
     longest = min(1.5 * min(map(len, filter(None, candidates)), default=0), 8 * limit)
-    for tokens, text in sorted((brief.count(text), text) for text in candidates if 0 < len(text) <= longest):
+    for tokens, text in sorted((spec.count(text), text) for text in candidates if 0 < len(text) <= longest):
         if tokens > limit or fits(
-            shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), brief.encoding
+            shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), spec.encoding
         ):
             break
         if text is candidates[0] or _is_proven(body, value):

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from ..._text.values import Json, dump
-from ..shapes.table import unique_name
+from ..records.table import unique_name
 from .notation import ABSENT, WORD
 
 _WORTH_A_NAME = 60

@@ -4,22 +4,29 @@ First what a terminal only draws goes: colour, redraws, padding. Then what lines
 `untidy` reverses that second step, and no layout is used unless it does so exactly.
 """
 
-from ..._model import deadline
+from ..._runtime import deadline
 from ..._text.source import Source
-from . import hits, paths, repeats
+from . import by_file, paths, repeats
+from .by_file import is_hits
 from .decoration import undecorated
-from .hits import is_hits
 
 __all__ = ["is_hits", "tidy", "untidy"]
 
-_OF_HITS = (hits.under_files, hits.under_bare_files, repeats.as_above, paths.rooted_files)
-_OF_OUTPUT = (repeats.cycles, hits.under_files, repeats.as_above, repeats.labels, paths.stems, paths.rooted)
+_OF_HITS = (by_file.under_files, by_file.under_bare_files, repeats.as_above, paths.rooted_files)
+_OF_OUTPUT = (
+    repeats.cycles,
+    by_file.under_files,
+    repeats.as_above,
+    repeats.labels,
+    paths.stems,
+    paths.rooted,
+)
 _RESTORERS = (
     (paths.ELLIPSIS, paths.with_root),
     (f"\n{paths.INDENT}", paths.with_stems),
     ("[the next ", repeats.with_labels),
     (" more lines, ", repeats.with_above),
-    ("\n", hits.with_files),
+    ("\n", by_file.with_files),
     ("[previous ", repeats.with_cycles),
 )
 """The layouts' inverses, last first, each with a string that is in any text that needs it."""

@@ -2,7 +2,7 @@
 
 import re
 
-from .hits import file_of_hit
+from .by_file import file_of_hit
 
 _RULER = re.compile(r"([─━═⎯—▔▁]|_ )\1{7,}")
 """Lines that cost many tokens. One of `=` or `-` costs two or three."""

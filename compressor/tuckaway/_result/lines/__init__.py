@@ -1,0 +1,1 @@
+"""Lines: logs, builds and other text, grouped into patterns and blocks, and their summary."""

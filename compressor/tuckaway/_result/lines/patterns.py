@@ -1,0 +1,139 @@
+"""Grouping lines that differ only in their variables.
+
+A line is read as a list of words. A word with a digit or a slash is a variable, and that much is done in C.
+Then templates that differ in one word are joined, but only where that word takes many values about equally
+often: user names are a variable, while "started" and "stopped" stay apart, and so does one "dead" among a
+thousand "added". The lines of a pattern have equally many words, so each place in it is like a column.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+from ..._runtime import deadline
+from ..._text.failures import CALM, severity_of
+from ..._text.signals import batches
+
+Template = tuple[bytes, ...]
+
+VARIABLE = b"0"
+WIDTH = 2_000
+"""Only so much of a line is compared."""
+
+_SEPARATORS = b"\t\r\f\v\"',;:=|()[]{}<>"
+_KEPT_COMMA = "\x01"
+_SPACED = bytes.maketrans(_SEPARATORS + _KEPT_COMMA.encode(), b" " * len(_SEPARATORS) + b",")
+_THOUSANDS = re.compile(r",(?<=\d,)(?<!:\d\d,)(?=\d{3}(?![\d-]))")
+_MARKED = bytes.maketrans(b"123456789/\\^~", VARIABLE * 13)  # compilers underline with ^ and ~
+_REST_OF_VARIABLE = re.compile(VARIABLE + rb"[^ \n]*")
+_UNSPACED_SCRIPT = re.compile(r"[^\x00-\u03ff]+")
+_CALENDAR = frozenset(b"Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun".split())
+_CALENDAR_AS_VARIABLE = dict.fromkeys(_CALENDAR, VARIABLE)
+_MANY_VALUES = 4
+_FEW_CONSTANTS = 2
+"""So few constant words hardly show that lines are alike, so it takes more values. Fewer never do."""
+_MANY_VALUES_IF_BARE = 12
+_NEWS = 30
+"""A word this many times rarer than the commonest in its place is not just another value."""
+_MOST_TO_JOIN = 1_500
+
+
+@dataclass(eq=False)
+class Pattern:
+    template: Template
+    members: list[int]
+    """Indexes of the lines, in order."""
+    level: str = ""
+    severity: float = CALM
+    is_context: bool = False
+    """Whether its lines mean something only beside a failure, as stack frames do."""
+
+
+def words_of(lines: Sequence[str]) -> bytes:
+    """The lines with spaces between their words, and nothing else between them."""
+    if max(map(len, lines), default=0) > WIDTH:
+        lines = [line[:WIDTH] for line in lines]
+    text = _THOUSANDS.sub(_KEPT_COMMA, "\n".join(lines).replace(_KEPT_COMMA, " "))
+    if not text.isascii():
+        text = _UNSPACED_SCRIPT.sub(r" \g<0> ", text)
+    return text.encode().translate(_SPACED)
+
+
+def placed_words(line: str) -> Iterator[tuple[int, str]]:
+    """Each word of a line, after the index at which it starts."""
+    end = 0
+    for word in map(bytes.decode, words_of([line]).split()):
+        start = line.find(word, end)
+        end = start + len(word)
+        yield start, word
+
+
+def spelled(pattern: Pattern, line: str) -> str:
+    """One of a pattern's lines, with `*` for each variable."""
+    parts, end = [], 0
+    for (start, word), masked in zip(placed_words(line), pattern.template, strict=False):
+        parts += [line[end:start], "*" if masked == VARIABLE else word]
+        end = start + len(word)
+    return " ".join("".join([*parts, line[end:WIDTH]]).split())
+
+
+def mine(lines: Sequence[str], indexes: Sequence[int], marks: Sequence[str] = ()) -> list[Pattern]:
+    """The patterns of `lines`, in order of first appearance.
+
+    `indexes` gives each line's place. Lines with different `marks` are kept apart.
+    """
+    # Most lines are equal once the ends of their variables are gone, so few need the starts removed too.
+    rough: defaultdict[tuple[str, bytes], list[int]] = defaultdict(list)
+    for key, index in zip(zip(marks or repeat(""), _without_ends(lines), strict=False), indexes, strict=True):
+        rough[key].append(index)
+    backwards = b"\n".join(line for _, line in rough)[::-1]
+    masked = _REST_OF_VARIABLE.sub(VARIABLE, backwards)[::-1].split(b"\n")
+    groups: defaultdict[tuple[str, Template], list[int]] = defaultdict(list)
+    for ((mark, _), members), words in zip(rough.items(), map(bytes.split, masked), strict=False):
+        groups[mark, tuple(map(_CALENDAR_AS_VARIABLE.get, words, words))] += members
+    deadline.check()
+    peers: defaultdict[tuple[str, int], dict[Template, list[int]]] = defaultdict(dict)
+    for (mark, template), members in groups.items():
+        peers[mark, len(template)][template] = members
+    joined = (_join(alike) if len(groups) <= _MOST_TO_JOIN else alike for alike in peers.values())
+    patterns = [Pattern(template, sorted(members)) for template, members in chain(*map(dict.items, joined))]
+    return sorted(patterns, key=lambda pattern: pattern.members[0])
+
+
+def _without_ends(lines: Sequence[str]) -> Iterator[bytes]:
+    def cut(batch: Sequence[str]) -> list[bytes]:
+        deadline.check()
+        return _REST_OF_VARIABLE.sub(VARIABLE, words_of(batch).translate(_MARKED)).split(b"\n")
+
+    return chain.from_iterable(map(cut, batches(lines)))
+
+
+def _join(groups: dict[Template, list[int]]) -> dict[Template, list[int]]:
+    """Join templates of one length, a place at a time."""
+    for place, words in enumerate(zip(*groups, strict=True) if len(groups) >= _MANY_VALUES else ()):
+        if len(set(words)) < _MANY_VALUES:
+            continue
+        variants: defaultdict[Template, list[Template]] = defaultdict(list)
+        for template in groups:
+            variants[(*template[:place], VARIABLE, *template[place + 1 :])].append(template)
+        for blanked, found in variants.items():
+            constants = len(blanked) - blanked.count(VARIABLE)
+            if len(found) < _MANY_VALUES:
+                continue
+            if constants and all(b"_" in template[place] for template in found):
+                constants = max(constants, _FEW_CONSTANTS)  # names from a program are alike in themselves
+            if constants < _FEW_CONSTANTS:
+                continue
+            most = max(len(groups[template]) for template in found)
+            values = [t for t in found if len(groups[t]) * _NEWS > most and _is_plain(t[place])]
+            if len(values) >= (_MANY_VALUES_IF_BARE if constants == _FEW_CONSTANTS else _MANY_VALUES):
+                members = [index for template in values for index in groups.pop(template)]
+                groups.setdefault(blanked, []).extend(members)
+    return groups
+
+
+def _is_plain(word: bytes) -> bool:
+    """Whether a word may be a mere value. Levels and verdicts are written in capitals."""
+    return not word.isupper() and not severity_of(word.decode())

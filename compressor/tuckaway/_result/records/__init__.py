@@ -1,0 +1,1 @@
+"""Records: tables with typed columns, and their summary."""

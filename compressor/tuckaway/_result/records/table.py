@@ -1,0 +1,219 @@
+"""A table, held by column. Its names are the same in a view and in SQL."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import repeat
+from typing import Any, TypeAlias
+
+from ..._runtime.cached import cached_property
+from ..._text.signals import TIMESTAMP
+from ..._text.values import NUMBER, Json, as_text
+
+Cell: TypeAlias = str | bytes | bool | None
+"""`bytes` is a number as it was spelled; None is null or absent."""
+
+WITHIN = "_in"
+LINE = "_line"
+NO_NUMBER = frozenset(["n/a", "na", "#n/a", "nan", "null", "none", "-"])
+"""What tables write where a number is missing."""
+
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_NUMBER = re.compile(NUMBER)
+_NUMBER_LINES = re.compile(rf"(?:{NUMBER}\n)*+{NUMBER}")
+_FEW_NUMBERS = 10_000
+"""If cells repeat within this many rows, each distinct one is converted once and then shared."""
+_LABEL_SAMPLE = 500
+_NAMING = {
+    "key": 5,
+    "name": 5,
+    "login": 5,
+    "number": 4.5,
+    "address": 4,
+    "path": 4,
+    "id": 3.5,
+    "sha": 3.5,
+    "pid": 3.5,
+    "title": 3,
+}
+
+
+@dataclass(eq=False)
+class Table:
+    name: str
+    size: int
+    columns: dict[str, Sequence[Cell]] = field(default_factory=dict)
+    path: str = ""
+    """Where the rows stand in nested data, such as `items[].tags[]`."""
+    records: Sequence[Json] = ()
+    """The rows as they stood there."""
+    parent: "Table | None" = None
+    parents: Sequence[int] = ()
+    """For each row, the row of `parent` that holds it."""
+    branches: Sequence[int | None] = ()
+    """In a tree: for each row, the row of this table that holds it."""
+
+    @classmethod
+    def from_text(
+        cls, name: str, header: Iterable[str], rows: Sequence[Sequence[str]], lines: Sequence[int] = ()
+    ) -> "Table":
+        """A table from rows of text. `lines` are their line numbers."""
+        columns = list(zip(*rows, strict=True))
+        return cls.from_columns(name, header, columns, [line - 1 for line in lines])
+
+    @classmethod
+    def from_columns(
+        cls, name: str, header: Iterable[str], columns: list[Any], indexes: Sequence[int]
+    ) -> "Table":
+        """Takes over `columns` of text. One that holds numbers, with few exceptions, is numeric."""
+        table = cls(name, len(columns[0]) if columns else 0)
+        if indexes:
+            table.columns[LINE] = _LineNumbers(indexes)
+        for position, heading in zip(range(len(columns)), header, strict=False):
+            if heading or any(columns[position]):
+                if "version" not in name_words(heading):  # where 1.10 is not 1.1
+                    columns[position] = _numbers_in(columns[position])  # and the text is freed at once
+                table.add(heading, columns[position])
+        return table
+
+    @classmethod
+    def stacked(cls, parts: Sequence[tuple[int, "Table"]]) -> "Table":
+        """The rows of several printed tables, each given with the number of lines above its text."""
+        indexes = [above + int(as_text(line)) - 1 for above, part in parts for line in part.columns[LINE]]
+        table = cls(parts[0][1].name, len(indexes), {LINE: _LineNumbers(indexes)})
+        for name in dict.fromkeys(name for _, part in parts for name in part.columns if name != LINE):
+            table.add(
+                name, [cell for _, part in parts for cell in part.columns.get(name, [None] * part.size)]
+            )
+        return table
+
+    def add(self, name: str, cells: Sequence[Cell]) -> None:
+        self.columns[unique_name(name.replace("\n", " ") or "column", self._taken)] = cells
+
+    @property
+    def is_single(self) -> bool:
+        """Whether this is one object at a fixed place, and so no list at all."""
+        return self.size == 1 and (self.parent is None or self.parent.is_single)
+
+    @cached_property
+    def label(self) -> str | None:
+        """The column that best tells a reader which row is meant."""
+        own = name_words(self.name)[-1:] or ("",)
+        best, best_score = None, 0.25
+        for position, (name, cells) in enumerate(self.columns.items()):
+            first, words = next(filter(None, cells), None), name_words(name.rpartition(".")[2]) or ("",)
+            naming = _NAMING.get(words[-1], 0)
+            if name == LINE or not (type(first) is str or (naming and type(first) is bytes)):
+                continue
+            if len(words) > 1 and not own[0].startswith(words[-2]):
+                naming /= 2
+            score = (2 + naming) / (1 + 0.2 * name.count(".") + 0.002 * position)
+            if score <= best_score:
+                continue
+            text, head = as_text(first), cells[:_LABEL_SAMPLE]
+            if "://" in text:
+                score /= 7
+            elif "\n" in text or len(text) > 150 or (not naming and TIMESTAMP.match(text)):
+                score /= 12
+            # A child need only differ from its siblings, since its parent is named too.
+            rows = zip(self.parents or repeat(0), head, strict=False)
+            score *= (len({row for row in rows if row[1]}) / len(head)) ** 1.5
+            if score > best_score:
+                best, best_score = name, score
+        return best or next((name for name in self.columns if self._is_serial(name)), None)
+
+    def _is_serial(self, name: str) -> bool:
+        """Whether a column holds whole numbers that only rise or only fall, as revisions do."""
+        head = self.columns[name][:_LABEL_SAMPLE]
+        numbers = [int(cell) for cell in head if type(cell) is bytes and cell.isdigit() and len(cell) < 20]
+        is_whole = name != LINE and len(set(numbers)) == len(head) > 2
+        return is_whole and sorted(numbers) in (numbers, numbers[::-1])
+
+    @cached_property
+    def within(self) -> list[str] | None:
+        """For each row, the labels of the records that hold it, outermost first."""
+        outer = self.parent.titles if self.parent and not self.parent.is_single else None
+        if outer is None and not self.branches:
+            return None
+        within = [outer[row] for row in self.parents] if outer else [""] * self.size
+        for row, branch in enumerate(self.branches):
+            if branch is not None:
+                within[row] = _chain(within[branch], self._own_label(branch))
+        return within
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return list(map(self.title, range(self.size)))
+
+    def title(self, row: int) -> str:
+        """A row's label, after those of the records that hold it."""
+        return _chain(self.within[row] if self.within else "", self._own_label(row))
+
+    def _own_label(self, row: int) -> str:
+        cell = self.columns[self.label][row] if self.label else None
+        if cell is not None:
+            return as_text(cell)[:200]
+        return f"line {as_text(self.columns[LINE][row])}" if LINE in self.columns else f"_row {row}"
+
+    @cached_property
+    def _taken(self) -> dict[str, int]:
+        return dict.fromkeys(("_row", "_parent", WITHIN, LINE), 1)
+
+
+@dataclass
+class _LineNumbers(Sequence[bytes]):
+    """The column of line numbers, spelled only when read, since few of them ever are."""
+
+    indexes: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self.indexes)
+
+    def __getitem__(self, at: Any) -> Any:
+        return (
+            list(_LineNumbers(self.indexes[at])) if isinstance(at, slice) else b"%d" % (self.indexes[at] + 1)
+        )
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (b"%d" % (index + 1) for index in self.indexes)
+
+
+def _numbers_in(cells: Sequence[str]) -> Sequence[Cell]:
+    some = [cell for cell in cells[:: len(cells) // 50 + 1] if cell and cell.lower() not in NO_NUMBER]
+    if sum(map(bool, map(_NUMBER.fullmatch, some))) < len(some) / 2:
+        return cells
+    distinct = set(cells) if len(set(cells[:_FEW_NUMBERS])) < 0.9 * _FEW_NUMBERS else None
+    text = "\n".join(distinct or cells)
+    if _NUMBER_LINES.fullmatch(text) and text.count("\n") < len(distinct or cells):
+        if distinct is None:
+            return text.encode().split(b"\n")
+        return list(map({cell: cell.encode() for cell in distinct}.__getitem__, cells))
+    read = {cell: cell.encode() if _NUMBER.fullmatch(cell) else cell or None for cell in distinct or cells}
+    words = {cell for cell in read.values() if type(cell) is str and cell.lower() not in NO_NUMBER}
+    # Beside `007`, `123` is a code and not a number.
+    if any(word[0].isdigit() for word in words) or sum(map(words.__contains__, cells)) > len(cells) / 20:
+        return cells
+    return list(map(read.__getitem__, cells))
+
+
+def _chain(outer: str, inner: str) -> str:
+    """An address such as `a.b.c` already names its parent `a.b`."""
+    parent = outer.rpartition(" > ")[2]
+    return inner if not outer or (len(parent) > 8 and inner.startswith(parent)) else f"{outer} > {inner}"
+
+
+def unique_name(name: str, taken: dict[str, int]) -> str:
+    """`name`, numbered if it is taken, and from now on taken. SQL ignores case, so this does too."""
+    unique = name
+    while unique.lower() in taken:
+        taken[name.lower()] += 1
+        unique = f"{name}_{taken[name.lower()]}"
+    taken[unique.lower()] = 1
+    return unique
+
+
+@lru_cache(maxsize=8192)
+def name_words(name: str) -> tuple[str, ...]:
+    """The lower-case words of `camelCase`, `snake_case` or `dotted.names`."""
+    return tuple(word.lower() for word in _WORDS.findall(name))
