@@ -8,18 +8,9 @@ import tuckaway_cache
 
 PACKAGE = Path(tuckaway.__file__).parent
 LAYERS = [
-    *(
-        "_calls",
-        "_model",
-        "_text",
-        "_result",
-        "_billing",
-        "_conversation",
-        "_providers",
-        "_recordings",
-        "_retrieve",
-    ),
-    *("_stats", "_sender", "_session", "_wrap", "_compressor", "_report", "_adapters", "_cli"),
+    *("_runtime", "_calls", "_model", "_config", "_text", "_result", "_billing", "_conversation"),
+    *("_providers", "_recordings", "_retrieve", "_telemetry", "_holdout", "_stats", "_sender", "_session"),
+    *("_wrap", "_compressor", "_report", "_adapters", "_cli"),
 ]
 
 

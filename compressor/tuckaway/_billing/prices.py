@@ -3,80 +3,48 @@
 The library takes most of a second to load, so it is imported when the first price is asked for.
 """
 
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .usage import Usage as Usage
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
 
 _MILLION = 1_000_000
+_LONG_WRITE = 2
+"""Times the input price, where the list has none for a long-lived cache entry."""
+_FAST_MODE = 2
 _RESELLERS = ("aws", "openrouter")
 """Where to look for a name that its maker does not use, such as `us.anthropic.claude-…` or `openai/gpt-…`."""
 
 
-class Usage(NamedTuple):
-    """The tokens of a request, by the price that they are billed at. No token is in two fields."""
-
-    uncached: int = 0
-    cache_read: int = 0
-    cache_written: int = 0
-    cache_written_1h: int = 0
-    output: int = 0
-
-    @classmethod
-    def of(cls, usage: Mapping[str, Any]) -> "Usage":
-        """Read the usage that Anthropic, OpenAI, Gemini, Bedrock's Converse or Codex reports."""
-
-        def tokens(*paths: str) -> int:
-            return sum(_number_at(usage, path) for path in paths)
-
-        details = ("prompt_tokens_details", "input_tokens_details")
-        # Anthropic and Bedrock count cached tokens beside the input. The others count them within it.
-        read_beside = tokens("cache_read_input_tokens", "cacheReadInputTokens")
-        written_beside = tokens("cache_creation_input_tokens", "cacheWriteInputTokens")
-        read_within = tokens("cached_input_tokens", "cachedContentTokenCount")
-        read_within += tokens(*(f"{name}.cached_tokens" for name in details))
-        written_within = tokens("cache_write_input_tokens")
-        written_within += tokens(*(f"{name}.cache_write_tokens" for name in details))
-        for_an_hour = min(written_beside, tokens("cache_creation.ephemeral_1h_input_tokens"))
-        given = tokens("prompt_tokens") or tokens("input_tokens", "inputTokens", "promptTokenCount")
-        # A gateway may report one count in both ways.
-        read, written = max(read_beside, read_within), max(written_beside, written_within)
-        within = read + written if "prompt_tokens" in usage else read_within + written_within
-        output = tokens("completion_tokens") or tokens(
-            "output_tokens", "outputTokens", "candidatesTokenCount", "thoughtsTokenCount"
-        )
-        return cls(max(0, given - within), read, written - for_an_hour, for_an_hour, output)
-
-    @property
-    def input(self) -> int:
-        """The size of the request."""
-        return self.uncached + self.cache_read + self.cache_written + self.cache_written_1h
-
-
 class Rates(NamedTuple):
-    """Dollars for one token of each field of `Usage`."""
+    """The price of one token of each kind."""
 
     uncached: float
     cache_read: float
     cache_written: float
-    cache_written_1h: float
+    cache_written_long: float
     output: float
 
     def of(self, usage: Usage) -> float:
-        return sum(rate * tokens for rate, tokens in zip(self, usage, strict=True))
+        cost = sum(rate * getattr(usage, kind) for kind, rate in self._asdict().items())
+        cost += sum(map(self.of, usage.compactions))
+        return cost * _FAST_MODE if usage.fast else cost
+
+    def in_input_tokens(self) -> "Rates":
+        """The same prices, with an uncached input token as 1."""
+        return Rates(*(rate / self.uncached for rate in self))
 
 
-def dollars(usage: Usage, model: str, when: datetime | None = None) -> float | None:
-    """What one request cost. None if the model has no known price."""
-    found = rates(model, usage.input, when)
-    return found.of(usage) if found else None
+TYPICAL = Rates(uncached=1, cache_read=0.05, cache_written=1.25, cache_written_long=_LONG_WRITE, output=5)
+"""For a model that is not named or not listed: today's default models, with an input token as 1."""
 
 
 def rates(model: str, input_tokens: int = 0, when: datetime | None = None) -> Rates | None:
-    """A model's prices on a day, for a request of that size: some charge more for a long one."""
+    """A model's prices in dollars on a day, for a request of that size: some charge more for a long one."""
     if not (info := _find(model)):
         return None
     listed = info.get_prices(when or datetime.now(UTC))
@@ -91,8 +59,10 @@ def rates(model: str, input_tokens: int = 0, when: datetime | None = None) -> Ra
     if not (uncached := rate(listed.input_mtok, 0)):
         return None
     written = rate(listed.cache_write_mtok, uncached)
-    read, for_an_hour = rate(listed.cache_read_mtok, uncached), rate(listed.cache_write_1h_mtok, written)
-    return Rates(uncached, read, written, for_an_hour, rate(listed.output_mtok, 0))
+    for_long = rate(listed.cache_write_1h_mtok, _LONG_WRITE * uncached)
+    return Rates(
+        uncached, rate(listed.cache_read_mtok, uncached), written, for_long, rate(listed.output_mtok, 0)
+    )
 
 
 @lru_cache(maxsize=256)
@@ -106,12 +76,3 @@ def _find(model: str) -> "ModelInfo | None":
         except LookupError:
             continue
     return None
-
-
-def _number_at(node: Any, path: str) -> int:
-    for name in path.split("."):
-        node = node.get(name) if isinstance(node, Mapping) else None
-    try:
-        return max(0, int(float(node or 0)))
-    except (TypeError, ValueError, OverflowError):
-        return 0

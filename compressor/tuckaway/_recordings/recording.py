@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from .._billing.prices import Usage
+from .._billing.usage import Usage
 from .._calls.call import Call
 
 _DROPPED = 0.75
@@ -50,8 +50,22 @@ class Turn:
     """Whether an earlier transcript had it. A resumed or forked session was not billed for it again."""
 
     @property
+    def prompted(self) -> bool:
+        """Whether the request ended in a new prompt, and so was outside any loop of tool calls."""
+        return bool(self.prompts) and not self.outputs
+
+    @property
+    def positions(self) -> int:
+        """The content blocks that the request and its reply added to the history."""
+        return len(self.outputs) + len(self.prompts) + self.signed + len(self.said) + len(self.calls)
+
+    @property
+    def reply_texts(self) -> list[str]:
+        return [*self.said, *(text for _, call in self.calls for text in call.strings)]
+
+    @property
     def reply_characters(self) -> int:
-        return sum(map(len, self.said)) + sum(len(text) for _, call in self.calls for text in call.strings)
+        return sum(map(len, self.reply_texts))
 
 
 @dataclass
@@ -150,7 +164,7 @@ def text_of(content: Any) -> str:
 
 def usage_of(reported: object) -> Usage | None:
     usage = Usage.of(reported) if isinstance(reported, Mapping) else Usage()
-    return usage if any(usage) else None
+    return usage if usage.billed else None
 
 
 def _time_of(timestamp: object) -> datetime | None:

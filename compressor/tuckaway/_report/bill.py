@@ -14,12 +14,13 @@ from typing import NamedTuple
 from .._conversation import replay
 from .._model.conversation import Conversation
 from .._model.settings import Settings
+from .._recordings.conversation import conversation_of
 from .._recordings.recording import Recording, Session
 from .._retrieve.definition import tool_definition
 from .._text.tokens import count_tokens
 from . import kinds
 from .borrowing import RETRIEVE_CALL_TOKENS, RETRIEVE_REPLY_TOKENS, is_blind
-from .requests import CHARACTERS_PER_TOKEN, Request, conversation_of, requests_of
+from .requests import CHARACTERS_PER_TOKEN, Request, requests_of
 
 RECORDED, DEFAULT, AGEING = ARMS = ("recorded", "default", "ageing")
 
@@ -65,7 +66,9 @@ class Bill:
 
 def bill_of(recording: Recording, settings: Settings) -> Bill:
     count = cache(lambda text: count_tokens(text, settings.tokenizer))
-    conversation, requests = conversation_of(recording), list(requests_of(recording, count))
+    requests = list(requests_of(recording, count))
+    thinking = [CHARACTERS_PER_TOKEN * request.thinking / max(request.scale, 1) for request in requests]
+    conversation = conversation_of(recording, thinking)
     bill = Bill(recording.session)
     signed = {number for number, turn in enumerate(recording.turns) if turn.signed}
     default = aged = list(_replayed(requests, conversation, count, settings._with(ageing=True), signed))

@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .._billing.prices import Rates, Usage, rates
-from .._model.conversation import Conversation, Result
-from .._recordings.claude_code import ClaudeCode
+from .._billing.prices import Rates, rates
+from .._billing.usage import Usage
 from .._recordings.recording import Recording, Turn
 from .borrowing import Borrowing
 
@@ -20,9 +19,9 @@ CHARACTERS_PER_TOKEN = 4
 """For prompts and replies, whose size only refines an estimate."""
 _TELLING_TOKENS = 500
 """Smaller results say little about the provider's tokenizer: the framing around them weighs too much."""
+_TOKENS_AROUND_A_CALL = 50
+"""Its name, the names of its arguments, and the provider's markup."""
 _LIKELY_SCALES = (0.7, 2.0)
-_FIVE_MINUTES, _HOUR, _DAY = 300, 3_600, 86_400
-_HOUR_WRITE = 2.0
 _FREE = Rates(0, 0, 0, 0, 0)
 
 
@@ -41,6 +40,8 @@ class Request:
     fixed: float
     """The tokens before the history: the system prompt, the tools and the opening message."""
     borrowed: Sequence[str]
+    thinking: float
+    """The provider's tokens of signed thinking in the reply, which later requests carry."""
 
     @property
     def fresh_rate(self) -> float:
@@ -75,7 +76,7 @@ def requests_of(recording: Recording, count: Callable[[str], int]) -> Iterator[R
     borrowing = Borrowing()
     borrowing.other(recording.system)
     first, size, fixed = 0, 0, 0.0
-    for turn, new_tokens in zip(turns, tokens, strict=True):
+    for turn, new_tokens, thinking in zip(turns, tokens, _thinking(turns, tokens, usual, count), strict=True):
         for output in turn.outputs:
             borrowing.result(output.text)
         for prompt in turn.prompts:
@@ -89,34 +90,10 @@ def requests_of(recording: Recording, count: Callable[[str], int]) -> Iterator[R
         results = range(first, first + len(turn.outputs))
         price = (turn.usage and rates(turn.model, usage.input, turn.time)) or _FREE
         old = min(size, usage.input)
-        yield Request(turn, usage, price, results, scale, old, fixed, borrowing.reply(turn.said, calls))
+        yield Request(
+            turn, usage, price, results, scale, old, fixed, borrowing.reply(turn.said, calls), thinking
+        )
         first, size = results.stop, usage.input or size
-
-
-def conversation_of(recording: Recording) -> Conversation:
-    """The recording as the planner would have met it."""
-    turns, seconds = recording.turns, _cache_seconds(recording)
-    results: list[Result] = []
-    between = 0
-    for number, turn in enumerate(turns):
-        before = turns[number - 1].time if number else None
-        expired = bool(before and turn.time and (turn.time - before).total_seconds() > seconds)
-        between += sum(map(len, turn.prompts))
-        for output in turn.outputs:
-            result = Result(output.text, output.call, output.id, number, output.failed)
-            result.other_characters, result.expired, between = between, expired, 0
-            results.append(result)
-        between += turn.reply_characters
-    write = _HOUR_WRITE if seconds == _HOUR else Conversation.cache_write
-    return Conversation(results, len(turns), cache_seconds=seconds, cache_write=write)
-
-
-def _cache_seconds(recording: Recording) -> int:
-    """The pause after which the proxy would have known that the cache had expired."""
-    if recording.session.client != ClaudeCode.name:
-        return _DAY
-    for_an_hour = any(turn.usage and turn.usage.cache_written_1h for turn in recording.turns)
-    return _HOUR if for_an_hour else _FIVE_MINUTES
 
 
 def _usual_scale(turns: Sequence[Turn], tokens: Sequence[int]) -> float:
@@ -130,3 +107,18 @@ def _usual_scale(turns: Sequence[Turn], tokens: Sequence[int]) -> float:
                 scales.append(grown / added)
     least, most = _LIKELY_SCALES
     return min(max(statistics.median(scales), least), most) if scales else 1
+
+
+def _thinking(
+    turns: Sequence[Turn], tokens: Sequence[int], scale: float, count: Callable[[str], int]
+) -> Iterator[float]:
+    """A transcript has at most a summary of the thinking. It is the output that the reply does not explain,
+    and no more than the next request grew by."""
+    for (turn, after), results in zip(pairwise(turns), tokens[1:], strict=True):
+        if not (turn.signed and turn.usage and after.usage):
+            yield 0
+            continue
+        reply = scale * sum(map(count, turn.reply_texts)) + _TOKENS_AROUND_A_CALL * len(turn.calls)
+        added = scale * (results + sum(map(count, after.prompts)))
+        yield max(0, min(turn.usage.output, after.usage.input - turn.usage.input - added) - reply)
+    yield 0

@@ -15,7 +15,8 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from ... import _stats
-from ..._billing.prices import Rates, Usage, rates
+from ..._billing.prices import Rates, rates
+from ..._billing.usage import Usage
 from ..._compressor import Compressor
 from ..._model.conversation import Result
 from ..._retrieve.definition import tool_definition
