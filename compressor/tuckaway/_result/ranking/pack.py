@@ -1,86 +1,42 @@
-"""The one scorer and the one packer.
-
-A shape offers candidates: a row, a pattern, a failure, a line of counts. A candidate comes in steps. The
-first holds its own lines with the headings and the cause that it needs, and is taken whole or not at all.
-Each later step adds detail, and is worth a little less.
-
-A score is both a rank and an allowance: a step that scores 0.6 is taken only while the summary stays within
-60% of the budget. So a summary stops well short of its budget unless what matters needs the room.
-"""
+"""The one packer. It takes steps of candidates, the worthiest first, until their allowances are spent."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from heapq import heapify, heappop, heappush
-from math import log
-from typing import NamedTuple
 
 from ..._runtime import deadline
 from ..spec import ViewSpec
+from . import candidate as offered
+from . import weights
+from .candidate import Line as Line
+from .candidate import Place as Place
+from .candidate import Step as Step
+from .weights import QUERY as QUERY
+from .weights import rarity_of as rarity_of
 
-RARITY = 0.62
-SEVERITY = 0.8
-POSITION = 1.0
-QUERY = 3.0
-KEEP = 9.0
-
-_NEXT_STEP = 0.8
-"""What a step is worth beside the one before it."""
-_NEXT_OF_FAMILY = 0.25
-"""With each earlier candidate of its family, a score is divided by this much more."""
 _MODEST_BUDGET = 3_400
 """Allowances are shares of at least this, so that a small budget is used to the full."""
-_QUERY_SHARE = 0.5
-_KEEP_SHARE = 0.85
 _MOST_MISSES = 25
 _MOST_CHARACTERS_PER_TOKEN = 10
 
-Place = tuple[float, ...]
 
+class Candidate(offered.Candidate):
+    """A candidate given by its features, each from 0 to 1."""
 
-class Line(NamedTuple):
-    place: Place
-    """Lines come out in order of place. A longer text for the same place replaces the shorter."""
-    text: str
-    is_note: bool = False
-    """Whether it goes at the end of the line before it."""
-
-
-Step = Sequence[Line]
-
-
-class Candidate(NamedTuple):
-    """Each feature runs from 0 to 1."""
-
-    steps: Iterable[Step]
-    rarity: float = 0.0
-    severity: float = 0.0
-    position: float = 0.0
-    """How much it orients a reader by where it stands: an overview, an opening, a last word."""
-    query: float = 0.0
-    kept: bool = False
-    """Whether a rule's `keep` pattern asks for it."""
-    family: Hashable = None
-    """Candidates of one family say much the same, so each is worth less than the one before."""
-
-
-def score(candidate: Candidate) -> float:
-    if candidate.kept:
-        return KEEP
-    return (
-        RARITY * candidate.rarity
-        + SEVERITY * candidate.severity
-        + POSITION * candidate.position
-        + QUERY * candidate.query
-    )
-
-
-def rarity_of(count: float, total: int) -> float:
-    """The rarity of what occurs `count` times in `total`: 1 for once, and 0 for always."""
-    return 1 - log(count) / log(max(total, count, 2))
+    def __init__(
+        self,
+        steps: Iterable[Step],
+        rarity: float = 0.0,
+        severity: float = 0.0,
+        position: float = 0.0,
+        query: float = 0.0,
+        family: Hashable = None,
+    ) -> None:
+        worth = weights.RARE * rarity + weights.FAILURE * severity + position + QUERY * query
+        super().__init__(steps, worth, family, weights.QUERY_SHARE if query else 0)
 
 
 def fact(place: Place, text: str, position: float = 1.0) -> Candidate:
-    """One line of our own, such as a count."""
     return Candidate([[Line(place, text)]], position=position)
 
 
@@ -95,7 +51,7 @@ class Packer:
         self._pinned: set[Place] = set()
         """Where that stands. A long line is cut around its match, and no other cut may replace that."""
 
-    def pack(self, candidates: Iterable[Candidate]) -> "Packer":
+    def pack(self, candidates: Iterable[offered.Candidate]) -> "Packer":
         queue = _ranked(candidates)
         misses = 0
         while queue and misses < _MOST_MISSES:
@@ -104,7 +60,7 @@ class Packer:
             room = self._room(candidate, -negated)
             if room <= 0 or (step := next(steps, None)) is None:
                 continue
-            is_asked = candidate.kept or candidate.query > 0
+            is_asked = candidate.share > 0
             step = [
                 line for line in step if self._is_new(line) and (is_asked or line.place not in self._pinned)
             ]
@@ -118,7 +74,7 @@ class Packer:
             if is_asked:
                 self._asked += cost
                 self._pinned.update(line.place for line in step)
-            heappush(queue, (negated * _NEXT_STEP, order, candidate, steps))
+            heappush(queue, (negated * weights.NEXT_STEP, order, candidate, steps))
         return self
 
     def put(self, place: Place, text: str) -> None:
@@ -129,10 +85,10 @@ class Packer:
         lines = sorted(self.lines.values())
         return "".join(("  " if line.is_note else "\n") + line.text for line in lines)[1:]
 
-    def _room(self, candidate: Candidate, worth: float) -> float:
+    def _room(self, candidate: offered.Candidate, worth: float) -> float:
         budget = self._spec.budget
-        if candidate.kept or candidate.query:
-            allowed = budget * (_KEEP_SHARE if candidate.kept else _QUERY_SHARE) - self._asked
+        if candidate.share:
+            allowed = budget * candidate.share - self._asked
         else:
             allowed = worth * max(budget, _MODEST_BUDGET) + self._asked - self._used
         return min(allowed, budget - self._used)
@@ -150,14 +106,16 @@ class Packer:
         return sum(count(text + "\n") for text in new.values()) - sum(count(text + "\n") for text in replaced)
 
 
-def _ranked(candidates: Iterable[Candidate]) -> list[tuple[float, int, Candidate, Iterator[Step]]]:
+def _ranked(
+    candidates: Iterable[offered.Candidate],
+) -> list[tuple[float, int, offered.Candidate, Iterator[Step]]]:
     """A heap, with the highest score on top. Among equals, the one offered first wins."""
-    scored = sorted((-score(candidate), order, candidate) for order, candidate in enumerate(candidates))
+    scored = sorted((-candidate.worth, order, candidate) for order, candidate in enumerate(candidates))
     turns: Counter[Hashable] = Counter()
     queue = []
     for negated, order, candidate in scored:
         if candidate.family is not None:
-            negated /= 1 + _NEXT_OF_FAMILY * turns[candidate.family]
+            negated /= 1 + weights.NEXT_OF_FAMILY * turns[candidate.family]
             turns[candidate.family] += 1
         queue.append((negated, order, candidate, iter(candidate.steps)))
     heapify(queue)
