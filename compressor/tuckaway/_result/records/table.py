@@ -5,19 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import repeat
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..._runtime.cached import cached_property
+from ..._text.instants import read_time
 from ..._text.signals import TIMESTAMP
 from ..._text.values import NUMBER, Json, as_text
-
-Cell: TypeAlias = str | bytes | bool | None
-"""`bytes` is a number as it was spelled; None is null or absent."""
+from .column_type import NO_NUMBER as NO_NUMBER
+from .column_type import TEXT, ColumnType, Kind, column_type
+from .column_type import Cell as Cell
 
 WITHIN = "_in"
 LINE = "_line"
-NO_NUMBER = frozenset(["n/a", "na", "#n/a", "nan", "null", "none", "-"])
-"""What tables write where a number is missing."""
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NUMBER = re.compile(NUMBER)
@@ -91,6 +90,34 @@ class Table:
     def add(self, name: str, cells: Sequence[Cell]) -> None:
         self.columns[unique_name(name.replace("\n", " ") or "column", self._taken)] = cells
 
+    def type_of(self, name: str) -> ColumnType:
+        """A column's type, which is worked out when it is first asked for."""
+        if name not in self._types:
+            is_version = name_words(name)[-1:] == ("version",) and bytes not in map(type, self.columns[name])
+            self._types[name] = TEXT if is_version else column_type(self.columns[name])
+        return self._types[name]
+
+    @cached_property
+    def time_column(self) -> str | None:
+        """The first column that gives every row a time."""
+        for name, cells in self.columns.items():
+            if cells and type(cells[0]) is str and read_time(cells[0]):
+                times = self.type_of(name)
+                if times.kind is Kind.TIME and all(map(times.values.__contains__, cells)):
+                    return name
+        return None
+
+    @cached_property
+    def rows_by_time(self) -> Sequence[int]:
+        """The rows, earliest first. Without a `time_column` they are in the order of the text."""
+        if self.time_column is None:
+            return range(self.size)
+        instants = list(
+            map(self.type_of(self.time_column).values.__getitem__, self.columns[self.time_column])
+        )
+        is_newest_first = instants[0] > instants[-1]  # which also tells the order of rows of the same time
+        return sorted(range(self.size)[:: -1 if is_newest_first else 1], key=instants.__getitem__)
+
     @property
     def is_single(self) -> bool:
         """Whether this is one object at a fixed place, and so no list at all."""
@@ -155,6 +182,10 @@ class Table:
         if cell is not None:
             return as_text(cell)[:200]
         return f"line {as_text(self.columns[LINE][row])}" if LINE in self.columns else f"_row {row}"
+
+    @cached_property
+    def _types(self) -> dict[str, ColumnType]:
+        return {}
 
     @cached_property
     def _taken(self) -> dict[str, int]:
