@@ -30,7 +30,7 @@ from tuckaway._adapters.api_requests import rewrite_request
 from tuckaway._adapters.proxy.bodies import CODECS, usage_in
 from tuckaway._adapters.proxy.chatgpt import Workspaces
 from tuckaway._adapters.proxy.upstreams import Upstreams, vendor_for
-from tuckaway._billing.prices import Usage
+from tuckaway._billing.usage import Usage
 from tuckaway._cli.proxy import proxy as proxy_command
 
 KEY = "sk-not-a-real-key"
@@ -417,8 +417,15 @@ def test_sigterm_ends_it_while_a_request_waits(silent_api, private_store):
                 }
             }
         ],
+        [
+            {
+                "interaction": {
+                    "usage": {"total_input_tokens": 100, "total_cached_tokens": 90, "total_output_tokens": 7}
+                }
+            }
+        ],
     ],
-    ids=["Messages", "Chat", "Responses", "Gemini"],
+    ids=["Messages", "Chat", "Responses", "Gemini", "Gemini Interactions"],
 )
 def test_usage_is_read_from_a_stream_or_from_json(events):
     stream = "".join(f"data: {json.dumps(event)}\r\n\r\n" for event in events) + 'data: {"usage": bro'

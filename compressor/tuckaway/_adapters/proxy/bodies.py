@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..._billing.prices import Usage
+from ..._billing.usage import Usage
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -55,4 +55,6 @@ def _usage_of(event: object) -> dict[str, Any]:
     if not isinstance(event, dict):
         return {}
     usage = event.get("usage") or event.get("usageMetadata")
-    return usage if isinstance(usage, dict) else _usage_of(event.get("message") or event.get("response"))
+    if isinstance(usage, dict):
+        return usage
+    return _usage_of(event.get("message") or event.get("response") or event.get("interaction"))
