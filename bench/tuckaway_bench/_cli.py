@@ -20,8 +20,7 @@ from ._quiz.command import quiz
 from ._readers.models import MODELS
 from ._readers.sheets import export_sheets, grade_sheets, logged_retrieve
 from ._readers.trial import run_trial
-from ._report.page import page
-from ._report.plot import plot
+from ._report.page import page, plot
 from ._report.tables import answer_table, headline, run_tables, speed_table
 from ._run import run_benchmark
 from ._runs.command import runs

@@ -52,7 +52,7 @@ def test_a_turn_pays_for_the_cached_prefix_what_is_new_and_its_reply(folder, ant
     save(folder / "a.json", [("ls", "a b c")], anthropic)
     (folder / "manifest.json").write_text('[{"path": "a.json", "usage": {"first_request": 1001}}]')
     call, result = count_tokens("bash\nls"), count_tokens("a b c")
-    expected = [1.25 * 1001 + 5 * call, 0.1 * 1001 + 1.25 * (call + result) + 5]
+    expected = [1.25 * 1001 + 5 * call, 0.05 * 1001 + 1.25 * (call + result) + 5]
     assert rows(folder)["No compression"]["cost_by_turn"] == [round(cost) for cost in expected]
 
 
@@ -80,7 +80,7 @@ def test_the_users_settings_apply_and_thresholds_guard_the_figures(folder, tmp_p
     save(folder / "a.json", STEPS)
     bench(folder, "--min-bill-saved", "50%", "--min-worst-run", "0", "--max-rewrites", "0")
     (tmp_path / "tuckaway.toml").write_text('[[rules]]\ntool = "docker*"\nmode = "verbatim"\n')
-    assert "--min-bill-saved: 0.00% is below 50.00%" in bench(folder, "--min-bill-saved", "0.5", status=1)
+    assert "--min-savings: 0.00% is below 50.00%" in bench(folder, "--min-savings", "0.5", status=1)
     assert "failed for Tuckaway with ageing" in bench(folder, "--ageing", "--min-savings", "50", status=1)
 
 
@@ -127,3 +127,15 @@ def test_a_file_that_is_not_a_run_is_named(folder):
     assert "Found no run" in bench(folder, status=1)
     (folder / "a.json").write_text('{"messages": [{"role": "assistant", "content": [{}]}]}')
     assert "a.json as messages" in bench(folder, status=1)
+
+
+def test_a_cache_read_costs_what_the_runs_model_charges(folder):
+    save(folder / "a.json", STEPS)
+    (folder / "manifest.json").write_text('[{"path": "a.json", "model": "claude-opus-4-6"}]')
+    assert "A cache read costs 0.1 of an input token" in bench(folder)
+
+
+def test_tuckaway_pays_for_the_definition_of_its_tool(folder):
+    save(folder / "a.json", STEPS[1:])
+    found = rows(folder)
+    assert found["Tuckaway"]["bill_saved"] < found["Last 200 lines"]["bill_saved"] == 0

@@ -119,9 +119,13 @@ RUN = [
 ]
 
 
-def test_a_replay_pays_once_to_write_each_token_and_a_tenth_to_read_it_again():
+def test_a_replay_pays_once_to_write_each_token_and_a_twentieth_to_read_it_again():
     figures = replay_all({"run": RUN}, lambda messages: messages)
-    assert figures["cost_before"] == figures["cost_after"] == pytest.approx(4 * (5 * 1.25 + (1 + 3) * 0.1))
+    assert (
+        figures["cost_before"]
+        == figures["cost_after"]
+        == pytest.approx(4 * (5 * 1.25 + (1 + 3) * 0.05 + 3 * 5))
+    )
     assert (figures["requests"], figures["prefixes_changed"]) == (3, 0)
 
 

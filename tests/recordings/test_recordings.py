@@ -5,13 +5,18 @@ import pytest
 
 from support.transcripts import FIXED, REPLY, claude_code, codex, write
 from tuckaway import TuckawayError
-from tuckaway._recordings.finding import Transcripts, find_transcripts
+from tuckaway._recordings.finding import RunFile, find_runs
+from tuckaway._recordings.transcripts import Transcripts
 
 STEPS = [("ls", "a.py\nb.py"), ("cat a.py", "print(1)")]
 
 
 def read(*files):
-    return list(Transcripts(files))
+    return list(Transcripts(map(RunFile, files)))
+
+
+def find_transcripts(paths=()):
+    return [file.path for file in find_runs(paths)]
 
 
 def outline(recording):
@@ -98,7 +103,7 @@ def test_a_sessions_file_brings_its_sub_agents_files(tmp_path):
 def test_torn_and_odd_lines_are_counted_and_the_rest_is_read(tmp_path):
     file = write(tmp_path / "a.jsonl", claude_code(STEPS), [[1], {"type": "assistant", "message": 3}])
     file.write_bytes(file.read_bytes() + b'\n{"type": "user", "message": {"content": "caf\xc3')
-    transcripts = Transcripts([file])
+    transcripts = Transcripts([RunFile(file)])
     assert outline(*transcripts) == [[], STEPS[:1], STEPS[1:]]
     assert transcripts.damaged_lines == {str(file): 3}
 
@@ -114,7 +119,7 @@ def test_transcripts_are_found_in_the_clients_folders(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "moved"))
-    with pytest.raises(TuckawayError, match=r"Found no transcript.*moved"):
+    with pytest.raises(TuckawayError, match=r"Found no run.*moved"):
         find_transcripts()
     files = [tmp_path / ".claude/projects/-app/s.jsonl", tmp_path / "moved/sessions/2026/05/04/rollout.jsonl"]
     assert [write(file, []) for file in files] == find_transcripts()

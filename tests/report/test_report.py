@@ -7,7 +7,8 @@ from click.testing import CliRunner
 from support.transcripts import FIXED, FRAMING, REPLY, claude_code, codex, noisy_log, source_file, write
 from tuckaway import Compressor, Settings
 from tuckaway._cli import cli
-from tuckaway._recordings.finding import Transcripts
+from tuckaway._recordings.finding import RunFile
+from tuckaway._recordings.transcripts import Transcripts
 from tuckaway._report import survey
 from tuckaway._retrieve.definition import tool_definition
 from tuckaway._text.tokens import count_tokens
@@ -153,7 +154,9 @@ def test_another_kind_of_file_is_named(tmp_path):
 def test_several_processes_give_the_same_bills(tmp_path):
     steps = [(f"cat {n}.py", source_file(n, 20)) for n in range(3)]
     files = [write(tmp_path / f"{name}.jsonl", claude_code(steps, name)) for name in "ab"]
-    alone, shared = (list(survey._bills(Transcripts(files), Settings(), workers)) for workers in (1, 2))
+    alone, shared = (
+        list(survey._bills(Transcripts(map(RunFile, files)), Settings(), workers)) for workers in (1, 2)
+    )
     assert [bill.arms for bill in shared] == [bill.arms for bill in alone] != []
 
 
@@ -179,10 +182,10 @@ def thinking_at(turns, signature="c2ln"):
 
 
 @pytest.mark.parametrize("signature", ["c2ln", ""])
-def test_signed_thinking_at_every_turn_rules_ageing_out_and_it_says_so(tmp_path, signature):
+def test_signed_thinking_at_every_turn_of_one_tool_loop_rules_ageing_out(tmp_path, signature):
     found = figures(tmp_path, thinking_at(range(len(READS)), signature))
     assert (found["ageing"]["cost_after"], found["ageing"]["rewrites"]) == (found["cost_after"], 0)
-    assert "Signed thinking follows 39 results" in report(tmp_path / "run.jsonl")
+    assert found["results_before_signed_thinking"] == 39
 
 
 def test_with_some_signed_thinking_ageing_saves_what_it_would_have_live(tmp_path):

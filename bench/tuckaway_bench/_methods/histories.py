@@ -66,20 +66,20 @@ def _peer_run(ask: Callable[[Any], Any], format_name: str) -> Iterator[Shrink]:
 
 
 def _tails(history: list[Message]) -> list[Message]:
-    return _with_results(history, lambda text: last_lines(text, _LINES_KEPT))
+    return with_results(history, lambda text: last_lines(text, _LINES_KEPT))
 
 
 def _masked(history: list[Message]) -> list[Message]:
     replies = [at for at, message in enumerate(history) if message["role"] == "assistant"]
     recent = replies[-_TURNS_UNMASKED] if len(replies) > _TURNS_UNMASKED else 0
-    old = _with_results(history[:recent], lambda text: _MASK if len(text) > _LONGEST_UNMASKED else text)
+    old = with_results(history[:recent], lambda text: _MASK if len(text) > _LONGEST_UNMASKED else text)
     return old + history[recent:]
 
 
-def _with_results(history: Sequence[Message], change: Callable[[str], str]) -> list[Message]:
+def with_results(history: Sequence[Message], change: Callable[[str], str]) -> list[Message]:
     def changed(node: Message) -> Message:
         content = node.get("content")
-        if node.get("role") == "tool" or node.get("type") == "tool_result":
+        if node.get("role") in ("tool", "function") or node.get("type") == "tool_result":
             return node | {"content": change(text_of(content))}
         return node | {"content": list(map(changed, content))} if isinstance(content, list) else node
 

@@ -7,9 +7,10 @@ import click
 
 from tuckaway import TuckawayError
 from tuckaway._cli.options import json_option
+from tuckaway._recordings.finding import files_in
 
 from .._report.tables import Columns, number, tabulate
-from .._runs.folder import Runs, sources_in
+from .._runs.folder import Runs
 from . import sheets
 
 _COLUMNS: Columns = {
@@ -42,7 +43,7 @@ def export(runs: Path, folder: Path, points: int, longest: int, seed: int) -> No
     Example: tuckaway bench quiz export ~/.codex/sessions quiz
     """
     reader = Runs()
-    found = [run for source in sources_in(runs) for run in reader.of(source)]
+    found = [run for source in files_in(runs) for run in reader.of(source)]
     written = sheets.export(folder, found, points, longest, seed)
     arms = ", ".join(str(folder / arm) for arm in sheets.ARMS)
     click.echo(f"Sheets in each arm: {written}. Give each reader one of {arms}, and never a second.")

@@ -13,12 +13,11 @@ from typing import NamedTuple
 from tuckaway import Compressor, Settings, TuckawayError
 from tuckaway._providers.messages import read_history
 from tuckaway._providers.reading import Reading
+from tuckaway._recordings.message_list import MessageList, blocks_of
 from tuckaway._retrieve.definition import DESCRIPTION
 from tuckaway._text.tokens import count_tokens
 
 from .._data.cases import Message
-from .._runs.folder import Run
-from .._runs.parts import parts_of
 from .._scoring.scores import Figures
 from .questions import KINDS, Question, is_right, questions_about
 
@@ -41,12 +40,12 @@ _RETRIEVE = '#!/bin/sh\necho "$1" >> {log}\nexec {python} -m tuckaway retrieve -
 
 
 class _Point(NamedTuple):
-    run: Run
+    run: MessageList
     ends: list[int]
     """Where each request of the run ends, up to this one."""
 
 
-def export(folder: Path, runs: Sequence[Run], points: int, longest: int, seed: int) -> int:
+def export(folder: Path, runs: Sequence[MessageList], points: int, longest: int, seed: int) -> int:
     """Write the sheets, and say how many each arm has. The answers go in a file beside the arms."""
     if folder.exists() and any(folder.iterdir()):
         raise TuckawayError(f"{folder} is not empty. Name a new folder, so that no answers are mixed.")
@@ -96,9 +95,9 @@ def grade(folder: Path) -> dict[str, Figures]:
     return figures
 
 
-def _points(run: Run, longest: int, rng: Random) -> Iterator[_Point]:
+def _points(run: MessageList, longest: int, rng: Random) -> Iterator[_Point]:
     """In random order, the requests that are between half of `longest` and all of it."""
-    sizes = [0, *accumulate(sum(count_tokens(p.text) for p in parts_of([m])) for m in run.messages)]
+    sizes = [0, *accumulate(sum(count_tokens(p.text) for p in blocks_of([m])) for m in run.messages)]
     ends = [at for at, message in enumerate(run.messages) if message["role"] == "assistant"]
     fitting = [at for at, end in enumerate(ends) if longest // 2 <= sizes[end] <= longest]
     return (_Point(run, ends[: at + 1]) for at in rng.sample(fitting, len(fitting)))
@@ -115,7 +114,7 @@ def _sent(point: _Point, arm: str, store: Path) -> list[Message]:
 
 def _sheet(messages: list[Message], questions: Sequence[Question]) -> str:
     pieces, results, calls = [], 0, dict[str, int]()
-    for part in parts_of(messages):
+    for part in blocks_of(messages):
         results += part.kind == "result"
         call = calls.setdefault(part.id, len(calls) + 1) if part.id else 0
         headings = {"text": "message", "call": f"call {call}", "result": f"result {results}, of call {call}"}

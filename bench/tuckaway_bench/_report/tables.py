@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
+from tuckaway._billing.prices import TYPICAL
+
 from .._methods.methods import OURS
 from .._run import by_method
-from .._scoring.conversations import CACHE_READ, CACHE_WRITE
 from .._scoring.scores import Figures
 
 Columns = Mapping[str, Callable[[Figures], str]]
@@ -107,8 +108,9 @@ def run_tables(report: Figures) -> Iterator[Table]:
     if report["conversations"]:
         methods = {name: figures["conversations"] for name, figures in by_method(report).items()}
         note = (
-            f"Each is replayed as a fixed script, with cache reads at {CACHE_READ} and writes at "
-            f"{CACHE_WRITE} times the input price,\nand no retrieve calls. For real runs, see `bench runs`."
+            f"Each is replayed as a fixed script, with cache reads at {TYPICAL.cache_read} and writes at "
+            f"{TYPICAL.cache_written} times the input price,\nand no retrieve calls. "
+            "For real runs, see `bench runs`."
         )
         yield tabulate("Scripted conversations", "Method", methods, _CONVERSATIONS, note)
         runs = {run["name"]: run for run in report["conversations"]["runs"]}

@@ -10,16 +10,16 @@ import click
 
 from tuckaway import Settings, TuckawayError
 from tuckaway._cli.options import budget_option, json_option, lossless_option
+from tuckaway._recordings.finding import files_in
 from tuckaway._report.page import framed, html_table
 from tuckaway._report.plots import curves
+from tuckaway._retrieve.definition import tool_definition
 
 from .._methods.histories import AGEING, PLAIN, baseline_methods, our_methods, peer_history_methods
 from .._methods.methods import OURS
 from .._report.tables import Columns, Table, number, percent, tabulate
 from .._scoring.scores import Figures
-from .billing import CACHE_READ, CACHE_WRITE, OUTPUT
 from .figures import measure, saved_rows
-from .folder import sources_in
 from .limits import limit_options, missed_limits
 
 _NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -32,8 +32,8 @@ _COLUMNS: Columns = {
     "Rewrites a run": lambda row: number(row["rewrites_per_run"], 1),
 }
 _NOTE = (
-    f"A cached token costs {CACHE_READ} input tokens, a newly cached one {CACHE_WRITE}, and one of output "
-    f"{OUTPUT:g}.\nA blind turn's call uses a name or a line that is no longer shown. It pays a retrieve."
+    "A cache read costs {} of an input token. Tuckaway pays for the definition of retrieve.\n"
+    "A blind turn's call uses a name or a line that is no longer shown. It pays a retrieve."
 )
 
 
@@ -80,12 +80,13 @@ def runs(
     """
     settings = Settings.load()._with(budget=budget, lossless=lossless)
     guarded = AGEING if limits.pop("ageing") or settings.ageing else OURS
-    sources = [s for s in sources_in(folder) if not only or any(fnmatch(s.name, glob) for glob in only)]
+    files = [f for f in files_in(folder) if not only or any(fnmatch(f.name, glob) for glob in only)]
+    definition = "" if settings.lossless else json.dumps(tool_definition("anthropic"))
     for file in filter(None, (html, svg)):
         if not file.parent.is_dir():
             raise TuckawayError(f"Cannot write {file}: there is no folder {file.parent}.")
     with peer_history_methods(peers) as installed:
-        report = measure(sources, our_methods(settings) | baseline_methods() | installed)
+        report = measure(files, our_methods(settings) | baseline_methods() | installed, definition)
     report["methods"] |= saved_rows(reuse, report) if reuse else {}
     report["problems"] = list(missed_limits(report["methods"][guarded], limits))
     click.echo(json.dumps(report) if as_json else _summary(report))
@@ -101,7 +102,8 @@ def _summary(report: Figures) -> Table:
     title = f"Runs: {report['runs']:,}. Turns: {report['turns']:,}. Tool tokens: {report['tool_tokens']:,}."
     if passed := report["passed_over"]:
         title += f" Files that are not runs: {len(passed):,}, such as {passed[0]}."
-    return tabulate(title, "Method", report["methods"], _COLUMNS, _NOTE)
+    note = _NOTE.format(" or ".join(map(str, report["cache_read_prices"])))
+    return tabulate(title, "Method", report["methods"], _COLUMNS, note)
 
 
 def _plot(report: Figures) -> str:

@@ -11,26 +11,33 @@ from itertools import zip_longest
 from pathlib import Path
 
 from tuckaway import TuckawayError
+from tuckaway._recordings.finding import RunFile
 from tuckaway._text.tokens import count_tokens
 
 from .._methods.histories import PLAIN, HistoryMethod
+from .._methods.methods import OURS
 from .._progress import progress
 from .._scoring.scores import Figures
-from .billing import Outcome, borrowed_by_turn, replay
-from .folder import Runs, Source
+from .folder import Runs
+from .replaying import Outcome, borrowed_by_turn, replay
 
 
-def measure(sources: Sequence[Source], methods: Mapping[str, HistoryMethod]) -> Figures:
+def measure(files: Sequence[RunFile], methods: Mapping[str, HistoryMethod], definition: str) -> Figures:
+    """`definition` is that of `retrieve`, which Tuckaway's rows pay for at every request."""
     methods = {PLAIN: lambda _: nullcontext(list), **methods}
     outcomes: defaultdict[str, list[Outcome]] = defaultdict(list)
     runs, labels, fingerprint = Runs(), [], hashlib.sha256()
-    for run in (run for source in progress(sources, "Replaying") for run in runs.of(source)):
+    read_prices: set[float] = set()
+    for run in (run for file in progress(files, "Replaying") for run in runs.of(file)):
         count, borrowed = cache(count_tokens), borrowed_by_turn(run)
+        read_prices.add(round(run.prompt_cache.read, 4))
         labels.append({"name": run.name, "agent": run.agent})
         fingerprint.update(json.dumps([run.system, run.messages, run.first_request]).encode())
         for name, start in methods.items():
             with start(run.format) as shrink:
-                outcomes[name].append(replay(run, shrink, borrowed, count))
+                outcomes[name].append(
+                    replay(run, shrink, borrowed, count, definition * name.startswith(OURS))
+                )
     if not labels:
         raise TuckawayError(
             'Found no run. A run is a JSON file with "messages", or a transcript of Claude Code or Codex.'
@@ -41,6 +48,7 @@ def measure(sources: Sequence[Source], methods: Mapping[str, HistoryMethod]) -> 
         "turns": sum(len(outcome.costs) for outcome in plain),
         "tool_tokens": sum(outcome.tool_tokens for outcome in plain),
         "fingerprint": fingerprint.hexdigest(),
+        "cache_read_prices": sorted(read_prices),
         "passed_over": runs.passed_over,
         "methods": {name: _figures(labels, plain, each) for name, each in outcomes.items()},
     }

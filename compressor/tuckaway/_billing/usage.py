@@ -57,6 +57,18 @@ class Usage(NamedTuple):
         fast, compactions = reported.get("speed") == "fast", tuple(map(cls.of, _compactions(reported)))
         return cls(max(0, uncached), read, written - for_long, for_long, output, fast, compactions)
 
+    def with_cached(self, tokens: int) -> "Usage":
+        """The same request, had at least that much of it been read from the cache."""
+        fresh = self.input - self.cache_read
+        if tokens <= self.cache_read or not fresh:
+            return self
+        left = (self.input - tokens) / fresh
+        written, for_long = int(left * self.cache_written), int(left * self.cache_written_long)
+        uncached = self.input - tokens - written - for_long
+        return self._replace(
+            uncached=uncached, cache_read=tokens, cache_written=written, cache_written_long=for_long
+        )
+
     @property
     def input(self) -> int:
         """The size of the request that the model answered."""

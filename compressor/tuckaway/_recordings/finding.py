@@ -1,118 +1,88 @@
-"""Finding transcripts, and reading them a line at a time."""
+"""Finding the files that hold recorded runs: clients' transcripts, and saved lists of messages."""
 
-import gzip
-import hashlib
-import io
 import json
-import sys
-import zlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, NamedTuple
 
 from .._model.errors import TuckawayError
 from .claude_code import ClaudeCode
 from .codex import Codex
-from .recording import Recording, Turn
+from .message_list import MessageList
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-_CLIENTS = (ClaudeCode, Codex)
-_SUFFIXES = (".jsonl", ".jsonl.gz", ".jsonl.zst")
-_UNPACK: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".zst": zstd.open}
+MANIFEST = "manifest.json"
+CLIENTS = (ClaudeCode, Codex)
+_TRANSCRIPT_SUFFIXES = (".jsonl", ".jsonl.gz", ".jsonl.zst")
 
 
-def is_transcript(file: Path) -> bool:
-    """Whether it is named like one."""
-    return file.name.lower().endswith(_SUFFIXES)
+class RunFile(NamedTuple):
+    path: Path
+    name: str = ""
+    facts: Mapping[str, Any] | None = None
+    """Its entry in a manifest."""
+
+    @property
+    def is_transcript(self) -> bool:
+        """Any file that is not named as JSON is read as one."""
+        return self.path.suffix.lower() != ".json"
+
+    @property
+    def size(self) -> int:
+        """Zero for a file that a manifest lists and that is missing. Reading it says so."""
+        return self.path.stat().st_size if self.path.is_file() else 0
+
+    def message_list(self) -> MessageList | None:
+        """None for JSON of another kind, unless a manifest says that it is a run."""
+        try:
+            run = MessageList.of(self.name, _json_in(self.path), self.facts or {})
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            raise TuckawayError(
+                f"Cannot read {self.path} as messages of Anthropic's API or Chat Completions: {error!r}."
+            ) from None
+        if self.facts and not run:
+            raise TuckawayError(f'{self.path} is not a run. It needs "messages", with a reply of the model.')
+        return run
 
 
-def find_transcripts(paths: Sequence[Path] = ()) -> list[Path]:
-    """The files at or under `paths`. With none, those in the clients' own folders."""
-    places = paths or [folder for client in _CLIENTS for folder in client.folders()]
-    files: dict[Path, Path] = {}
+def find_runs(paths: Sequence[Path] = ()) -> list[RunFile]:
+    """The files at or under `paths`. With none, the transcripts in the clients' own folders."""
+    places = paths or [folder for client in CLIENTS for folder in client.folders()]
+    files: dict[Path, RunFile] = {}
     for place in places:
-        # Claude Code keeps a session's sub-agents in a folder named after its file.
-        folder = place if place.is_dir() else place.with_suffix("") / "subagents"
-        under = sorted(file for file in folder.rglob("*") if is_transcript(file))
-        for file in (place, *under):
-            if file.is_file():
-                files.setdefault(file.resolve(), file)
+        for file in files_in(place):
+            if paths or file.is_transcript:
+                files.setdefault(file.path.resolve(), file)
     if not files:
         raise TuckawayError(
-            f"Found no transcript (*.jsonl) in {', '.join(map(str, places))}. "
-            "Give the path of a Claude Code or Codex transcript, or of a folder that holds some."
+            f"Found no run in {', '.join(map(str, places))}. Give the path of a Claude Code or Codex "
+            'transcript (*.jsonl), of a JSON file with "messages", or of a folder that holds some.'
         )
     return list(files.values())
 
 
-class Transcripts:
-    """The recordings in some files, one at a time, and what had to be passed over."""
+def files_in(place: Path) -> list[RunFile]:
+    """The files that a folder's manifest lists. With no manifest, all that may be runs."""
+    if place.is_file():
+        # Claude Code keeps a session's sub-agents in a folder named after its file.
+        helpers = _named_like_runs(place.with_suffix("") / "subagents")
+        return [RunFile(place, place.name), *(file for file in helpers if file.is_transcript)]
+    if not (manifest := place / MANIFEST).is_file():
+        return _named_like_runs(place)
+    try:
+        return [RunFile(place / entry["path"], entry["path"], entry) for entry in _json_in(manifest)]
+    except (LookupError, TypeError):
+        raise TuckawayError(f'{manifest} must be a list of entries like {{"path": "run.json"}}.') from None
 
-    def __init__(self, files: Iterable[Path], on_bytes: Callable[[int], object] = lambda _: None) -> None:
-        self._files, self._on_bytes = files, on_bytes
-        self._seen: set[bytes] = set()
-        self.damaged_lines: Counter[str] = Counter()
-        """By file, the lines that were not records, such as one that was being written."""
-        self.unread: dict[str, str] = {}
-        """By file, why it could not be read."""
 
-    def __iter__(self) -> Iterator[Recording]:
-        for file in self._files:
-            yield from self.read(file)
+def _named_like_runs(folder: Path) -> list[RunFile]:
+    named = (
+        path for path in folder.rglob("*") if path.name.lower().endswith((".json", *_TRANSCRIPT_SUFFIXES))
+    )
+    return [RunFile(path, path.relative_to(folder).as_posix()) for path in sorted(named) if path.is_file()]
 
-    def read(self, file: Path) -> Iterator[Recording]:
-        """The recordings of one file that hold a turn not yet seen."""
-        for recording in self._recordings_in(file):
-            for turn in recording.turns:
-                turn.copied = self._was_seen(turn)
-            if not all(turn.copied for turn in recording.turns):
-                yield recording
 
-    def _recordings_in(self, file: Path) -> Iterator[Recording]:
-        finished: list[Recording] = []
-        reader: ClaudeCode | Codex | None = None
-        damaged = 0
-        for line in self._lines(file):
-            try:
-                record = json.loads(line)  # faster parsers refuse the half characters that cuts leave
-                readers = (client(file, finished.append) for client in _CLIENTS if client.wrote(record))
-                if reader := reader or next(readers, None):
-                    reader.read(record)
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                damaged += 1
-            while finished:
-                yield finished.pop(0)
-        if not reader:
-            self.unread.setdefault(str(file), "it has no record of Claude Code or Codex, as UTF-8 JSON Lines")
-            return
-        if damaged:
-            self.damaged_lines[str(file)] = damaged
-        reader.close()
-        yield from finished
-
-    def _lines(self, file: Path) -> Iterator[str]:
-        try:
-            with file.open("rb") as stored:
-                data, done = _UNPACK[file.suffix](stored) if file.suffix in _UNPACK else stored, 0
-                for line in io.TextIOWrapper(data, encoding="utf-8-sig", errors="replace"):
-                    self._on_bytes(stored.tell() - done)
-                    done = stored.tell()
-                    if not line.isspace():
-                        yield line
-        except (OSError, EOFError, zlib.error, zstd.ZstdError) as error:
-            self.unread[str(file)] = getattr(error, "strerror", None) or str(error)
-
-    def _was_seen(self, turn: Turn) -> bool:
-        if not turn.id:
-            return False
-        # Two Codex sessions can open with the same usage, but not with the same call as well.
-        identity = repr((turn.id, turn.calls[0].id if turn.calls else turn.said[:1]))
-        digest = hashlib.blake2b(identity.encode(), digest_size=12).digest()
-        seen = digest in self._seen
-        self._seen.add(digest)
-        return seen
+def _json_in(file: Path) -> Any:
+    try:
+        return json.loads(file.read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise TuckawayError(f"Cannot read {file} as JSON: {error}") from None

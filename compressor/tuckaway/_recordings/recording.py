@@ -85,6 +85,9 @@ class Recording:
     session: Session
     system: str
     turns: list[Turn]
+    estimated: bool = False
+    """Whether the usage is our estimate, because the run was saved without it."""
+    is_claude: bool = False
 
 
 class Thread:
@@ -92,6 +95,7 @@ class Thread:
 
     def __init__(self, session: Session, deliver: Callable[[Recording], object]) -> None:
         self.session, self.system = session, ""
+        self.estimated = self.is_claude = False
         self._deliver = deliver
         self._turns: list[Turn] = []
         self._next = Turn()
@@ -116,7 +120,8 @@ class Thread:
             self.session.title = " ".join(text[:_TITLE_CHARACTERS].split()) + cut
 
     def output(self, call_id: str, text: str, failed: bool = False) -> None:
-        if call_id not in self._answered:
+        # A transcript can repeat a record. A list of messages cannot, but it may use an id again.
+        if self.estimated or call_id not in self._answered:
             self._answered.add(call_id)
             self._next.outputs.append(Output(call_id, self._unanswered.pop(call_id, Call()), text, failed))
             self._characters += len(text)
@@ -125,7 +130,7 @@ class Thread:
         return call_id in self._unanswered or call_id in self._answered
 
     def call(self, call_id: str, call: Call) -> None:
-        if not self.knows(call_id):
+        if self.estimated or not self.knows(call_id):
             self._unanswered[call_id] = call
             self._turns[-1].calls.append(Asked(call_id, call))
 
@@ -151,7 +156,8 @@ class Thread:
     def _finish(self, count: int) -> None:
         finished, self._turns, self._characters = self._turns[:count], self._turns[count:], 0
         if finished:
-            self._deliver(Recording(self.session, self.system, finished))
+            is_claude = self.is_claude or "claude" in finished[-1].model
+            self._deliver(Recording(self.session, self.system, finished, self.estimated, is_claude))
 
 
 def text_of(content: Any) -> str:

@@ -7,9 +7,6 @@ result was certainly needed. A turn is blind if one of those is no longer shown,
 import re
 from collections.abc import Iterable, Sequence
 
-RETRIEVE_CALL_TOKENS, RETRIEVE_REPLY_TOKENS = 60, 600
-"""What a blind turn is charged for, on top of reading its context once more."""
-
 _WORD = re.compile(r"[A-Za-z_][\w./-]{7,}\w")
 _UNLIKE_PROSE = re.compile(r"[_./]|[a-z][A-Z]")
 # What search hits, numbered reads and diffs put before a line.

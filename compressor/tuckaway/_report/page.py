@@ -29,6 +29,12 @@ tr > :first-child, .runs tr > :nth-child(-n+3) { text-align: left }
 .verdict { background: #f0f6ff; border-left: 4px solid #0b5fd0; padding: .7rem 1rem; white-space: pre-line }
 caption { text-align: left; font-weight: 600; padding: .3rem .6rem }
 .note { color: #57606a; white-space: pre-line; margin: .2rem 0; overflow-wrap: anywhere }
+.lost { color: #b42318 }
+svg { max-width: 100%; height: auto }
+details { border-top: 1px solid #e3e6ea; padding: .4rem 0 }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); gap: 1rem }
+pre { font-size: 12px; background: #f6f8fa; margin: 0; padding: .6rem; max-height: 34rem; overflow: auto;
+      white-space: pre-wrap; overflow-wrap: anywhere }
 </style>"""
 
 

@@ -62,6 +62,33 @@ def curves(
     return _svg(title, _HEIGHT, shapes)
 
 
+def dots(title: str, points: Mapping[str, tuple[float, float]], axes: tuple[str, str]) -> str:
+    """A numbered dot for each name, at two shares. Labels by the dots would clash where two score alike."""
+
+    def place(across: float, up: float) -> tuple[float, float]:
+        return _LEFT + max(across, 0) * (_RIGHT - _LEFT), _BOTTOM - up * (_BOTTOM - _TOP)
+
+    shapes = [_text((_LEFT + _RIGHT) / 2, _BOTTOM + 40, axes[0], "middle")]
+    for step in range(_TICKS):
+        share = step / (_TICKS - 1)
+        x, y = place(share, share)
+        shapes += [
+            f'<path d="M{x:.1f} {_TOP}V{_BOTTOM}M{_LEFT} {y:.1f}H{_RIGHT}" stroke="#e3e6ea"/>',
+            _text(x, _BOTTOM + 20, f"{share:.0%}", "middle"),
+            _text(_LEFT - 8, y + 4, f"{share:.0%}", "end"),
+        ]
+    shapes.append(_text(_WIDTH - 8, _TOP, ", ".join(axes), "end"))
+    # In reverse, so that no other dot hides the first.
+    for number, (name, point) in reversed(list(enumerate(points.items(), 1))):
+        key_y, colour = _TOP + number * _ROW, COLOURS[number % len(COLOURS)]
+        for x, y in (place(*point), (_RIGHT + 24, key_y)):
+            shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="9" fill="{colour}" fill-opacity="0.5"/>')
+            shapes.append(_text(x, y + 4, str(number), "middle"))
+        shapes.append(_text(_RIGHT + 40, key_y + 4, name))
+        shapes.append(_text(_WIDTH - 8, key_y + 4, "{:.1%}, {:.1%}".format(*point), "end"))
+    return _svg(title, _HEIGHT, shapes)
+
+
 def _round_up(value: float) -> float:
     """The next of 1, 2, 5, 10, 20 and so on."""
     power = 10.0 ** math.floor(math.log10(value))

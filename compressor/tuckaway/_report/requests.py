@@ -1,8 +1,7 @@
-"""What each recorded request held, and what a token in it cost.
+"""What each recorded request held.
 
 A transcript lacks the system prompt and the tools, and the provider's tokenizer is not ours. So every size
-starts from the recorded usage. A request is the one before it (the old part) and what has been added (the new
-part). Whatever of the old part was not read from the cache had expired.
+starts from the recorded usage.
 """
 
 import statistics
@@ -10,7 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .._billing.prices import Rates, rates
+from .._billing.bill import BilledRequest
+from .._billing.prices import TYPICAL, Rates, rates
 from .._billing.usage import Usage
 from .._recordings.recording import Recording, Turn
 from .borrowing import Borrowing
@@ -22,59 +22,37 @@ _TELLING_TOKENS = 500
 _TOKENS_AROUND_A_CALL = 50
 """Its name, the names of its arguments, and the provider's markup."""
 _LIKELY_SCALES = (0.7, 2.0)
+TYPICAL_DOLLARS_A_MILLION = 2
+"""For the input of a saved list of messages whose model has no known price. It changes no share."""
+_TYPICAL_DOLLARS = Rates(*(rate * TYPICAL_DOLLARS_A_MILLION / 1e6 for rate in TYPICAL))
 _FREE = Rates(0, 0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
-class Request:
+class RecordedRequest:
     turn: Turn
-    usage: Usage
-    rates: Rates
-    """All zero for a model with no known price."""
+    billed: BilledRequest
+    """Its rates are all zero for a model with no known price. Its fixed part has the opening message too."""
     results: range
-    """The indices of the results in the new part."""
+    """The indices of the results that it was the first to carry."""
     scale: float
     """The provider's tokens for one of ours, in those results."""
-    old: int
-    """The size of the old part."""
-    fixed: float
-    """The tokens before the history: the system prompt, the tools and the opening message."""
     borrowed: Sequence[str]
     thinking: float
     """The provider's tokens of signed thinking in the reply, which later requests carry."""
 
-    @property
-    def fresh_rate(self) -> float:
-        """For a token that is not in the cache."""
-        fresh = self.usage._replace(cache_read=0, output=0)
-        return self.rates.of(fresh) / fresh.input if fresh.input else self.rates.cache_written
-
-    @property
-    def expired(self) -> int:
-        """The tokens of the old part that were paid for afresh."""
-        return max(0, self.old - self.usage.cache_read)
-
-    @property
-    def new_rate(self) -> float:
-        new = self.usage.input - self.old
-        return self._blend(self.usage.input - max(self.old, self.usage.cache_read), new)
-
-    @property
-    def old_rate(self) -> float:
-        """For a token of the history. A cache keeps a prefix, so the history expires before what is fixed."""
-        return self._blend(self.expired, self.old - self.fixed)
-
-    def _blend(self, fresh: float, among: float) -> float:
-        share = min(1, fresh / among) if among > 0 else 1
-        return self.rates.cache_read + share * (self.fresh_rate - self.rates.cache_read)
+    def room_for(self, results: float) -> float:
+        """The share of the results' estimated size that the recorded request has room for."""
+        return min(1, max(0, self.billed.usage.input - self.billed.fixed) / results) if results else 1
 
 
-def requests_of(recording: Recording, count: Callable[[str], int]) -> Iterator[Request]:
+def requests_of(recording: Recording, count: Callable[[str], int]) -> Iterator[RecordedRequest]:
     turns = recording.turns
     tokens = [sum(count(output.text) for output in turn.outputs) for turn in turns]
     usual = _usual_scale(turns, tokens)
     borrowing = Borrowing()
     borrowing.other(recording.system)
+    unlisted = _TYPICAL_DOLLARS if recording.estimated else _FREE
     first, size, fixed = 0, 0, 0.0
     for turn, new_tokens, thinking in zip(turns, tokens, _thinking(turns, tokens, usual, count), strict=True):
         for output in turn.outputs:
@@ -88,11 +66,9 @@ def requests_of(recording: Recording, count: Callable[[str], int]) -> Iterator[R
         if not size:
             fixed = max(0, usage.input - scale * new_tokens)
         results = range(first, first + len(turn.outputs))
-        price = (turn.usage and rates(turn.model, usage.input, turn.time)) or _FREE
-        old = min(size, usage.input)
-        yield Request(
-            turn, usage, price, results, scale, old, fixed, borrowing.reply(turn.said, calls), thinking
-        )
+        price = (turn.usage and rates(turn.model, usage.input, turn.time)) or unlisted
+        billed = BilledRequest(usage, price, min(size, usage.input), fixed)
+        yield RecordedRequest(turn, billed, results, scale, borrowing.reply(turn.said, calls), thinking)
         first, size = results.stop, usage.input or size
 
 

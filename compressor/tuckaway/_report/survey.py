@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from multiprocessing import get_context
-from pathlib import Path
 from typing import Any
 
 from .._model.errors import TuckawayError
 from .._model.settings import Settings
-from .._recordings.finding import Transcripts
+from .._recordings.finding import RunFile
 from .._recordings.recording import Recording, Session
-from .bill import AGEING, ARMS, DEFAULT, RECORDED, Bill, Cost, bill_of
+from .._recordings.transcripts import Transcripts
+from .bill import AGEING, ARMS, DEFAULT, RECORDED, Bill, bill_of
+from .replayed import Cost
 
 _BYTES_PER_WORKER = 10_000_000
 """A process takes seconds to start, which fewer bytes than this do not repay."""
@@ -64,6 +65,7 @@ class Survey:
         total.unpriced += bill.unpriced
         total.without_usage += bill.without_usage
         total.before_thinking += bill.before_thinking
+        total.estimated += bill.estimated
         total.output_cut_short += bill.output_cut_short
         for day, dollars in bill.lines:
             self.days[day] = [
@@ -95,20 +97,20 @@ class Survey:
             "unpriced_tokens": dict(total.unpriced),
             "requests_without_usage": total.without_usage,
             "results_before_signed_thinking": total.before_thinking,
+            "requests_with_estimated_usage": total.estimated,
             "damaged_lines": dict(self.transcripts.damaged_lines),
             "unread_files": self.transcripts.unread,
         }
 
 
-def survey(files: Sequence[Path], settings: Settings, on_bytes: Callable[[int], object]) -> Survey:
+def survey(files: Sequence[RunFile], settings: Settings, on_bytes: Callable[[int], object]) -> Survey:
     found = Survey(Transcripts(files, on_bytes))
-    size = sum(file.stat().st_size for file in files)
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS, size // _BYTES_PER_WORKER)
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS, sum(file.size for file in files) // _BYTES_PER_WORKER)
     for bill in _bills(found.transcripts, settings, workers):
         found.add(bill)
     if not found.runs:
         causes = [f" {file}: {cause}." for file, cause in found.transcripts.unread.items()]
-        raise TuckawayError(f"Found no request to a model in the transcripts.{''.join(causes[:3])}")
+        raise TuckawayError(f"Found no request to a model in those files.{''.join(causes[:3])}")
     return found
 
 
@@ -140,6 +142,7 @@ def _figures(arms: defaultdict[str, Cost]) -> dict[str, Any]:
             "billed_tokens_after": round(cost.billed_tokens),
             "retrieves": cost.retrieves,
             "rewrites": cost.rewrites,
+            "thinking_dropped": cost.thinking_dropped,
         }
 
     return {

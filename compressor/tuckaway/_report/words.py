@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .._billing.prices import TYPICAL
+from .._recordings.message_list import CLIENT
 from .._text.wording import counted
 from . import kinds
-from .bill import AGEING, DEFAULT, RECORDED, Cost
+from .bill import AGEING, DEFAULT, RECORDED
+from .replayed import Cost
+from .requests import TYPICAL_DOLLARS_A_MILLION
 from .survey import Survey
 
 Rows = Sequence[Sequence[str]]
@@ -118,15 +122,20 @@ def verdict(survey: Survey) -> str:
             "Tuckaway is hardly worth turning on for work like this."
         )
     client = Counter(run.session.client for run in survey.runs.values()).most_common(1)[0][0]
-    command = client.split()[0].lower()
     if default < _SMALL_SAVING:
         little = f"the saving is small: {default:.1%}" if default > 0 else "nothing is saved"
         return (
             f"By default {little}. With ageing, Tuckaway would have saved {ageing:.1%} {of}.\n"
-            f"To try it: tuckaway wrap --ageing {command}"
+            f"To try it: {_way_to_try(client, ageing=True)}"
         )
     more = f", and {ageing:.1%} with --ageing" if ageing > default + _WORTH_AGEING else ""
-    return f"Tuckaway would have saved {default:.1%} {of}{more}.\nTo try it: tuckaway wrap {command}"
+    return f"Tuckaway would have saved {default:.1%} {of}{more}.\nTo try it: {_way_to_try(client)}"
+
+
+def _way_to_try(client: str, *, ageing: bool = False) -> str:
+    if client == CLIENT:
+        return f"Compressor({'settings=Settings(ageing=True)' if ageing else ''}).compress_messages(messages)"
+    return f"tuckaway wrap {'--ageing ' if ageing else ''}{client.split()[0].lower()}"
 
 
 def notes(survey: Survey) -> Iterator[str]:
@@ -134,9 +143,17 @@ def notes(survey: Survey) -> Iterator[str]:
     yield "This is a replay: the same calls, plus a retrieve wherever one used text that a view left out."
     if survey.priced:
         yield "On a subscription you pay in usage limits, not in these dollars."
-    if total.before_thinking:
-        results = counted(total.before_thinking, "result")
-        yield f"Signed thinking follows {results}. Ageing may not change those, so it saves less here."
+    if dropped := total.arms[AGEING].thinking_dropped:
+        yield (
+            f"Ageing drops Claude's earlier reasoning, here from {counted(dropped, 'turn')}. "
+            "We could not measure what that does to answers."
+        )
+    if total.estimated:
+        yield (
+            "A list of messages has no usage, so its tokens are our count and its cache never expires. "
+            f'Unless it names a listed "model", input costs ${TYPICAL_DOLLARS_A_MILLION} a million tokens, '
+            f"and a cache read {TYPICAL.cache_read} of that."
+        )
     if total.unpriced:
         models = [f"{name or 'an unnamed model'} ({n:,} tokens)" for name, n in total.unpriced.most_common()]
         outcome = (

@@ -15,6 +15,7 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from ... import _stats
+from ..._billing.bill import BilledRequest, Change
 from ..._billing.prices import Rates, rates
 from ..._billing.usage import Usage
 from ..._compressor import Compressor
@@ -135,20 +136,17 @@ class Meter:
 
 def _spending(usage: Usage, prices: Rates | None, difference: _Difference) -> Spending:
     cost = prices.of(usage) if prices else 0
+    used = (1, usage.billed_input, usage.billed_output)
     if difference.only_retrieves:  # a plain run would not have made this request
-        return Spending(1, usage.input, usage.output, -usage.input, cost, -cost)
+        return Spending(*used, -usage.billed_input, cost, -cost)
     saved = difference.saved_on_old + difference.saved_on_new
-    dollars_saved = _dollars_saved(usage, prices, difference) if prices else 0
-    return Spending(1, usage.input, usage.output, saved, cost, dollars_saved)
+    return Spending(*used, saved, cost, _cost_whole(usage, prices, difference) - cost if prices else 0)
 
 
-def _dollars_saved(usage: Usage, prices: Rates, difference: _Difference) -> float:
-    fresh = usage._replace(cache_read=0, output=0)
-    fresh_rate = prices.of(fresh) / fresh.input if fresh.input else prices.uncached
-    old_rate = prices.cache_read if usage.cache_read or difference.broke_cache else fresh_rate
-    # In a resumed run, results that are new to us may have come from the cache.
-    new_rate = fresh_rate if fresh.input >= difference.sent_new else old_rate
-    saved = difference.saved_on_old * old_rate + difference.saved_on_new * new_rate
-    if difference.broke_cache:
-        saved -= max(0, fresh.input - difference.sent_new) * (fresh_rate - prices.cache_read)
-    return saved
+def _cost_whole(usage: Usage, prices: Rates, difference: _Difference) -> float:
+    old, new = difference.saved_on_old, difference.saved_on_new
+    if difference.broke_cache:  # a plain run would have found all but the new results in the cache
+        usage = usage.with_cached(usage.input - difference.sent_new)
+    if usage.input - usage.cache_read < difference.sent_new:
+        old, new = old + new, 0  # in a resumed run, results that are new to us came from the cache
+    return BilledRequest(usage, prices, old=usage.cache_read).cost(Change(old=old, new=new))
