@@ -8,7 +8,7 @@ from .._model.settings import Settings
 from .._result.pipeline import attempt
 from .._result.spec import Draft
 from .._text.tokens import fits
-from . import ageing
+from .ageing_plan import aged
 from .folds import folded
 from .folds.seen import Seen
 from .sent import Entries, Sent, Step, fingerprint_of
@@ -43,7 +43,7 @@ class Planner:
         decided: Mapping[str, Draft],
     ) -> None:
         self._conversation, self._keys, self._entries = conversation, keys, entries
-        self._settings, self._decided = settings, decided
+        self.settings, self.decided = settings, decided
         self._standing: dict[str, Result] = {}
         """What a fold can point to so far, by fingerprint: calls, and results as they are sent."""
         self._seen = Seen()
@@ -54,22 +54,26 @@ class Planner:
         sent = self._first_that_holds(self._entries.get(key, ()), result)
         self._take(Step(key, result, sent) if sent else self._step(key, result, self._draft(key, result)))
 
+    def put(self, key: str, result: Result, draft: Draft, since: str = "") -> None:
+        """Send this view of a result, whatever was sent before."""
+        self._standing[result.call.fingerprint] = result
+        self._take(self._step(key, result, draft, since))
+
+    def resend(self, step: Step) -> None:
+        """Take a step from another plan of this history. A fold that has lost its base is made again."""
+        self._standing[step.result.call.fingerprint] = step.result
+        if all(fingerprint in self._standing for fingerprint in step.sent.bases):
+            self._take(step)
+        else:
+            self.add(step.key, step.result)
+
+    def restarted(self, conversation: Conversation | None = None) -> "Planner":
+        """A planner like this one that has taken no result yet."""
+        conversation = conversation or self._conversation
+        return Planner(conversation, self._keys, self._entries, self.settings, self.decided)
+
     def aged(self, request: Conversation) -> "Planner":
-        """The plan with old results put away, if that is due. A fold that pointed at one is made again."""
-        unstored = {key for key, draft in self._decided.items() if not draft.stored}
-        stubs = ageing.due(self.steps, request, self._settings, unstored)
-        if not stubs:
-            return self
-        again = Planner(self._conversation, self._keys, self._entries, self._settings, self._decided)
-        for step in self.steps:
-            again._standing[step.result.call.fingerprint] = step.result
-            if step.key in stubs:
-                again._take(self._step(step.key, step.result, stubs[step.key], since=self.steps[-1].key))
-            elif all(fingerprint in again._standing for fingerprint in step.sent.bases):
-                again._take(step)
-            else:
-                again.add(step.key, step.result)
-        return again
+        return aged(self, request)
 
     def _take(self, step: Step) -> None:
         self.steps.append(step)
@@ -79,13 +83,13 @@ class Planner:
 
     def _draft(self, key: str, result: Result) -> Draft:
         """A new view, for a result that has no entry that holds."""
-        if key in self._decided:
-            return self._decided[key]
+        if key in self.decided:
+            return self.decided[key]
         read_whole = result.thinking_follows and not self._entries.get(key)
         if read_whole and result.held is None:
             return Draft("text", reason="signed thinking follows it, so the model has already read it whole")
         view = partial(folded, result=result, seen=self._seen)
-        draft = attempt(result, self._settings, self._conversation.retrieve, view)
+        draft = attempt(result, self.settings, self._conversation.retrieve, view)
         if result.held is not None:  # the caller's summary stands, unless a bare pointer can replace it
             only_points = draft.bases and "\n" not in (draft.text or "") and not read_whole
             return draft if only_points else Draft(draft.kind, "summary", result.held, reason=draft.reason)
@@ -99,7 +103,7 @@ class Planner:
 
     def _may_be_a_file(self, result: Result, draft: Draft) -> bool:
         """Configuration is laid out on lines, and is not a list of records."""
-        text, settings = result.text.strip(), self._settings
+        text, settings = result.text.strip(), self.settings
         laid_out = draft.kind in ("json", "yaml", "xml", "html") and "\n" in text and not text.startswith("[")
         return laid_out and fits(text, settings.verbatim_ceiling, settings.tokenizer)
 
