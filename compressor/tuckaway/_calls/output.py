@@ -2,10 +2,11 @@
 
 import re
 from enum import IntEnum
+from itertools import chain
 
 from . import touched
 from .call import Call
-from .shell import Pipeline
+from .shell import Command, Pipeline
 
 _SEARCHERS = {"grep", "egrep", "fgrep", "rg", "ag", "ack", "git grep", "findstr", "select-string"}
 _DIFFERS = {"diff", "git diff", "git show", "git format-patch", "git range-diff", "svn diff", "hg diff"}
@@ -19,6 +20,12 @@ _MAY_PRINT_A_FILE = re.compile(
     r"|\$\((?:cat |< ?)[\w./]|(?:^|done )< ?[\w./]"  # by the shell itself
     r"|^(?:\w+_editor|open|goto|scroll_\w+|edit)\b"  # by the commands that SWE-agent adds to its shell
 )
+_READER_MARKS = ("→", "\t", "| ", ": ")
+_SEARCH_MARKS = (":", "-")
+_ROWS_FILE = re.compile(r"\.(?:[ctp]sv|tab|dat|log|out|txt)(?:\.\d+)?$", re.IGNORECASE)
+"""A file whose own lines often start with a number."""
+_NUMBER_OPTION = re.compile(r"-[a-zA-Z]*n[a-zA-Z\d]*|--(?:line-)?number")
+_COUNT_OPTION = re.compile(r"-[a-zA-Z]*c[a-zA-Z]*|--count(?:-matches)?")
 
 
 class Output(IntEnum):
@@ -37,7 +44,9 @@ def output_of(call: Call) -> Output:
     if not call.command:
         if call.writes:  # an editor shows the lines that it changed, or failed to find
             return Output.FILE
-        return Output.SEARCH if _SEARCH_TOOL.search(call.tool) else Output.UNKNOWN
+        if not _SEARCH_TOOL.search(call.tool):
+            return Output.UNKNOWN
+        return Output.PROGRAM if counts_matches(call) else Output.SEARCH
     if _may_be_a_tool(call) or _MAY_PRINT_A_FILE.search(call.command):
         return max([Output.UNKNOWN, *map(printed_by, call.steps)])
     return max(map(printed_by, call.steps), default=Output.UNKNOWN)
@@ -55,7 +64,7 @@ def printed_by(pipeline: Pipeline) -> Output:
         word for command in pipeline if command.program in ("find", "xargs") for word in command.words
     )
     if first.action in _SEARCHERS or not _SEARCHERS.isdisjoint(launched):
-        return Output.SEARCH
+        return Output.PROGRAM if any(map(_counts, pipeline)) else Output.SEARCH
     return Output.PROGRAM
 
 
@@ -64,6 +73,43 @@ def searched_file(pipeline: Pipeline) -> str:
     operands = [word for word in pipeline[0].arguments if not word.startswith("-")]
     named = len(operands) > 1 and touched.is_file_name(operands[-1])
     return operands[-1] if named and printed_by(pipeline) is Output.SEARCH else ""
+
+
+def number_marks(call: Call) -> tuple[str, ...]:
+    """What may stand between a line's number and its text. Empty unless the call says that it numbers lines.
+
+    Of several commands each must say so, since nothing tells whose a line is.
+    """
+    runs_commands = call.command and (call.tool or not call.reads or any(map(touched.read_by, call.steps)))
+    if runs_commands:
+        each = list(map(_marks_of, call.steps))
+        return tuple(dict.fromkeys(mark for marks in each for mark in marks)) if all(each) else ()
+    if files := call.reads or call.writes:
+        return _READER_MARKS[:1] if any(map(_ROWS_FILE.search, files)) else _READER_MARKS
+    return _SEARCH_MARKS if call.arguments.get("-n") is True else ()
+
+
+def _marks_of(pipeline: Pipeline) -> tuple[str, ...]:
+    for command in pipeline:
+        has_option = any(map(_NUMBER_OPTION.fullmatch, command.arguments))
+        if command.program == "nl" or (command.program == "cat" and has_option):
+            return ("\t",)
+        if command.action in _SEARCHERS and has_option:
+            return _SEARCH_MARKS
+    return ()
+
+
+def counts_matches(call: Call) -> bool:
+    """Whether a search prints a count for each file, so that `a.py:12` is no hit on line 12."""
+    return call.arguments.get("output_mode") == "count" or any(map(_counts, chain(*call.steps)))
+
+
+def _counts(command: Command) -> bool:
+    """The search may be one that `find` or `xargs` starts."""
+    words = (
+        (command.action, *command.arguments) if command.program in ("find", "xargs") else (command.action,)
+    )
+    return not _SEARCHERS.isdisjoint(words) and any(map(_COUNT_OPTION.fullmatch, command.arguments))
 
 
 def _may_be_a_tool(call: Call) -> bool:

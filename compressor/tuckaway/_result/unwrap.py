@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from .._runtime.cached import cached_property
+from .._text.signals import line_of_cut
 from .._text.source import Source, once_per_source
 from .._text.values import Json, dump
 from .formats import recognise
@@ -45,6 +46,8 @@ _TRAILER = re.compile(
 )
 _TITLE = re.compile(r"""\A(?:.{0,200}\n){0,5}?(?:[^\n{\["]{1,200}: ?)??(?=\{\s*"|\[\s*[{\["])""")
 _AFTER_JSON = re.compile(r"(?<=[}\]])\r?\n(?:(?![\s{}\[\]\"]).{0,200}(?<![}\]])(?:\n|\Z)|\r?\n){1,5}\Z")
+
+_PREVIEW = re.compile(r"\s*<persisted-output>\s+Output too large.*?saved to: (?P<file>.+)")
 
 _DEEPEST_STRING = 4
 _MOST_MEMBERS = 40
@@ -97,6 +100,17 @@ def payload_of(source: Source) -> Source:
     """What to recognise: the result without its frames, with its lines numbered as in the whole."""
     framed = unwrap(source)
     return framed.payload if framed else source
+
+
+@once_per_source
+def cut_notice(source: Source) -> str:
+    """A line for any view of, or reply about, text that was cut before it came here. Empty for whole text."""
+    if preview := _PREVIEW.match(source.text, 0, _REACH):
+        return (
+            f"[tuckaway: this text is only a preview, cut by the client. The whole is in {preview['file']}]"
+        )
+    line = line_of_cut(source.text)
+    return f"[tuckaway: line {line} says that the output was cut, so counts may be too low]" if line else ""
 
 
 def frame_in(text: str) -> tuple[int, int]:

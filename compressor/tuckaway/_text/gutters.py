@@ -8,6 +8,8 @@ from .._runtime.cached import cached_property
 
 NUMBERED_EVERY = 10
 THINNED = f"[tuckaway: only every {NUMBERED_EVERY}th line shows its number. The lines between are exact]"
+THINNED_SEARCH = THINNED.replace(" line shows", " line found shows")
+"""A search prints `12:text`, and some readers `12: text`. The notice tells which an indented line is."""
 
 _NUMBER = re.compile(r"( *)(\d{1,7})(→|\t|\| ?|[:-])")
 _ANY_NUMBER = re.compile(r"^ *\d{1,7}[→\t|:-]", re.MULTILINE)
@@ -31,19 +33,18 @@ _NONE = Gutter()
 class Lines:
     """A text's lines, each split into its gutter and the file's own text.
 
-    A search prints `12:text`, and some readers print `12: text`. Only the call can tell which an indented
-    line is, so `searched` says so.
+    `marks` are the call's `number_marks`. Without them, no number is a line's.
     """
 
-    def __init__(self, text: str, searched: bool = False) -> None:
+    def __init__(self, text: str, marks: tuple[str, ...] | bool = ()) -> None:
         self.raw = text.split("\n")
-        self._text, self._searched = text, searched
+        self._text, self._marks = text, _given(marks)
 
     @cached_property
     def _split(self) -> tuple[list[Gutter], list[str]]:
         gutters, contents = [_NONE] * len(self.raw), self.raw
         has_hunks = any(opening in self._text for opening in _HUNK_OPENINGS)
-        has_numbers = _ANY_NUMBER.search(self._text)
+        has_numbers = self._marks and _ANY_NUMBER.search(self._text)
         if has_hunks or has_numbers:
             contents = list(contents)
         if has_hunks:
@@ -74,26 +75,30 @@ class Lines:
                 in_hunk = line.startswith(_HUNK_OPENINGS)
 
     def _take_numbers(self, gutters: list[Gutter], contents: list[str]) -> None:
-        found = list(map(_NUMBER.match, self.raw))
+        found = list(map(_numbered_with(self._marks).match, self.raw))
         offsets = [
             None,
-            *(int(start[2]) - index if start else None for index, start in enumerate(found)),
+            *(int(start[1]) - index if start else None for index, start in enumerate(found)),
             None,
         ]
-        spaced = not self._searched and not _TIGHT_COLON.search(self._text)
         for index, start in enumerate(found):
             offset = offsets[index + 1]
             # A number is a line's only if a neighbour counts on from it.
             if start and offset in (offsets[index], offsets[index + 2]) and gutters[index] is _NONE:
-                mark, content = start[3], self.raw[index][start.end() :]
-                if mark == ":" and spaced and content.startswith(" "):
-                    mark, content = ": ", content[1:]
-                gutters[index], contents[index] = Gutter(mark, offset), content
+                gutters[index], contents[index] = Gutter(start[2], offset), self.raw[index][start.end() :]
 
 
-def thinned(text: str, searched: bool) -> str:
+def _given(marks: tuple[str, ...] | bool) -> tuple[str, ...]:
+    return marks if isinstance(marks, tuple) else (":", "-") if marks else ("→", "\t", "| ", ": ")
+
+
+def _numbered_with(marks: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(rf" *(\d{{1,7}})({'|'.join(map(re.escape, marks))})")
+
+
+def thinned(text: str, marks: tuple[str, ...] | bool) -> str:
     """`text` with fewer line numbers, under a notice. The first and last line of each run keep theirs."""
-    lines = Lines(text, searched)
+    lines = Lines(text, marks)
     gutters, shown, first = lines.gutters, list(lines.raw), None
     for index in range(1, len(shown) - 1):
         number = lines.number(index)
@@ -107,14 +112,15 @@ def thinned(text: str, searched: bool) -> str:
             shown[index] = shown[index].lstrip(" ")
     if first is None:
         return text
-    shown.insert(first - 1, THINNED)
+    shown.insert(first - 1, THINNED_SEARCH if ":" in _given(marks) else THINNED)
     view = "\n".join(shown)
-    return view if with_numbers(view, searched) == text else text
+    return view if with_numbers(view) == text else text
 
 
 def with_numbers(view: str, searched: bool = False) -> str:
     """The inverse of `thinned`."""
-    head, notice, rest = view.partition(f"{THINNED}\n")
+    searched = searched or THINNED_SEARCH in view
+    head, notice, rest = view.partition(f"{THINNED_SEARCH if THINNED_SEARCH in view else THINNED}\n")
     if not notice:
         return view
     lines = rest.split("\n")

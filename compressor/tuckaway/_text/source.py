@@ -9,12 +9,15 @@ from typing import Any, TypeVar
 
 from .._runtime.cached import cached_property
 
-# The second form is how some CI services print an escape byte.
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-~]|[=>78M])")
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[()][0-~]|[=>78M])")
+"""Colours and moves of the cursor. An escape that carries text, such as a link's address, is none."""
 _CARET_COLOURS = re.compile(r"\^\[\[[\d;]*m")
+"""How some CI services print a colour."""
 _LINE_NUMBER = re.compile(r" *(\d{1,9})(?:\t|→|[:|] ?|$)")
 _NUL_SEPARATED = re.compile(r"(?=.*?[^\0]{2})(?:[^\0-\x08\n]++\0?+)++")
 """Names that end in NUL where others end in a line break, as `find -print0` writes them."""
+_WORD = re.compile(r"(?<!\w)[^\W\d][\w.-]*")
+"""A name keeps its digits, as `part-12.csv` does. A unit that is joined to its figure is no word."""
 _SAMPLE_LINES = 90
 _SAMPLE_PLACES = sorted(step * 0.618_034 % 1 for step in range(_SAMPLE_LINES))
 _SAMPLE_WIDTH = 240
@@ -25,7 +28,7 @@ class Source:
 
     def __init__(self, text: str, *, exact: bool = True) -> None:
         self.raw = text
-        # A lone carriage return redraws its line, unless it is the only kind of line end there is.
+        # A lone carriage return ends a line only if it is the only kind of line end there is.
         self.text = text.replace("\r\n" if "\n" in text else "\r", "\n") if "\r" in text else text
         if exact and "\0" in text and _NUL_SEPARATED.fullmatch(text):
             self.text = text.replace("\0", "\n")
@@ -56,13 +59,21 @@ class Source:
 
     @cached_property
     def plain(self) -> "Source":
-        """The same lines as a terminal would leave them: no colour, and only the last redraw of each."""
-        text = _ESCAPES.sub("", self.text) if "\x1b" in self.text else self.text
-        if "^" in text:
-            text = _CARET_COLOURS.sub("", text)
-        if "\r" in text:
-            text = "\n".join(_last_redraw(line) if "\r" in line else line for line in text.split("\n"))
+        """The same lines without colour. Every other character stays, also before a carriage return."""
+        text = without_colour(self.text)
         return self if text == self.text else Source(text, exact=self.exact)
+
+    @cached_property
+    def without_redraws(self) -> "Source":
+        """The plain lines, less each frame that a later one on its line repeats with other figures.
+
+        This omits text, so only a summary may show it. It is `plain` itself where no frame is left out.
+        """
+        plain = self.plain
+        if "\r" not in plain.text:
+            return plain
+        text = "\n".join(_distinct_frames(line) if "\r" in line else line for line in plain.text.split("\n"))
+        return plain if text == plain.text else Source(text, exact=self.exact)
 
     @cached_property
     def sample(self) -> list[str]:
@@ -74,7 +85,7 @@ class Source:
 
     @cached_property
     def is_numbered(self) -> bool:
-        """Whether each line starts with its number, as `cat -n` and file readers print it."""
+        """Whether the lines look numbered. A guess, for recognition: only the call can say that they are."""
         numbers = [int(found[1]) for line in self.lines[:40] if (found := _LINE_NUMBER.match(line))]
         steps = sum(later == earlier + 1 for earlier, later in pairwise(numbers))
         return steps >= 0.7 * len(self.lines[:40]) and self.share(_LINE_NUMBER) > 0.85
@@ -104,8 +115,20 @@ def once_per_source(derive: Callable[[Source], _Value]) -> Callable[[Source], _V
     return remembering
 
 
-def _last_redraw(line: str) -> str:
-    return line.rstrip("\r ").rpartition("\r")[2]
+def without_escapes(text: str) -> str:
+    return _ESCAPES.sub("", text) if "\x1b" in text else text
+
+
+def without_colour(text: str) -> str:
+    """For output only. In a file, `^[[0m` is text."""
+    return without_escapes(_CARET_COLOURS.sub("", text) if "^[[" in text else text)
+
+
+def _distinct_frames(line: str) -> str:
+    """Of the frames that have the same words, the last."""
+    frames = [frame for frame in line.split("\r") if frame.strip()]
+    last = {tuple(_WORD.findall(frame)): index for index, frame in enumerate(frames)}
+    return "\r".join(frames[index] for index in sorted(last.values()))
 
 
 def to_bytes(result: str | bytes) -> bytes:

@@ -1,11 +1,11 @@
 """Cheaper layouts for a program's output, which omit nothing and need no notice.
 
-First what a terminal only draws goes: colour, redraws, padding. Then what lines repeat is written once.
+First colour, padding and the length of rulers go. Then what lines repeat is written once.
 `untidy` reverses that second step, and no layout is used unless it does so exactly.
 """
 
 from ..._runtime import deadline
-from ..._text.source import Source
+from ..._text.source import Source, without_escapes
 from . import by_file, paths, repeats
 from .by_file import is_hits
 from .decoration import undecorated
@@ -34,10 +34,7 @@ _RESTORERS = (
 
 def tidy(source: Source, *, of_hits: bool) -> tuple[str, str]:
     """The text in its cheapest layout, and what that stands for. A hit's text stays as in its file."""
-    if of_hits:  # whose carriage returns and trailing spaces belong to the file
-        drawn = source.plain.text if "\x1b" in source.raw else source.raw
-    else:
-        drawn = undecorated(source.plain.text)
+    drawn = without_escapes(source.raw) if of_hits else undecorated(source.raw)
     lines = drawn.split("\n")
     for layout in _OF_HITS if of_hits else _OF_OUTPUT:
         deadline.check()

@@ -2,17 +2,19 @@
 
 import re
 
+from ..._text.source import without_colour
 from .by_file import file_of_hit
 
 _RULER = re.compile(r"([─━═⎯—▔▁]|_ )\1{7,}")
 """Lines that cost many tokens. One of `=` or `-` costs two or three."""
+_LINE_END = re.compile(r"\r?\n")
 _PADDING = "   "
 """Fewer spaces at the end of a line may mean something."""
 _COMPARED = ("-", "+", "<", ">", "E ", "?", "#", "//")
 
 
 def undecorated(text: str) -> str:
-    lines = text.split("\n")
+    lines = _LINE_END.split(without_colour(text))
     plain = {line: _undecorated(line) for line in set(lines)}
     return "\n".join(map(plain.__getitem__, lines))
 
