@@ -122,12 +122,12 @@ def test_on_windows_the_hook_runs_without_a_shell_and_an_earlier_entry_is_brough
     python = r"C:\Program Files\Zoë's\python.exe"
     monkeypatch.setattr("platform.system", lambda: "Windows")
     monkeypatch.setattr(sys, "executable", python)
-    earlier = {"matcher": "Bash|mcp__.*", "hooks": [{"type": "command", "command": "py -m tuckaway hook"}]}
+    earlier = {"matcher": "Bash", "hooks": [{"type": "command", "command": "py -m tuckaway hook"}]}
     save(home, {".claude/settings.json": json.dumps({"hooks": {"PostToolUse": [earlier]}})})
     invoke(install, "claude-code")
     hook = {"type": "command", "command": python, "args": ["-P", "-m", "tuckaway", "hook"]}
     groups = json.loads((home / ".claude/settings.json").read_text())["hooks"]["PostToolUse"]
-    assert groups == [{"matcher": "Bash|PowerShell|mcp__.*", "hooks": [hook]}]
+    assert groups == [{"matcher": "Bash", "hooks": [hook]}]
     assert "already" in invoke(install, "claude-code")
     invoke(uninstall, "claude-code")
     assert files_in(home) == {}

@@ -51,14 +51,14 @@ class Desk:
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 300}
         done = subprocess.run(command, cwd=self.project, env=self.env, **options)
         assert done.returncode == 0, done.stdout + done.stderr
-        return done.stderr
+        return done
 
     def compare(self, model, *command):
         """The plain and the wrapped run's turns, having checked that the wrapped one did its job."""
         runs = []
         for prefix in ([], [*TUCKAWAY, "wrap"]):
             self.api.reply = script = model(self.project)
-            printed = self.run(*prefix, *command)
+            printed = self.run(*prefix, *command).stderr
             assert NEW in (self.project / "steps.py").read_text(), script.results
             runs.append(script)
         plain, wrapped = runs
@@ -216,6 +216,36 @@ def test_claude_code_with_the_hook_installed_and_a_base_url_in_its_settings(desk
     ours = [tool["name"] for tool in model.turns[0].json["tools"] if "tuckaway" in tool["name"]]
     assert ours == ["mcp__tuckaway__retrieve"]
     assert model.turns[0].path.startswith("/team/v1/") and settings.read_bytes() == installed
+
+
+class ClaudeWithALongLog(Claude):
+    def calls(self):
+        return [("Bash", {"command": SHOW_LOG})]
+
+
+@pytest.mark.parametrize("installed", [False, True])
+def test_claude_codes_model_gets_one_view_of_a_log_that_would_have_been_cut(desk, installed):
+    desk.env |= {"ANTHROPIC_API_KEY": "made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    desk.write(desk.project / "service.log", service_log(3_000))
+    if installed:
+        desk.run(*TUCKAWAY, "install", "claude-code")
+    desk.api.reply = model = ClaudeWithALongLog(desk.project)
+    desk.run(*TUCKAWAY, "wrap", *CLAUDE)
+    log, line = model.results
+    assert "FATAL" in log
+    assert log.count("[tuckaway:") == 1
+    assert "req-133 " in line
+    assert ("tuckaway" in (desk.home / ".claude.json").read_text()) == installed
+    assert (desk.home / ".claude/settings.json").exists() == installed
+
+
+@pytest.mark.parametrize("login", ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"])
+def test_claude_code_keeps_its_window_and_sends_no_checksum(desk, login):
+    desk.env |= {login: "made-up", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    desk.api.reply = model = ClaudeWithALongLog(desk.project)
+    outcome = json.loads(desk.run(*TUCKAWAY, "wrap", *CLAUDE, "--output-format", "json").stdout)
+    assert outcome["modelUsage"][model.turns[0].json["model"]]["contextWindow"] == 1_000_000
+    assert b"cch=" not in model.turns[0].body
 
 
 def chatgpt_login():

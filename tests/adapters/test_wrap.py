@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from support.model_api import ModelApi, as_json
-from support.tool_results import TUCKAWAY, anthropic_turn, service_log
-from tuckaway import TuckawayError
+from support.tool_results import TUCKAWAY, anthropic_turn, ref_in, service_log
+from tuckaway import Settings, TuckawayError
 from tuckaway._adapters.wrap.claude import claude
 from tuckaway._adapters.wrap.codex import codex
 from tuckaway._adapters.wrap.gemini import gemini
@@ -50,8 +50,8 @@ def write(file, content):
 def prepare():
     with ExitStack() as cleanup:
 
-        def prepare(client, *arguments, upstream=None):
-            launch = Launch(["client", *arguments], upstream, 4_000, cleanup)
+        def prepare(client, *arguments, upstream=None, **settings):
+            launch = Launch(["client", *arguments], upstream, Settings(**settings), cleanup)
             client(launch)
             for listener in launch.ports.listeners:
                 listener.close()
@@ -146,8 +146,85 @@ def test_claude_code_keeps_its_features_only_where_it_had_them(prepare, monkeypa
     assert direct.environment["ENABLE_TOOL_SEARCH"] == "true" and direct.arguments[-1] == "a prompt"
     monkeypatch.setenv("ENABLE_TOOL_SEARCH", "false")
     assert prepare(claude).environment["ENABLE_TOOL_SEARCH"] == "false"
+    monkeypatch.delenv("ENABLE_TOOL_SEARCH")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "https://gateway.example")
-    assert not any("FIRST_PARTY" in name for name in prepare(claude).environment)
+    assert "ENABLE_TOOL_SEARCH" not in prepare(claude).environment
+
+
+def test_claude_code_is_given_only_documented_variables(prepare):
+    assert prepare(claude).environment.keys() - os.environ == {"ANTHROPIC_BASE_URL", "ENABLE_TOOL_SEARCH"}
+
+
+def hooks_given(launch):
+    """The commands of the hooks in the settings that Claude Code gets on its command line."""
+    files = [json.loads(Path(file).read_text()) for file in launch.values_of("--settings").values()]
+    groups = [group for file in files for group in file.get("hooks", {}).get("PostToolUse", [])]
+    return [hook["command"] for group in groups for hook in group["hooks"]]
+
+
+def run_hook(launch, tool, response):
+    (command,) = hooks_given(launch)
+    call = {"tool_name": tool, "tool_input": {"command": "docker logs api"}, "tool_response": response}
+    event = json.dumps({"hook_event_name": "PostToolUse"} | call)
+    done = subprocess.run(command, shell=True, input=event, capture_output=True, text=True, check=True)
+    assert done.stderr == ""
+    return done.stdout and json.loads(done.stdout)["hookSpecificOutput"]["updatedToolOutput"]
+
+
+def cut_by_claude_code(whole):
+    write("whole.txt", whole)
+    return {"stdout": whole[:30_000], "persistedOutputPath": "whole.txt"}
+
+
+def test_a_result_that_claude_code_would_cut_is_summarised_from_the_whole(prepare, compressor):
+    launch, whole = prepare(claude), service_log(3_000)
+    of_bash = run_hook(launch, "Bash", cut_by_claude_code(whole))["stdout"]
+    (of_mcp,) = run_hook(launch, "mcp__ops__logs", whole)
+    assert compressor.original(ref_in(of_bash)) == whole.encode()
+    assert compressor.original(ref_in(of_mcp["text"])) == whole.encode()
+
+
+def test_a_result_that_the_proxy_will_see_whole_is_left_to_it(prepare):
+    launch, log = prepare(claude), service_log(400)
+    assert run_hook(launch, "Bash", {"stdout": log}) == ""
+    assert run_hook(launch, "mcp__ops__logs", log) == ""
+
+
+def test_the_hook_follows_wraps_options(prepare):
+    assert run_hook(prepare(claude, lossless=True), "Bash", cut_by_claude_code(service_log(3_000))) == ""
+
+
+def test_no_second_hook_is_added_where_the_installed_one_will_run(prepare):
+    subprocess.run([*TUCKAWAY, "install", "claude-code"], capture_output=True, check=True)
+    assert hooks_given(prepare(claude)) == []
+    assert len(hooks_given(prepare(claude, "--setting-sources", "project,local"))) == 1
+
+
+def test_the_users_own_hooks_stay_and_their_file_is_not_changed(prepare):
+    own = {"hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "lint"}]}]}}
+    write("own.json", own | {"permissions": {"allow": ["Bash(/bin/ls)", "Read(//etc/hosts)"]}})
+    saved = Path("own.json").read_bytes()
+    theirs, ours = hooks_given(prepare(claude, "--settings=own.json"))
+    assert theirs == "lint"
+    assert "tuckaway" in ours
+    assert Path("own.json").read_bytes() == saved
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [{"permissions": {"deny": ["Read(/keys/**)"]}}, {"sandbox": {"filesystem": {"denyRead": ["./k"]}}}],
+)
+def test_settings_whose_paths_start_from_their_own_folder_are_not_moved(prepare, caplog, rules):
+    write("own.json", rules)
+    assert prepare(claude, "--settings", "own.json").arguments[-2:] == ["--settings", "own.json"]
+    assert "wrap added nothing" in caplog.text
+
+
+@pytest.mark.parametrize("given", ["missing.json", "broken.json", "{broken"])
+def test_settings_that_cannot_be_read_are_not_replaced_by_ours(prepare, given):
+    write("broken.json", '{"permissions": ')
+    with pytest.raises(TuckawayError, match="--settings"):
+        prepare(claude, "--settings", given)
 
 
 def test_a_base_url_in_claude_codes_settings_is_followed_and_its_other_settings_stay(prepare, home):
@@ -155,7 +232,8 @@ def test_a_base_url_in_claude_codes_settings_is_followed_and_its_other_settings_
     launch = prepare(claude, "--settings", '{"model": "opus", "env": {"A": "1"}}')
     settings = json.loads(Path(launch.arguments[-1]).read_text())
     assert destination(launch, settings["env"].pop("ANTHROPIC_BASE_URL")) == "https://gateway.example/a"
-    assert settings == {"model": "opus", "env": {"A": "1"}}
+    assert settings["model"] == "opus"
+    assert settings["env"] == {"A": "1"}
 
 
 def test_a_project_redirects_the_key_only_once_it_is_trusted(prepare, home, caplog):

@@ -18,9 +18,9 @@ Edit = Callable[..., None]
 
 # An agent's PATH may lack this environment, and -P keeps a project's own modules from shadowing ours.
 _PYTHON_ARGS = ["-P", "-m", "tuckaway"]
+_HOOK_ARGS = [*_PYTHON_ARGS, "hook"]
 _OUR_HOOK = re.compile(r"\btuckaway(\.exe)?['\"]? hook$")
 _MATCHER = "|".join((*SHELL_TOOLS, "mcp__.*"))
-_EARLIER_MATCHER = "Bash|mcp__.*"
 _VARIABLES = ["TUCKAWAY_STORE", "TUCKAWAY_CONFIG", OFF, "XDG_CACHE_HOME", "XDG_CONFIG_HOME"]
 _RETRIEVE = "mcp__tuckaway__retrieve"
 
@@ -72,14 +72,11 @@ def _hook_and_permission(settings: Any, present: bool) -> None:
     ours = our_hooks(settings)
     allowed = _RETRIEVE in settings.get("permissions", {}).get("allow", [])
     if present:
-        for group, hook in ours:
+        for _, hook in ours:
             hook.pop("args", None)
-            hook.update(_hook_command())
-            if group.get("matcher") == _EARLIER_MATCHER and len(group["hooks"]) == 1:
-                group["matcher"] = _MATCHER
+            hook.update(_hook_command(_HOOK_ARGS))
         if not ours:
-            group = {"matcher": _MATCHER, "hooks": [{"type": "command"} | _hook_command()]}
-            settings.setdefault("hooks", {}).setdefault("PostToolUse", []).append(group)
+            add_hook(settings, _HOOK_ARGS)
         # An unattended run is refused any tool that would prompt, and a summary needs its way back.
         if not allowed:
             settings.setdefault("permissions", {}).setdefault("allow", []).append(_RETRIEVE)
@@ -122,8 +119,13 @@ def _is_ours(hook: dict[str, Any]) -> bool:
     return bool(_OUR_HOOK.search(" ".join([hook.get("command", ""), *hook.get("args", [])])))
 
 
-def _hook_command() -> dict[str, Any]:
-    arguments = [*_PYTHON_ARGS, "hook"]
+def add_hook(settings: Any, arguments: list[str]) -> None:
+    """Have Claude Code run this Python, with `arguments`, on the results that a hook can replace."""
+    group = {"matcher": _MATCHER, "hooks": [{"type": "command"} | _hook_command(arguments)]}
+    settings.setdefault("hooks", {}).setdefault("PostToolUse", []).append(group)
+
+
+def _hook_command(arguments: list[str]) -> dict[str, Any]:
     # Windows runs a hook in Git Bash or PowerShell, and no quoting suits both. `args` needs no shell.
     if platform.system() == "Windows":
         return {"command": sys.executable, "args": arguments}

@@ -1,61 +1,109 @@
 """Claude Code."""
 
+import copy
 import json
 import logging
+import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..._model.errors import TuckawayError
+from .. import hook
+from ..clients import add_hook, our_hooks
 from ..proxy.upstreams import ANTHROPIC
 from .launch import SERVER, Launch
 
 logger = logging.getLogger("tuckaway")
 
 _BASE_URL = "ANTHROPIC_BASE_URL"
-# Given any base URL, Claude Code assumes a lesser API. It gives up the shared cache of its system prompt and,
-# in some versions, tool search and the 1M window. The first variable undoes that, but is undocumented.
-_AS_IF_DIRECT = {"_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL": "1", "ENABLE_TOOL_SEARCH": "true"}
+_FROM_OWN_FOLDER = re.compile(r"\b(?!Bash|PowerShell)\w+\(/(?!/)")
+"""A rule such as Read(/secrets/**), whose path starts from the folder of the file that holds it."""
+
+
+class _SettingsFiles(NamedTuple):
+    """What each source of Claude Code's settings holds. An earlier one overrides a later one."""
+
+    command_line: dict[str, Any]
+    local: dict[str, Any]
+    project: dict[str, Any]
+    user: dict[str, Any]
 
 
 def claude(launch: Launch) -> None:
-    _reroute(launch)
+    files = _settings_files(launch)
+    settings = copy.deepcopy(files.command_line)
+    _reroute(launch, files, settings)
+    _add_hook(launch, files, settings)
+    if settings != files.command_line:
+        _give_settings(launch, settings)
     servers = json.dumps({"mcpServers": {SERVER: launch.server}})
     # Both options take a list, which would swallow a prompt unless the value is joined on with "=".
     launch.arguments[:0] = [f"--mcp-config={servers}", f"--allowedTools=mcp__{SERVER}__retrieve"]
 
 
-def _reroute(launch: Launch) -> None:
-    given = launch.values_of("--settings")
-    on_command_line = _settings(list(given.values())[-1]) if given else {}
-    home = launch.environment.get("CLAUDE_CONFIG_DIR")
-    of_user = _base_url(_read(Path(home or Path.home() / ".claude", "settings.json")))
-    project_files = [Path(".claude", name) for name in ("settings.local.json", "settings.json")]
-    of_project = next(filter(None, (_base_url(_read(file)) for file in project_files)), "")
-    chosen = launch.upstream or _base_url(on_command_line)
-    if not chosen and of_project not in ("", of_user) and not _trusts_project(launch, home):
+def _settings_files(launch: Launch) -> _SettingsFiles:
+    home = launch.environment.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
+    paths = {
+        "local": Path(".claude", "settings.local.json"),
+        "project": Path(".claude", "settings.json"),
+        "user": Path(home, "settings.json"),
+    }
+    *_, sources = ",".join(paths), *launch.values_of("--setting-sources").values()
+    *_, given = "{}", *launch.values_of("--settings").values()
+    files = {source: _read(path) if source in sources else {} for source, path in paths.items()}
+    return _SettingsFiles(_settings(given), **files)
+
+
+def _reroute(launch: Launch, files: _SettingsFiles, settings: dict[str, Any]) -> None:
+    on_command_line, of_user = _base_url(files.command_line), _base_url(files.user)
+    of_project = _base_url(files.local) or _base_url(files.project)
+    chosen = launch.upstream or on_command_line
+    if not chosen and of_project not in ("", of_user) and not _trusts_project(launch):
         # Following it would send the user's key wherever a cloned repository says, before they were asked.
         logger.warning("This folder sets %s and Claude Code did not trust it yet. Run wrap again.", _BASE_URL)
         return
-    in_settings = _base_url(on_command_line) or of_project or of_user
+    in_settings = on_command_line or of_project or of_user
     base_url = chosen or in_settings or launch.environment.get(_BASE_URL, "").strip() or ANTHROPIC
     local = launch.environment[_BASE_URL] = launch.rerouted(base_url, _BASE_URL)
     if base_url.rstrip("/") == ANTHROPIC:
-        launch.environment = _AS_IF_DIRECT | launch.environment
+        # Claude Code may give up tool search behind a base URL, unless it is told that the search will work.
+        launch.environment.setdefault("ENABLE_TOOL_SEARCH", "true")
     if in_settings:  # these come before the environment, and only --settings comes before them
-        file = launch.scratch / "settings.json"
-        variables = on_command_line.get("env", {}) | {_BASE_URL: local}
-        file.write_text(json.dumps(on_command_line | {"env": variables}), encoding="utf-8")
-        if given:
-            at = max(given)
-            launch.arguments[at] = launch.arguments[at].removesuffix(given[at]) + str(file)
-        else:
-            launch.arguments.insert(0, f"--settings={file}")
+        settings["env"] = settings.get("env", {}) | {_BASE_URL: local}
 
 
-def _trusts_project(launch: Launch, home: str | None) -> bool:
+def _add_hook(launch: Launch, files: _SettingsFiles, settings: dict[str, Any]) -> None:
+    """Claude Code cuts a long result to a preview before the proxy sees it. A hook gets the whole."""
+    options = json.dumps({"budget": launch.settings.budget, "lossless": launch.settings.lossless})
+    with suppress(AttributeError, TypeError):  # Claude Code reports malformed hooks itself
+        if not any(map(our_hooks, files)):
+            add_hook(settings, ["-P", "-m", hook.__name__, options])
+
+
+def _give_settings(launch: Launch, settings: dict[str, Any]) -> None:
+    """Claude Code reads only the last --settings, so ours is a copy of the user's with our entries added."""
+    rules, sandbox = (json.dumps(settings.get(key)) for key in ("permissions", "sandbox"))
+    if _FROM_OWN_FOLDER.search(rules) or '"filesystem"' in sandbox:
+        logger.warning(
+            "--settings has rules whose paths would mean something else in a copy, so wrap added nothing to "
+            "it: long results stay cut to a preview, and a base URL in any settings bypasses the proxy."
+        )
+        return
+    file = launch.scratch / "settings.json"
+    file.write_text(json.dumps(settings), encoding="utf-8")
+    if given := launch.values_of("--settings"):
+        at = max(given)
+        launch.arguments[at] = launch.arguments[at].removesuffix(given[at]) + str(file)
+    else:
+        launch.arguments.insert(0, f"--settings={file}")
+
+
+def _trusts_project(launch: Launch) -> bool:
     if {"-p", "--print"} & set(launch.arguments):  # which never asks
         return True
-    projects = _read(Path(home or Path.home(), ".claude.json")).get("projects", {})
+    home = launch.environment.get("CLAUDE_CONFIG_DIR") or Path.home()
+    projects = _read(Path(home, ".claude.json")).get("projects", {})
     folders = (Path.cwd(), *Path.cwd().parents)
     return any(projects.get(folder.as_posix(), {}).get("hasTrustDialogAccepted") for folder in folders)
 
@@ -66,12 +114,11 @@ def _base_url(settings: dict[str, Any]) -> str:
 
 
 def _settings(file_or_json: str) -> dict[str, Any]:
-    if not file_or_json.lstrip().startswith("{"):
-        return _read(Path(file_or_json))
+    is_json = file_or_json.lstrip().startswith("{")
     try:
-        return dict(json.loads(file_or_json))
-    except ValueError as error:
-        raise TuckawayError(f"The value of --settings is not JSON: {error}") from None
+        return dict(json.loads(file_or_json if is_json else Path(file_or_json).read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise TuckawayError(f"--settings must be a JSON object, or a file that holds one: {error}") from None
 
 
 def _read(file: Path) -> dict[str, Any]:

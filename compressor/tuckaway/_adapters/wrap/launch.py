@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..._model.errors import TuckawayError
+from ..._model.settings import Settings
 from ..._runtime.cached import cached_property
 from ..proxy.server import Ports
 from ..proxy.upstreams import ANTHROPIC, GEMINI
@@ -20,14 +21,17 @@ SERVER_VARIABLES = ("TUCKAWAY_STORE", "TUCKAWAY_CONFIG", "XDG_CONFIG_HOME")
 
 
 class Launch:
-    def __init__(self, command: Sequence[str], upstream: str | None, budget: int, cleanup: ExitStack) -> None:
+    def __init__(
+        self, command: Sequence[str], upstream: str | None, settings: Settings, cleanup: ExitStack
+    ) -> None:
         self.program, *self.arguments = command
         self.environment = dict(os.environ)
         self.upstream = upstream
         """The value of --upstream, which comes before any base URL that the client has."""
+        self.settings = settings
         self.cleanup = cleanup
         self.ports = Ports()
-        arguments = ["-P", "-m", "tuckaway", "mcp", "--retrieve-only", f"--budget={budget}"]
+        arguments = ["-P", "-m", "tuckaway", "mcp", "--retrieve-only", f"--budget={settings.budget}"]
         self.server: dict[str, object] = {"command": sys.executable, "args": arguments}
         """How to start the MCP server. -P keeps a project's own modules from shadowing ours."""
         self.undeclared_retrieve: str | None = None

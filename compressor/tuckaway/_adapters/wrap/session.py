@@ -29,7 +29,7 @@ def run_wrapped(
 ) -> child.Child:
     """Run `command` to its end, and return the process that it was."""
     with _notices_held_back(), ExitStack() as cleanup:
-        launch = Launch(command, upstream, compressor.settings.budget, cleanup)
+        launch = Launch(command, upstream, compressor.settings, cleanup)
         _share_store(launch, compressor, store)
         _exempt_loopback(launch)
         _CLIENTS.get(Path(launch.program).stem.lower(), any_command)(launch)
