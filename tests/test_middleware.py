@@ -113,7 +113,7 @@ def test_heavy_dependencies_load_only_when_used():
         "import json, sys, tuckaway; tuckaway.Compressor().compress('ok'); print(json.dumps([*sys.modules]))"
     )
     loaded = set(json.loads(subprocess.check_output([sys.executable, "-c", program])))
-    assert loaded.isdisjoint({"toktok", "mcp", "click", "yaml", "selectolax", "re2", "redis"})
+    assert loaded.isdisjoint({"tiktoken", "mcp", "click", "yaml", "selectolax", "re2", "redis"})
 
 
 @pytest.mark.parametrize(

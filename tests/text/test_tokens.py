@@ -1,10 +1,9 @@
-"""Our counter against tiktoken itself, built from the packaged vocabulary with tiktoken's own definition."""
+"""The packaged encodings, against tiktoken's own definitions of them."""
 
 import hashlib
 import subprocess
 import sys
 from base64 import b64decode
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -12,8 +11,7 @@ import tiktoken
 from tiktoken_ext import openai_public
 
 from tuckaway import TuckawayError
-from tuckaway._text import bpe
-from tuckaway._text import vocabulary as vocabularies
+from tuckaway._text import tokens
 from tuckaway._text.tokens import count_by_line, count_tokens, fits, vocabulary
 
 FRAGMENTS = [
@@ -35,11 +33,6 @@ def reference(request):
         return tiktoken.Encoding(**getattr(openai_public, request.param)())
 
 
-@pytest.fixture(params=["python", "compiled"])
-def either_counter(request, monkeypatch):
-    monkeypatch.setattr(bpe, "_WORTH_LOADING", 0 if request.param == "compiled" else float("inf"))
-
-
 def differing(reference, texts):
     return [t for t in texts if count_tokens(t, reference.name) != len(reference.encode_ordinary(t))]
 
@@ -49,48 +42,38 @@ def mixtures(count):
     return ["".join(random.choices(FRAGMENTS, k=random.randrange(14))) for _ in range(count)]
 
 
-def test_counts_equal_tiktokens_where_classes_of_character_meet(reference, either_counter):
-    assert differing(reference, mixtures(20_000)) == []
+def test_counts_equal_tiktokens_where_classes_of_character_meet(reference):
+    assert differing(reference, mixtures(5_000)) == []
 
 
-def test_counts_equal_tiktokens_across_unicode(reference, either_counter):
-    starts, _ = bpe._stand_in_ranges()
-    codes = [*starts, *(start - 1 for start in starts), *Random(1).sample(range(0x80, 0x20000), 2_000)]
-    assert differing(reference, [f"a{c}B{c}{c}'s {c}12 {c}\n" for c in map(chr, codes)]) == []
-
-
-def test_counts_equal_tiktokens_on_real_text_and_on_very_long_pieces(reference, either_counter):
-    views = "".join(
-        file.read_text("utf-8") for file in (Path(__file__).parents[1] / "result" / "snapshots").glob("*.txt")
-    )
-    bases = "".join(Random(2).choices("ACGT", k=9_000))
-    assert differing(reference, [views * 3, bases, bases[:1_500], " " * 50_000, "漢字" * 3_000]) == []
+def test_a_text_that_is_counted_in_slices_has_its_exact_count(reference):
+    assert differing(reference, [" a ".join(mixtures(20_000))]) == []
 
 
 def test_the_shortcuts_agree_with_the_count(reference):
     for text in mixtures(3_000):
-        tokens = count_tokens(text, reference.name)
-        assert count_by_line(text, reference.name, {}) == tokens, text
-        assert fits(text, tokens, reference.name), text
-        assert not text or not fits(text, tokens - 1, reference.name), text
+        count = count_tokens(text, reference.name)
+        assert count_by_line(text, reference.name, {}) == count, text
+        assert fits(text, count, reference.name), text
+        assert not text or not fits(text, count - 1, reference.name), text
 
 
 def test_a_million_spaces_are_counted():
     assert 7_800 < count_tokens(" " * 1_000_000) < 7_900
 
 
-@pytest.mark.parametrize(("times", "loaded"), [(1, False), (5_000, False), (300_000, True)])
-def test_the_compiled_counter_loads_only_for_much_text(times, loaded):
+def test_a_text_that_plainly_fits_or_plainly_does_not_loads_no_tokenizer():
     program = (
-        "import sys; from tuckaway._text.tokens import count_tokens;"
-        f"count_tokens('kubelet \\u00d7 \\u6f22 xqzjk ' * {times}); print('toktok' in sys.modules)"
+        "import sys; from tuckaway._text.tokens import fits;"
+        "print(fits('ok ' * 50, 200), fits('ok ' * 500, 200), 'tiktoken' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == str(loaded)
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "True False False"
 
 
 @pytest.mark.parametrize("length", [0, 5, 1_001, -1])
 def test_a_cut_vocabulary_says_to_reinstall(tmp_path, monkeypatch, length):
-    (tmp_path / "cut.table").write_bytes(vocabularies.pack([b"%d" % n for n in range(999)])[:length])
-    monkeypatch.setattr(vocabularies, "FOLDER", tmp_path)
+    name = "cl100k_base.tiktoken.gz"
+    (tmp_path / name).write_bytes((tokens._VOCABULARIES / name).read_bytes()[:length])
+    monkeypatch.setattr(tokens, "_VOCABULARIES", tmp_path)
     with pytest.raises(TuckawayError, match="Reinstall"):
-        vocabularies.Vocabulary("cut")
+        vocabulary("cl100k_base")

@@ -1,13 +1,44 @@
-"""Exact token counts, and quick ways to tell whether a text fits."""
+"""Exact token counts by tiktoken, and quick ways to tell whether a text fits without loading it.
 
+tiktoken would download its vocabularies. The package ships them instead, as published but gzipped.
+"""
+
+import gzip
+import hashlib
 import re
-from binascii import b2a_base64
+import threading
+import zlib
+from binascii import a2b_base64
 from collections.abc import Iterator
-from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from .._model.errors import TuckawayError
 from .._model.settings import Encoding as Encoding
-from .bpe import Counter
-from .vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    import tiktoken
+
+_VOCABULARIES = Path(__file__).with_name("vocab")
+_SHA256 = {
+    "o200k_base": "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
+    "cl100k_base": "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
+}
+# How each encoding splits text into words. tiktoken hands out its patterns only along with a download.
+_LEAD = r"[^\r\n\p{L}\p{N}]?"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_CLITIC = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_PATTERNS = {
+    "o200k_base": (
+        rf"{_LEAD}{_UPPER}*{_LOWER}+{_CLITIC}|{_LEAD}{_UPPER}+{_LOWER}*{_CLITIC}"
+        r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+    ),
+    "cl100k_base": (
+        rf"'(?i:[sdmt]|ll|ve|re)|{_LEAD}+\p{{L}}++"
+        r"|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
+    ),
+}
 
 _SLICE = 65_536
 _TOKEN_BOUNDARY = re.compile(r"[A-Za-z0-9][ ,\n]")
@@ -16,16 +47,16 @@ _LINES = re.compile(r"(?:[^\n]++|\n(?=/|[^\S\r\n]*+[\r\n]|\s++\Z))*+\n|(?s:.+)")
 _LONGEST_TOKEN = 128
 _RUNS = bytes(b" a"[chr(code).isalnum()] for code in range(256))
 
-_counter = cache(Counter)
+_loaded: dict[Encoding, "tiktoken.Encoding"] = {}
+_loading = threading.Lock()
 
 
 def count_tokens(text: str, encoding: Encoding = "o200k_base") -> int:
     """The number of tokens in `text`. Text that spells a special token counts as ordinary text."""
-    counter = _counter(encoding)
+    encode = (_loaded.get(encoding) or _load(encoding)).encode_ordinary
     if len(text) <= _SLICE:
-        return counter.count(text)
-    counter.expect(len(text))
-    return sum(map(counter.count, _slices(text)))
+        return len(encode(text))
+    return sum(len(encode(part)) for part in _slices(text))
 
 
 def fits(text: str, limit: int, encoding: Encoding = "o200k_base") -> bool:
@@ -59,7 +90,8 @@ def _fewest_tokens(text: str) -> int:
 def _slices(text: str, size: int = _SLICE) -> Iterator[str]:
     """Cut where no token can span, so that counts add up exactly.
 
-    A stretch of `_SLICE` characters with no such place is cut anyway, which may add one token to its count.
+    tiktoken panics on about a million spaces. So a stretch of `_SLICE` characters with no such place is cut
+    anyway, which may add one token to its count.
     """
     start = 0
     while start < len(text):
@@ -69,10 +101,26 @@ def _slices(text: str, size: int = _SLICE) -> Iterator[str]:
         start = end
 
 
-@cache
 def vocabulary(encoding: Encoding) -> bytes:
-    """The vocabulary file as tiktoken publishes it, for running tiktoken itself offline."""
-    tokens = Vocabulary(encoding).tokens()
-    return b"".join(
-        b"%s %d\n" % (b2a_base64(token, newline=False), rank) for rank, token in enumerate(tokens)
-    )
+    """The vocabulary file as tiktoken publishes it."""
+    try:
+        published = gzip.decompress((_VOCABULARIES / f"{encoding}.tiktoken.gz").read_bytes())
+    except (OSError, EOFError, zlib.error):
+        published = b""
+    if hashlib.sha256(published).hexdigest() != _SHA256[encoding]:
+        raise TuckawayError(f"The {encoding} vocabulary in the package is damaged. Reinstall tuckaway.")
+    return published
+
+
+def _load(encoding: Encoding) -> "tiktoken.Encoding":
+    import tiktoken
+
+    with _loading:
+        if encoding not in _loaded:
+            # Each line holds a token and its rank, and the ranks count up from zero.
+            tokens = vocabulary(encoding).split()[::2]
+            ranks = dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True))
+            _loaded[encoding] = tiktoken.Encoding(
+                encoding, pat_str=_PATTERNS[encoding], mergeable_ranks=ranks, special_tokens={}
+            )
+        return _loaded[encoding]
