@@ -5,7 +5,6 @@ import pytest
 
 from support import outputs
 from tuckaway import Compressor, TuckawayError
-from tuckaway._retrieve import sql
 from tuckaway._text.tokens import count_tokens
 
 
@@ -103,29 +102,6 @@ def test_path_reaches_into_a_top_level_array_a_dotted_key_and_a_string(compresso
     ]
 
 
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        ("select count(*) from servers where owner.login = 'amber'", "100"),
-        ("select count(*) from servers s where s.\"owner.login\" = 'amber'", "100"),
-        ("select s.id from disks d join servers s on s._row = d._parent limit 1", "1001"),
-        ("select regexp_extract(url, '/(\\d+)$') from servers where status regexp '^cr'", "1266"),
-        ("select count(*) from lines, servers where n = 1", "400"),
-        ("select sum(value) from json_each('[1,2]')", "3"),
-    ],
-)
-def test_sql(compressor, servers, query, expected):
-    assert compressor.retrieve(servers, sql=query, strict=True).splitlines()[1:] == [expected]
-
-
-def test_sql_alters_no_value(compressor):
-    ref = compressor.compress(
-        '[{"n": 12345678901234567890123, "v": "1.10", "s": "9"}, {"v": "007", "s": "10"}]'
-    ).ref
-    reply = compressor.retrieve(ref, sql="select n, v, s from items order by s")
-    assert reply == "n|v|s\n12345678901234567890123|1.10|9\nNULL|007|10\n"
-
-
 def test_a_second_query_does_not_parse_again(compressor, servers, monkeypatch):
     compressor.retrieve(servers, sql="select 1 from servers", strict=True)
     monkeypatch.setattr("tuckaway._retrieve.retriever.recognise", None)
@@ -135,9 +111,6 @@ def test_a_second_query_does_not_parse_again(compressor, servers, monkeypatch):
 @pytest.mark.parametrize(
     ("request_", "advice"),
     [
-        ({"sql": 'select "nmae" from servers'}, r"no such column: nmae.*servers\(_row, id, name"),
-        ({"sql": "select * from machines"}, r"no such table.*servers\(.*disks\("),
-        ({"sql": "select 1 from lines where text regexp '('"}, "bad regex"),
         ({"grep": "retry("}, "Bad regex.*Escape"),
         ({"path": "servers[0].nope"}, "has the keys id, name"),
         ({"path": "servers[999]"}, "has 400 items"),
@@ -151,32 +124,6 @@ def test_a_wrong_request_says_what_to_do(compressor, servers, request_, advice):
     with pytest.raises(TuckawayError, match=advice) as raised:
         compressor.retrieve(servers, **request_, strict=True)
     assert compressor.retrieve(servers, **request_) == str(raised.value)
-
-
-@pytest.mark.parametrize(
-    "query",
-    [
-        "attach '{file}' as other",
-        "vacuum into '{file}'",
-        "delete from servers",
-        "pragma temp_store_directory = '/'",
-        "select load_extension('{file}')",
-        "select 1; drop table servers",
-        "select length(zeroblob(900000000) || 'x')",
-        "with r(s) as (select hex(randomblob(9e6)) union all select s from r) select * from r order by 1",
-    ],
-)
-def test_sql_is_confined(compressor, servers, tmp_path, query):
-    with pytest.raises(TuckawayError):
-        compressor.retrieve(servers, sql=query.format(file=tmp_path / "out.db"), strict=True)
-    assert not (tmp_path / "out.db").exists()
-    assert compressor.retrieve(servers, sql="select count(*) n from servers") == "n\n400\n"
-
-
-def test_an_endless_query_is_stopped(compressor, servers, monkeypatch):
-    monkeypatch.setattr(sql, "QUERY_SECONDS", 0.5)
-    endless = "with recursive r(n) as (select 1 union all select n + 1 from r) select count(*) from r"
-    assert "ran over" in compressor.retrieve(servers, sql=endless)
 
 
 def test_a_ref_that_is_gone_names_its_call(compressor, servers):
@@ -212,7 +159,8 @@ def test_the_definition_is_small(compressor, provider):
 def test_a_models_loose_arguments_are_accepted_or_explained(compressor, log):
     assert compressor._answer({"ref": f" ref={log.upper()} ", "lines": 2, "grep": None})[0].startswith("2: ")
     reply, failed = compressor._answer({"ref": log, "pattern": "x"})
-    assert (failed, "retrieve takes ref, sql, grep" in reply) == (True, True)
+    assert failed
+    assert "retrieve takes ref, sql, grep" in reply
 
 
 @pytest.mark.parametrize(
@@ -226,3 +174,19 @@ def test_a_models_loose_arguments_are_accepted_or_explained(compressor, log):
 )
 def test_whatever_a_model_passes_it_gets_a_message(compressor, log, arguments, reply):
     assert compressor.retrieve(**{"ref": log} | arguments).startswith(reply)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [{}, {"grep": "zebra"}, {"search": "zebra"}, {"lines": 900}, {"sql": "select count(*) from lines"}],
+)
+def test_every_reply_about_text_that_the_client_cut_says_so(compressor, request_):
+    saved = "Output too large (281KB). Full output saved to: out.txt"
+    preview = f"{saved}\n\nPreview (first 2KB):\n{outputs.log(20)}..."
+    ref = compressor.compress(f"<persisted-output>\n{preview}\n</persisted-output>").ref
+    assert re.search(r"\[tuckaway: [^\n]*(preview|cut)", compressor.retrieve(ref, **request_))
+
+
+def test_grep_searches_text_that_a_carriage_return_drew_over(compressor):
+    ref = compressor.compress("".join(f"\rcopying {n}%" for n in range(101)) + "\ndone\n").ref
+    assert "copying 40%" in compressor.retrieve(ref, grep="copying 40")

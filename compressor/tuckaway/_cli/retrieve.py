@@ -13,6 +13,7 @@ from .options import budget_option, store_option
 @click.option("--lines", metavar="RANGE", help="Lines such as 120-160, or -20 for the last twenty.")
 @click.option("--grep", metavar="REGEX", help="The lines that match.")
 @click.option("--context", default=0, help="Lines to show around each match.")
+@click.option("--search", metavar="WORDS", help="The records or passages that match these words best.")
 @click.option("--path", help="A part of nested data, such as items[3].body.")
 @click.option("--sql", metavar="QUERY", help="A SELECT on the view's tables, or on lines(n, text).")
 @click.option("--offset", default=0, help="Where a cut reply said to go on.")

@@ -16,6 +16,7 @@ class Arguments(BaseModel):
     ref: str
     sql: str | None = None
     grep: str | None = None
+    search: str | None = None
     context: int | None = None
     lines: str | None = None
     path: str | None = None

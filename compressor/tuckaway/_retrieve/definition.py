@@ -14,8 +14,7 @@ Provider = Literal["openai", "openai-responses", "anthropic", "gemini", "bedrock
 NAME = "retrieve"
 SECOND_NAME = f"tuckaway_{NAME}"
 DESCRIPTION = (
-    "Query the full original of a tool result that [tuckaway] shortened. "
-    "Give ref and one of sql, grep, lines or path; ref alone pages through it."
+    "Query the full original of a tool result that [tuckaway] shortened. ref alone pages through it."
 )
 SCHEMA: dict[str, Any] = {
     "type": "object",
@@ -23,13 +22,15 @@ SCHEMA: dict[str, Any] = {
         "ref": {"type": "string"},
         "sql": {
             "type": "string",
-            "description": "SQLite SELECT on the view's tables or lines(n,text). Has regexp, regexp_extract",
+            "description": 'SQLite SELECT on the view\'s tables, lines(n,text) or "REF".table. '
+            "Has regexp, regexp_extract, median, percentile(x,95), stddev",
         },
-        "grep": {"type": "string", "description": "Regex"},
-        "context": {"type": "integer", "description": "Lines around a match"},
-        "lines": {"type": "string", "description": "e.g. 120-160"},
-        "path": {"type": "string", "description": "e.g. items[3].body"},
-        "offset": {"type": "integer", "description": "Continues a cut reply"},
+        "search": {"type": "string", "description": "Words; gives the best records"},
+        "grep": {"type": "string"},
+        "context": {"type": "integer"},
+        "lines": {"type": "string", "description": "120-160"},
+        "path": {"type": "string", "description": "items[3].body"},
+        "offset": {"type": "integer"},
     },
     "required": ["ref"],
 }

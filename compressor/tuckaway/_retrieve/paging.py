@@ -1,6 +1,7 @@
 """Bounding a reply. An offset counts characters of the whole reply, so every page advances."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 from .._model.errors import TuckawayError
 from .._text.clip import clip, longest_start
@@ -27,6 +28,8 @@ def page_of(heading: str, pieces: Iterator[str], offset: int, budget: int, encod
         return heading + text
     room = budget - count_tokens(heading + _continuation(offset + width), encoding) - 4
     page = longest_start(text[:width], room, encoding)
+    # A piece is a line, a row or a record. It is cut only if it does not fit a page of its own.
+    page = page[: max((end for end in accumulate(map(len, window)) if end <= len(page)), default=0)] or page
     return heading + page + _continuation(offset + len(page))
 
 

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from .._model.errors import TuckawayError
-from .._text.values import STRING, Json, embedded
+from .._text.values import STRING, Json, dump, embedded
 
 _STEP = re.compile(
     rf"""\.?(?:\[(?P<quoted>{STRING})\]|(?P<bare_quoted>{STRING})|\['(?P<single>[^']*)'\]|(?P<every>\[\*?\]|\*)"""
@@ -18,7 +18,7 @@ def select(root: Json, path: str) -> Json:
     rest = "" if path in ("$", ".") else path.removeprefix("$.") if path[:2] != "$[" else path[1:]
     values, many = [root], False
     while rest:
-        values = [(embedded(value) or value) if type(value) is str else value for value in values]
+        values = list(map(_opened, values))
         step = _STEP.match(rest)
         if not step:
             raise TuckawayError(f"Cannot read the path at {rest[:60]!r}. Write items[3].body or items[*].id.")
@@ -32,6 +32,39 @@ def select(root: Json, path: str) -> Json:
         values, rest = found or values, rest[length:]
         many = many or bool(step["every"] or step["slice"])
     return values if many else values[0]
+
+
+def step_to(path: str, step: str | int) -> str:
+    """The path of a member or an item, as `select` reads it."""
+    if isinstance(step, int):
+        return f"{path}[{step}]"
+    return f"{path}.{step}".removeprefix(".") if step.isidentifier() else f"{path}[{dump(step)}]"
+
+
+def children_of(value: Json, path: str) -> Iterator[tuple[str, str | None, Json]]:
+    """The path, key and value of each member or item. JSON in a string is read as `select` reads it."""
+    if type(value) is dict:
+        for key, member in value.items():
+            yield step_to(path, key), key, _opened(member)
+    elif type(value) is list:
+        for index, item in enumerate(value):
+            yield step_to(path, index), None, _opened(item)
+
+
+def values_in(root: Json) -> Iterator[tuple[str, str | None, Json]]:
+    """As `children_of`, at every depth, in the order of the text."""
+    pending = [children_of(root, "")]
+    while pending:
+        if (child := next(pending[-1], None)) is None:
+            pending.pop()
+            continue
+        yield child
+        if type(child[2]) in (dict, list):
+            pending.append(children_of(child[2], child[0]))
+
+
+def _opened(value: Json) -> Json:
+    return (embedded(value) or value) if type(value) is str else value
 
 
 def _key(step: re.Match[str], rest: str, values: list[Json]) -> tuple[str | None, int]:
