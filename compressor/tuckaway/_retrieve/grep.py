@@ -28,6 +28,7 @@ _ESCAPE = re.compile(
     r"(?P<units>(?:\\+u[0-9a-fA-F]{4})+)|\\+(?P<code>x[0-9a-f]{2}|U00[01][0-9a-f]{5})"
     r"""|\\+(?P<plain>["'/nt])|(?P<entity>&#?\w{2,8};)"""
 )
+_BEGUN: dict[type, str] = {list: "[…", dict: "{…"}
 _LINE_BREAK = "⏎"
 _PLAIN = {"n": _LINE_BREAK, "t": "\t"}
 
@@ -151,8 +152,8 @@ def _in_values(
 
 def _member(key: str | None, value: Json, colon: str) -> str:
     """As JSON spells it. An array or object that is not empty is only begun, since its values come next."""
-    begun = {list: "[…", dict: "{…"}.get(type(value)) if value else None
-    return (f"{dump(key)}{colon}" if key is not None else "") + (begun or dump(value))
+    text = _BEGUN[type(value)] if value and type(value) in _BEGUN else dump(value)
+    return text if key is None else f"{dump(key)}{colon}{text}"
 
 
 def _with_context(lines: Sequence[str], hits: dict[int, str], context: int, pattern: Any) -> Iterator[str]:
