@@ -1,18 +1,18 @@
 """An original as a database.
 
-Tables are built here, when a query first names them. The query itself runs in `sql_worker`, a process of
-its own: only a process can be stopped at a deadline and held to a memory limit whatever the SQL does.
+Each query gets the tables and columns that it names. It runs in `sql_worker`, a process of its own: only
+a process can be stopped at a deadline and held to a memory limit whatever the SQL does.
 """
 
 import json
+import marshal
 import re
 import sqlite3
 import subprocess
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from math import isinf
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,72 +22,77 @@ from .._result.formats.printed import tabular
 from .._result.lines.log import sql_tables
 from .._result.records.cells import cell_text
 from .._result.records.shapes import Nested, Records, Rows
-from .._result.records.table import NO_NUMBER, WITHIN, Cell, Table
+from .._result.records.table import WITHIN, Table
 from .._result.shape import Shape
 from .._runtime.cached import cached_property
 from .._text.clip import clip
 from .._text.signals import line_of_cut
 from .._text.source import Source
 from .._text.wording import counted
-from .sql_numbers import holds_text, with_numbers
-from .sql_spelling import forgive, quoted
+from .sql_columns import Stored, holds_text, stored
+from .sql_query import Query, quoted, tables_in, tokens_of
 
-_SOURCES = re.compile(r"(?i)\b(?:from|join)\b\W*(\w+(?:(?:\s+as)?(?:\s+\w+)?\s*,)?)")
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d*[1-9]")
+_MAIN = "main"
+_REF = re.compile(r"[0-9a-f]{16}")
+_MOST_JOINED = 4
+_MOST_COLUMNS = 1_990
 _LONGEST_QUERY = 20_000
 _SCHEMA_WIDTH = 2_400
+_QUOTED_LINES = 3
 _SHORT_REPLY = 600
 """Characters. Notes follow a reply this short, and head every page of a longer one."""
+
+
+@dataclass
+class _Loaded:
+    """All that one query reads."""
+
+    images: dict[str, bytes] = field(default_factory=dict)
+    orders: list[dict[str, object]] = field(default_factory=list)
+    columns: list[tuple[str, Stored]] = field(default_factory=list)
+    sizes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class Database:
     def __init__(self, shape: Shape, whole: Source) -> None:
         """`whole` is the original, of which `shape` may read only the part inside a frame."""
         self._shape, self._whole = shape, whole
-        self._connection = sqlite3.connect(":memory:", check_same_thread=False)
-        self._connection.execute("create table lines(n integer primary key, text)")
-        self._loaded: set[str] = set()
-        self._lock = threading.Lock()
 
-    def __del__(self) -> None:
-        self._connection.close()
+    def query(
+        self, sql: str, characters: int, other: Callable[[str], "Database"] | None = None
+    ) -> tuple[str, Iterator[str]]:
+        """The heading and the rows of a query's result, up to about `characters` of them.
 
-    def query(self, sql: str, characters: int) -> tuple[str, Iterator[str]]:
-        """The heading and the rows of a query's result, up to about `characters` of them."""
+        `other` opens the original that a query names as in `"REF".items`.
+        """
         if len(sql) > _LONGEST_QUERY:
             raise TuckawayError(f"The query is longer than {_LONGEST_QUERY:,} characters. Shorten it.")
-        words = set(re.findall(r"\w+", sql.lower()))
-        listing = bool(words & {"sqlite_master", "sqlite_schema"})
-        # Building the other tables is slow for a huge log, and `lines` needs none of them.
-        sources = {name.lower() for name in _SOURCES.findall(sql)}
-        tables = {} if sources == {"lines"} else self._tables
-        named = [table for name, table in tables.items() if listing or name in words]
-        notes = _caveats(self._shape) if named else []
-        if "items" in words and sources != {"lines"} and "items" not in tables and self._guessed:
-            named.append(self._guessed.table)
-            notes = _caveats(self._guessed)
-        with self._lock:
-            self._load(named, lines="lines" in words)
-            image = self._connection.serialize()
-        query = with_numbers(forgive(sql, named), named)
-        outcome = _run(query.sql, image, characters)
+        tokens = tokens_of(sql)
+        wanted = tables_in(tokens)
+        refs = [schema for schema in wanted if _REF.fullmatch(schema)]
+        if len(refs) > _MOST_JOINED:
+            raise TuckawayError(f"A query can join at most {_MOST_JOINED} other results. Split it.")
+        databases = {_MAIN: self} | {ref: other(ref) for ref in refs if other}
+        named = {schema: database._named(wanted[schema]) for schema, database in databases.items()}
+        names = {name.lower() for tables in named.values() for table in tables for name in table.columns}
+        query, loaded = Query(tokens, {*names, *refs}), _Loaded()
+        for schema, database in databases.items():
+            database._load(schema, named[schema], query, loaded, lines="lines" in wanted[schema])
+        outcome = _run(query, loaded, characters)
         if "error" in outcome:
-            raise TuckawayError(f"SQL error: {clip(outcome['error'], 300)}. {self._schema(named)}")
-        if outcome["text_added"] and not query.has_warned:
-            notes.append(holds_text("what is added up", outcome["text_added"]))
-        notes = list(dict.fromkeys(notes + query.notes))
-        if not outcome["rows"]:
-            sizes = [f"{table.size:,} rows of {table.name}" for table in named[:5]]
-            if "lines" in words:
-                sizes.append(f"{len(self._whole.lines):,} lines")
-            missed = ". ".join([f"no rows matched, out of {', '.join(sizes) or 'none'}", *notes[:1]])
-            return "", iter([f"[tuckaway: {' '.join([missed, *notes[1:]])}]"])
-        heading = _row(list(map(query.as_written, outcome["columns"])))
-        rows = [_row(row) + "\n" for row in outcome["rows"]]
-        notice = f"[tuckaway: {' '.join(notes)}]\n" if notes else ""
-        if sum(map(len, rows)) > _SHORT_REPLY:
-            return notice + heading, iter(rows)
-        return heading, iter([*rows, notice])
+            schemas = (database._schema(schema, named[schema]) for schema, database in databases.items())
+            raise TuckawayError(f"SQL error: {clip(outcome['error'], 300)}. {' '.join(schemas)}")
+        return _reply(outcome, query, loaded)
+
+    def _named(self, names: set[str]) -> list[Table]:
+        if names <= {"lines"}:  # building the other tables is slow for a huge log
+            return []
+        is_listing = not names.isdisjoint(("sqlite_master", "sqlite_schema"))
+        named = [table for name, table in self._tables.items() if is_listing or name in names]
+        if "items" in names and "items" not in self._tables and self._guessed:
+            named.append(self._guessed.table)
+        return named
 
     @cached_property
     def _tables(self) -> dict[str, Table]:
@@ -101,32 +106,61 @@ class Database:
             return replace(shape, table=replace(shape.table, name="items"))
         return None if isinstance(shape, Nested) else tabular.parse_any(shape.source)
 
-    def _load(self, tables: list[Table], *, lines: bool) -> None:
-        if lines and "lines" not in self._loaded:
-            self._connection.executemany(
-                "insert into lines values (?, ?)", enumerate(self._whole.plain.lines, 1)
-            )
-            self._loaded.add("lines")
+    def _load(self, schema: str, tables: list[Table], query: Query, loaded: _Loaded, *, lines: bool) -> None:
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.execute("create table lines(n integer primary key, text)")
+            if lines:
+                connection.executemany(
+                    "insert into lines values (?, ?)", enumerate(self._whole.plain.lines, 1)
+                )
+                loaded.sizes.append(f"{len(self._whole.lines):,} lines")
+            for table in tables:
+                _create(connection, table, query, loaded)
+            connection.commit()
+            loaded.images[schema] = connection.serialize()
         for table in tables:
-            if table.name not in self._loaded:
-                columns = _columns(table)
-                definitions = ", ".join(
-                    f"{quoted(name)} {affinity}" for name, (affinity, _) in columns.items()
-                )
-                self._connection.execute(f"create table {quoted(table.name)} ({definitions})")
-                insert = f"insert into {quoted(table.name)} values ({', '.join('?' * len(columns))})"
-                self._connection.executemany(
-                    insert, zip(*(cells for _, cells in columns.values()), strict=True)
-                )
-                self._loaded.add(table.name)
-        self._connection.commit()
+            is_guessed = table.name.lower() not in self._tables
+            caveats = _caveats(self._guessed if is_guessed and self._guessed else self._shape)
+            loaded.notes += [note if schema == _MAIN else f"In {schema}: {note}" for note in caveats]
 
-    def _schema(self, named: list[Table]) -> str:
+    def _schema(self, schema: str, named: list[Table]) -> str:
         tables = named or list(self._tables.values())
         width = max(_SCHEMA_WIDTH // (len(tables) or 1), 120)
         described = [f"{table.name}({clip(', '.join(_column_names(table)), width)})" for table in tables[:12]]
         others = [table.name for table in self._tables.values() if table not in tables[:12]]
-        return "Tables: " + clip("; ".join(["lines(n, text)", *described, *others]), _SCHEMA_WIDTH + 600)
+        listed = clip("; ".join(["lines(n, text)", *described, *others]), _SCHEMA_WIDTH + 600)
+        return f"Tables: {listed}" if schema == _MAIN else f'Tables of "{schema}": {listed}'
+
+
+def _create(connection: sqlite3.Connection, table: Table, query: Query, loaded: _Loaded) -> None:
+    names = [name for name in table.columns if query.reads(name)] or list(table.columns)[:1]
+    columns = {name: stored(table, name, query) for name in names[:_MOST_COLUMNS]}
+    columns |= {name: Stored("", cells) for name, cells in _links(table).items()}
+    definitions = []
+    for name, column in columns.items():
+        definitions.append(f"{quoted(name)} {column.affinity}")
+        if column.order:
+            collation = f"order{len(loaded.orders)}"
+            connection.create_collation(collation, lambda _left, _right: 0)  # only the worker compares
+            definitions[-1] += f" collate {collation}"
+            loaded.orders.append(column.order)
+    connection.execute(f"create table {quoted(table.name)} ({', '.join(definitions)})")
+    rows = zip(*(column.cells for column in columns.values()), strict=True)
+    connection.executemany(f"insert into {quoted(table.name)} values ({', '.join('?' * len(columns))})", rows)
+    loaded.columns += columns.items()
+    loaded.sizes.append(f"{table.size:,} rows of {table.name}")
+
+
+def _column_names(table: Table) -> list[str]:
+    """Shallow names first, since a long list is cut."""
+    return [*_links(table), *sorted(table.columns, key=lambda name: name.count("."))]
+
+
+def _links(table: Table) -> dict[str, Sequence[object]]:
+    links: dict[str, Sequence[object]] = {"_row": range(table.size)} if table.records else {}
+    if table.within:
+        links |= {"_parent": table.branches or table.parents, WITHIN: table.within}
+    return links
 
 
 def _caveats(shape: Shape) -> list[str]:
@@ -143,17 +177,26 @@ def _caveats(shape: Shape) -> list[str]:
     ]
     if not left_out:
         return caveats
-    shown = "; ".join(f"line {at + 1}: {cell_text(clip(lines[at].strip(), 80))}" for at in left_out[:3])
-    count = counted(len(left_out), "line")
-    return [*caveats, f"Warning: {count} left out of the table, for not fitting its rows ({shown})."]
+    some = left_out if len(left_out) <= _QUOTED_LINES else [*left_out[: _QUOTED_LINES - 1], left_out[-1]]
+    shown = "; ".join(f"line {at + 1}: {cell_text(clip(' '.join(lines[at].split()), 60))}" for at in some)
+    return [*caveats, f"Warning: {counted(len(left_out), 'line')} left out of the table ({shown})."]
 
 
-def _run(sql: str, image: bytes, characters: int) -> Any:
-    request = json.dumps({"sql": sql, "characters": characters, "path": sys.path}).encode()
+def _run(query: Query, loaded: _Loaded, characters: int) -> Any:
+    has_text = "lines" in query.names or any(column.affinity in ("text", "") for _, column in loaded.columns)
+    request = {
+        "sql": query.sql,
+        "characters": characters,
+        "images": loaded.images,
+        "orders": loaded.orders,
+        # SQLite's own sums are quicker, and work in windows, but take any text for a number.
+        "watch_sums": "over" not in query.names and (has_text or any(c.notes for _, c in loaded.columns)),
+        "path": [str(Path(__file__).parents[2]), *map(str, sys.path)],
+    }
     command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("sql_worker.py"))]
     try:
         done = subprocess.run(
-            command, input=request + b"\n" + image, capture_output=True, timeout=QUERY_SECONDS
+            command, input=marshal.dumps(request), capture_output=True, timeout=QUERY_SECONDS
         )
     except subprocess.TimeoutExpired:
         raise TuckawayError(f"The query ran over its {QUERY_SECONDS:g} s limit. Simplify it.") from None
@@ -162,48 +205,40 @@ def _run(sql: str, image: bytes, characters: int) -> Any:
     return json.loads(done.stdout)
 
 
-def _column_names(table: Table) -> list[str]:
-    """Shallow names first, since a long list is cut."""
-    return [*_links(table), *sorted(table.columns, key=lambda name: name.count("."))]
+def _reply(outcome: Mapping[str, Any], query: Query, loaded: _Loaded) -> tuple[str, Iterator[str]]:
+    notes = [note for _, column in loaded.columns for note in column.notes]
+    if outcome["text_added"] and not any(note.startswith("Warning") for note in notes):
+        notes.append(holds_text("what is added up", outcome["text_added"]))
+    notice = " ".join(dict.fromkeys(loaded.notes + notes))
+    if not outcome["rows"]:
+        missed = f"no rows matched, out of {', '.join(loaded.sizes[:5]) or 'none'}"
+        return "", iter([f"[tuckaway: {missed}. {notice}]" if notice else f"[tuckaway: {missed}]"])
+    spellings = [_spellings(heading, query, loaded) for heading in outcome["columns"]]
+    heading, rows = (
+        _row(outcome["columns"]),
+        [_row(list(map(_spelled, row, spellings))) + "\n" for row in outcome["rows"]],
+    )
+    notice = f"[tuckaway: {notice}]\n" if notice else ""
+    if sum(map(len, rows)) > _SHORT_REPLY:
+        return notice + heading, iter(rows)
+    return heading, iter([*rows, notice])
 
 
-def _links(table: Table) -> dict[str, Sequence[object]]:
-    links: dict[str, Sequence[object]] = {"_row": range(table.size)} if table.records else {}
-    if table.within:
-        links |= {"_parent": table.branches or table.parents, WITHIN: table.within}
-    return links
+def _spellings(heading: str, query: Query, loaded: _Loaded) -> tuple[Mapping[object, str], list[Stored]]:
+    """The spellings of the column that a heading stands for, and else the columns to borrow one from."""
+    name = query.aliases.get(heading.lower(), heading.lower())
+    own = [column for column_name, column in loaded.columns if column_name.lower() == name]
+    if len(own) == 1:
+        return own[0].spellings, []
+    return {}, [column for _, column in loaded.columns if column.spellings and not column.unit]
 
 
-def _columns(table: Table) -> dict[str, tuple[str, Sequence[object]]]:
-    columns = {name: _typed(cells) for name, cells in list(table.columns.items())[:1_990]}
-    return columns | {name: ("", cells) for name, cells in _links(table).items()}
-
-
-def _typed(cells: Sequence[Cell]) -> tuple[str, Sequence[object]]:
-    """A column's affinity and values. Text that spells numbers compares as numbers, if that alters none."""
-    kinds = set(map(type, cells)) - {type(None)}
-    if kinds == {str, bytes}:  # as text, "n/a" would be the column's maximum
-        cells = [
-            None if type(cell) is str and (not cell or cell.lower() in NO_NUMBER) else cell for cell in cells
-        ]
-    if kinds == {str} and not all(_is_plain_number(cell) for cell in cells if type(cell) is str and cell):
-        return "text", cells
-    values = [_number(cell) if kinds == {str} or type(cell) is bytes else cell for cell in cells]
-    return "" if any(type(value) is str and value for value in values) else "numeric", values
-
-
-def _is_plain_number(text: str) -> bool:
-    return bool(_PLAIN_NUMBER.fullmatch(text)) and ("." not in text or repr(float(text)) == text)
-
-
-def _number(cell: Cell) -> object:
-    """A number that SQLite would round stays text. NaN is null, since as text it would be the maximum."""
-    if not cell:
-        return cell
-    text = cell.decode() if isinstance(cell, bytes) else str(cell)
-    if text.lstrip("-").isdigit():
-        return int(text) if len(text) <= 20 and abs(int(text)) < 1 << 63 else text
-    return text if isinf(float(text)) and not text.endswith("Infinity") else float(text)
+def _spelled(value: object, spellings: tuple[Mapping[object, str], list[Stored]]) -> object:
+    """A number as the data spells it, so that the least of 3.10 and 3.11 is not shown as 3.1."""
+    own, others = spellings
+    borrowed = (column.spellings.get(value, "") for column in others if type(value) is float)
+    text = own.get(value) or next((text for text in borrowed if text.replace(".", "", 1).isdigit()), None)
+    return value if text is None else text
 
 
 def _row(values: Sequence[object]) -> str:

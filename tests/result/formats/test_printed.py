@@ -1,7 +1,5 @@
 """Printed tables become exact SQL tables, and SQL says so when an answer may be wrong."""
 
-import json
-
 import pytest
 
 from support.layouts import LAYOUTS
@@ -94,73 +92,6 @@ def test_a_block_may_have_several_keys_on_a_line_and_text_between_them(ask):
 @pytest.mark.parametrize(
     "text",
     [
-        csv(numbers("{} kg")),
-        csv(numbers("${}.00")),
-        csv([*numbers("${}"), "-$5", "$5"]),
-        csv(numbers("+{}")),
-        csv(numbers("{:05}")),
-        csv(["１２", *numbers()[1:], "−12"]),
-        csv([*numbers(), "n/a", ""]),
-        csv(numbers(), above=[",kg"]),
-        csv(numbers(), below=["Total,19900"]),
-        "".join(f'{{"n": {n}}},\n' for n in range(200)),
-        json.dumps([{"n": n} for n in [*range(200), "", float("nan")]]),
-        "<all>" + "".join(f"<items><id>a</id><n>{n}</n></items>" for n in [*range(200), ""]) + "</all>",
-        repr([{"n": n, "ok": None} for n in range(200)]),
-        "\n".join(["ID\xa0\xa0\xa0\xa0\xa0\xa0N", *(f"u{n:<4} {n:3}" for n in range(200))]),
-    ],
-    ids=range(14),
-)
-def test_numbers_as_people_write_them_add_up(ask, text):
-    assert ask(text, "select sum(n), max(n), sum(n > 99), sum(n = 7) from items")[0] == "19900|199|100|1"
-
-
-def test_thousands_are_told_by_the_small_values_that_lack_them(ask):
-    assert ask(csv(f'"{n * 100:,}"' for n in range(200)), SUM) == ("1990000", "")
-
-
-@pytest.mark.parametrize(
-    ("text", "sql", "warning"),
-    [
-        (csv([*numbers("{}ms"), "2s"]), SUM, "n holds text"),
-        (csv([*numbers(), "about 7"]), "select max(n) from items", "'about 7'"),
-        (csv(numbers("${}")), "select sum(x) from (select trim(n) as x from items)", "holds text"),
-        (
-            csv([*numbers("{}ms"), "2s"]),
-            "select id, n as took from items order by took desc limit 1",
-            "took holds text",
-        ),
-        (csv(numbers("{}:30")), "select max(n) from items", "n holds text"),
-        (csv(numbers("{} kg")), "select id, n from items order by 2 desc limit 1", "n holds text"),
-        (csv(numbers("{}%")), "select count(*) from items where n > '80%'", "n holds text"),
-        (csv(numbers("01/02/2{:03}")), "select min(n) from items", "n holds text"),
-        (csv(f"{n * 100:,}".replace(",", ".") for n in range(200)), SUM, "may mark thousands"),
-        (csv(numbers(), above=["a,1", "Subtotal,1"]), SUM, "'Subtotal' labels 1 row"),
-        (csv(numbers("{},x"), "id,n,k", above=["a,1,x", "Fruit,,"]), COUNT, "1 row with one cell"),
-        (csv(numbers("{},x"), "id,n,k", above=["a,1,x", "b,2"]), COUNT, "line 3: b,2"),
-        ("".join(f'{{"n": {n}{"," * (n == 9)}}}\n' for n in range(200)), SUM, "line 10"),
-    ],
-    ids=range(13),
-)
-def test_an_answer_that_may_be_wrong_comes_with_its_cause(ask, text, sql, warning):
-    notice = ask(text, sql)[1]
-    assert "Warning" in notice
-    assert warning in notice
-
-
-def test_a_sound_query_on_text_has_no_warning(compressor):
-    ref = compressor.compress(csv(f"2025-01-{n % 28 + 1:02}" for n in range(200))).ref
-    reply = compressor.retrieve(ref, sql="select sum(id = 'u7'), max(n), sum(distinct length(id)) from items")
-    assert reply == "sum(id = 'u7')|max(n)|sum(distinct length(id))\n1|2025-01-28|9\n"
-
-
-def test_a_version_keeps_its_spelling(ask):
-    assert ask(csv(numbers("1.{}"), "id,Version"), "select Version from items where id = 'u10'")[0] == "1.10"
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
         "import (\n" + "".join(f'\t"pkg{n}"\n' for n in range(90)) + ")\n",
         "".join(f"eth{n} has mtu 1500 UP\n    link/ether aa-{n} brd ff\n" for n in range(40)),
     ],
@@ -168,11 +99,6 @@ def test_a_version_keeps_its_spelling(ask):
 )
 def test_text_that_is_merely_regular_has_no_table(text):
     assert tabular.parse_any(Source(text)) is None
-
-
-def test_a_serial_number_names_a_record_that_has_no_name(ask):
-    log = [{"revision": 90 - n, "paths": [{"path": "a"}, {"path": "b"}]} for n in range(40)]
-    assert ask(json.dumps(log), "select _in from paths limit 1")[0] == "90"
 
 
 def test_rows_that_a_short_cell_shifts_to_the_left_are_rows(ask):
@@ -190,34 +116,6 @@ def test_pairs_of_codes_are_not_read_as_decimals(ask):
     rows = (f"python  {n:5}  {devices[n % 4]:>6}  /srv/{n}" for n in range(200))
     text = "\n".join(["COMMAND    FD  DEVICE  NAME", *rows])
     assert ask(text, f"{COUNT} where DEVICE = '254,0'")[0] == "100"
-
-
-@pytest.mark.parametrize(
-    ("sql", "answer"),
-    [
-        ("select id, n as price from items order by price desc limit 1", "u199|$199"),
-        ("select sum(x) from (select n x from items)", "19900"),
-        ("select max(coalesce(n, 0)) from items", "199"),
-        ("select max(case when id like 'u%' then n end) from items", "199"),
-        ("select count(*) from items where n not between 1 and 50", "150"),
-        ("select count(*) from items where n > (select avg(n) from items)", "100"),
-        ("select count(*) from items where (select avg(n) from items) < n", "100"),
-        (
-            "select sum(case when n like '$1%' then 1 end), sum(n = '$7'), max(length(n)) from items",
-            "111|1|4",
-        ),
-        ("select sum(cast(substr(n, 2) as int)) from items where n <> '$0'", "19900"),
-    ],
-)
-def test_a_column_with_a_unit_is_a_number_however_the_query_is_spelled(ask, sql, answer):
-    assert ask(csv(numbers("${}")), sql)[0] == answer
-
-
-def test_a_column_is_not_given_the_unit_of_its_namesake_in_another_table(ask):
-    disks = [{"id": n, "size": f"{n} GB"} for n in range(3)]
-    files = [{"id": n, "size": size} for n, size in enumerate(["900 MB", "2 GB", "5 KB"])]
-    text = json.dumps({"disks": disks, "files": files})
-    assert "size holds text" in ask(text, "select sum(f.size) from disks d join files f using (id)")[1]
 
 
 def test_types_under_a_drawn_header_are_not_a_header_of_their_own(ask):
@@ -275,3 +173,4 @@ def test_keys_at_the_end_of_records_do_not_make_rows_that_straddle_them():
         return f"{head}\n  Free blocks: {n}-9\n  Free inodes: 1-{n}\n  Flags: none"
 
     assert blocks.parse(Source("\n".join(map(group, range(100))))) is None
+

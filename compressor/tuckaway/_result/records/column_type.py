@@ -54,7 +54,7 @@ class ColumnType:
     kind: Kind
     values: Mapping[Cell, float] = field(default_factory=dict)
     """The key to sort each distinct cell by: its number, or its time in nanoseconds since 1970. Missing
-    cells and words have none. Text has these only if it might as well be numbers: `3.1` beside `3.10`."""
+    cells and words have none. Text has keys only if it looks like numbers: `00501`, or `3.10` by `3.1`."""
     unit: str = ""
     """What all the numbers are numbers of, such as `kg`, `$` or `%`."""
     words: Sequence[Cell] = ()
@@ -119,6 +119,8 @@ def _numbers(cells: Sequence[Cell], distinct: Sequence[Cell], *, is_declared: bo
         return TEXT
     if all(map(_PLAIN.fullmatch, figures.values())):
         return _from_numerals(figures, list(figures.values()), words=words, is_declared=is_declared)
+    if all(text.isascii() and text.isdigit() and len(text) <= _LONGEST_FIGURE for text in figures.values()):
+        return ColumnType(Kind.TEXT, {cell: int(text) for cell, text in figures.items()}, words=words)
     return _quantities(figures, words)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from ..._runtime.cached import cached_property
 from ..._text.instants import read_time
 from ..._text.signals import TIMESTAMP
-from ..._text.values import NUMBER, Json, as_text
+from ..._text.values import Json, as_text
 from .column_type import NO_NUMBER as NO_NUMBER
 from .column_type import TEXT, ColumnType, Kind, column_type
 from .column_type import Cell as Cell
@@ -19,11 +19,7 @@ WITHIN = "_in"
 LINE = "_line"
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_NUMBER = re.compile(NUMBER)
-_NUMBER_LINES = re.compile(rf"(?:{NUMBER}\n)*+{NUMBER}")
-_FEW_NUMBERS = 10_000
-"""If cells repeat within this many rows, each distinct one is converted once and then shared."""
-_LABEL_SAMPLE = 500
+_GLANCE, _LABEL_SAMPLE = 12, 500
 _NAMING = {
     "key": 5,
     "name": 5,
@@ -65,15 +61,13 @@ class Table:
     def from_columns(
         cls, name: str, header: Iterable[str], columns: list[Any], indexes: Sequence[int]
     ) -> "Table":
-        """Takes over `columns` of text. One that holds numbers, with few exceptions, is numeric."""
+        """A table from columns of text. `indexes` are those of the rows' lines."""
         table = cls(name, len(columns[0]) if columns else 0)
         if indexes:
             table.columns[LINE] = _LineNumbers(indexes)
-        for position, heading in zip(range(len(columns)), header, strict=False):
-            if heading or any(columns[position]):
-                if "version" not in name_words(heading):  # where 1.10 is not 1.1
-                    columns[position] = _numbers_in(columns[position])  # and the text is freed at once
-                table.add(heading, columns[position])
+        for heading, cells in zip(header, columns, strict=False):
+            if heading or any(cells):
+                table.add(heading, cells)
         return table
 
     @classmethod
@@ -93,8 +87,9 @@ class Table:
     def type_of(self, name: str) -> ColumnType:
         """A column's type, which is worked out when it is first asked for."""
         if name not in self._types:
-            is_version = name_words(name)[-1:] == ("version",) and bytes not in map(type, self.columns[name])
-            self._types[name] = TEXT if is_version else column_type(self.columns[name])
+            cells = self.columns[name]
+            is_version = "version" in name_words(name) and any(type(c) is str and "." in c for c in cells)
+            self._types[name] = TEXT if is_version else column_type(cells)
         return self._types[name]
 
     @cached_property
@@ -131,12 +126,12 @@ class Table:
         for position, (name, cells) in enumerate(self.columns.items()):
             first, words = next(filter(None, cells), None), name_words(name.rpartition(".")[2]) or ("",)
             naming = _NAMING.get(words[-1], 0)
-            if name == LINE or not (type(first) is str or (naming and type(first) is bytes)):
+            if name == LINE or type(first) not in (str, bytes):
                 continue
             if len(words) > 1 and not own[0].startswith(words[-2]):
                 naming /= 2
             score = (2 + naming) / (1 + 0.2 * name.count(".") + 0.002 * position)
-            if score <= best_score:
+            if score <= best_score or (not naming and (type(first) is bytes or _are_numbers(cells))):
                 continue
             text, head = as_text(first), cells[:_LABEL_SAMPLE]
             if "://" in text:
@@ -153,7 +148,7 @@ class Table:
     def _is_serial(self, name: str) -> bool:
         """Whether a column holds whole numbers that only rise or only fall, as revisions do."""
         head = self.columns[name][:_LABEL_SAMPLE]
-        numbers = [int(cell) for cell in head if type(cell) is bytes and cell.isdigit() and len(cell) < 20]
+        numbers = [n for n in map(column_type(head).values.get, head) if type(n) is int]
         is_whole = name != LINE and len(set(numbers)) == len(head) > 2
         return is_whole and sorted(numbers) in (numbers, numbers[::-1])
 
@@ -210,22 +205,9 @@ class _LineNumbers(Sequence[bytes]):
         return (b"%d" % (index + 1) for index in self.indexes)
 
 
-def _numbers_in(cells: Sequence[str]) -> Sequence[Cell]:
-    some = [cell for cell in cells[:: len(cells) // 50 + 1] if cell and cell.lower() not in NO_NUMBER]
-    if sum(map(bool, map(_NUMBER.fullmatch, some))) < len(some) / 2:
-        return cells
-    distinct = set(cells) if len(set(cells[:_FEW_NUMBERS])) < 0.9 * _FEW_NUMBERS else None
-    text = "\n".join(distinct or cells)
-    if _NUMBER_LINES.fullmatch(text) and text.count("\n") < len(distinct or cells):
-        if distinct is None:
-            return text.encode().split(b"\n")
-        return list(map({cell: cell.encode() for cell in distinct}.__getitem__, cells))
-    read = {cell: cell.encode() if _NUMBER.fullmatch(cell) else cell or None for cell in distinct or cells}
-    words = {cell for cell in read.values() if type(cell) is str and cell.lower() not in NO_NUMBER}
-    # Beside `007`, `123` is a code and not a number.
-    if any(word[0].isdigit() for word in words) or sum(map(words.__contains__, cells)) > len(cells) / 20:
-        return cells
-    return list(map(read.__getitem__, cells))
+def _are_numbers(cells: Sequence[Cell]) -> bool:
+    """A guess from the first few, which will do for choosing a label."""
+    return column_type(cells[:_GLANCE]).kind is Kind.NUMBER
 
 
 def _chain(outer: str, inner: str) -> str:

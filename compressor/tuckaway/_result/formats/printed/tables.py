@@ -17,7 +17,6 @@ from ...._text.source import Source
 from ...._text.wording import counted
 from ...records.shapes import Rows
 from ...records.table import NO_NUMBER, Table
-from .numbers import respell
 
 T = TypeVar("T")
 
@@ -169,7 +168,6 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
         grid.leave_out(-1)
     header = [" ".join(name.split()).removeprefix("# ") for name in grid.header or ()]
     header = header or [f"c{n}" for n in range(1, len(grid.columns) + 1)]
-    remarks, doubts = respell(header, grid.columns)
     sums = sum(_ends_in_sum(grid.columns[at]) for at in figures)
     named = any(
         cell.strip("():*= ").lower() in _TOTALS and cell not in column[-50:-1]
@@ -181,13 +179,12 @@ def rows_shape(source: Source, grid: Grid, caveats: Sequence[str] = ()) -> Rows 
         frame = {total} if sums or has_blanks else set()
     frame |= _frame(source.plain.lines, grid)
     subtotals = figures and (_subtotals(grid) or _twice_the_total(source.plain.lines, grid, figures))
-    caveats = [*caveats, *doubts, *(subtotals or ()), *_lone_cells(grid)]
+    caveats = [*caveats, *(subtotals or ()), *_lone_cells(grid)]
     table = Table.from_columns("items", header, grid.columns, grid.lines)
     return Rows(
         "table",
         source,
         table,
-        remarks=remarks + doubts,
         stray_lines=sorted(grid.stray),
         frame=frame,
         caveats=caveats,

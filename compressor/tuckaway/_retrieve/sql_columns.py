@@ -1,0 +1,181 @@
+"""A typed column as SQLite holds it for one query, and what the reply must say about it.
+
+SQLite has no type that is both a number and a spelling. So numbers go in as numbers, and the reply spells
+them as the data did, unless the query treats them as text. Then they go in as text that sorts by value,
+which is also how times go in.
+"""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from .._result.records.column_type import Cell, ColumnType, Kind, column_type, is_missing
+from .._result.records.table import LINE, Table
+from .._text.clip import clip
+from .._text.instants import read_time
+from .._text.values import as_text
+from .sql_query import Query, Use
+
+_TRUTHS = {"true": 1, "false": 0, "True": 1, "False": 0, "TRUE": 1, "FALSE": 0}
+_PRINTED_NULLS = ("", "null", "NULL", "Null")
+"""How a printed table shows a null among text."""
+_FIGURE = re.compile(r"[^\w\s]{0,2}\d")
+_DIGITS = re.compile(r"[0-9]+")
+_YEAR_LAST = re.compile(r"\d\d?[/.-]\w+[/.-]\d{4}\b|[A-Z][a-z]{2} +\d\d? ")
+_PADDED_DIGITS = 20
+_EXACT_IN_A_FLOAT = 2**53
+
+
+@dataclass
+class Stored:
+    affinity: str
+    cells: Sequence[object]
+    order: dict[str, object] | None = None
+    """The arguments of `sql_functions.Order`, if the column sorts by value."""
+    spellings: Mapping[object, str] = field(default_factory=dict)
+    """How the data spells a number, where Python would spell it otherwise."""
+    unit: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
+def stored(table: Table, name: str, query: Query) -> Stored:
+    cells, found, use = table.columns[name], table.type_of(name), query.uses[name.lower()]
+    if found.kind is Kind.BOOLEAN and Use.TEXT in use and not query.strings.isdisjoint(_TRUTHS):
+        texts = [cell if cell is None else as_text(cell) for cell in cells]
+        return Stored("text", texts, {"values": _TRUTHS})
+    if found.kind is Kind.BOOLEAN:
+        return Stored("numeric", cells)
+    if not found.values:
+        asks_for_null = Use.NULL in use and LINE in table.columns
+        return _as_plain_text(name, cells, use, set(_PRINTED_NULLS if asks_for_null else ()) - query.strings)
+    # A cell such as `n/a` is null, unless the query looks for that very text.
+    others = {cell: None for cell in set(cells).difference(found.values) if cell != b"NaN"}
+    kept = {cell: as_text(cell) for cell in others if _is_kept(cell, query, use)}
+    if found.kind is Kind.NUMBER and (Use.TEXT not in use or _needs_no_spelling(found)):
+        column = _as_numbers(cells, found, kept)
+    else:
+        column = _as_ordered_text(cells, found, kept, query, use)
+    column.notes = _notes(name, column, found, use)
+    return column
+
+
+def _is_kept(cell: Cell, query: Query, use: Use) -> bool:
+    return not is_missing(cell) or (Use.COMPARISON in use and cell in query.strings)
+
+
+def _needs_no_spelling(found: ColumnType) -> bool:
+    """Whether SQLite's own text for each number will do."""
+    return all(
+        as_text(cell) == str(number) and (type(cell) is bytes or type(number) is int)
+        for cell, number in found.values.items()
+    )
+
+
+def _as_numbers(cells: Sequence[Cell], found: ColumnType, kept: Mapping[Cell, str]) -> Stored:
+    numbers = found.values.values()
+    # Under any other affinity 5.0 would become 5, and half of it 2.
+    is_real = float in map(type, numbers) and all(
+        abs(n) <= _EXACT_IN_A_FLOAT for n in numbers if type(n) is int
+    )
+    spellings: dict[object, str] = {
+        number: text
+        for cell, number in found.values.items()
+        if (text := as_text(cell)) != str(float(number) if is_real else number)
+    }
+    values: dict[Cell, object] = {**found.values, **kept}
+    return Stored("real" if is_real else "numeric", list(map(values.get, cells)), None, spellings, found.unit)
+
+
+def _as_ordered_text(
+    cells: Sequence[Cell], found: ColumnType, kept: Mapping[Cell, str], query: Query, use: Use
+) -> Stored:
+    texts = {cell: as_text(cell) for cell in found.values}
+    values = {texts[cell]: value for cell, value in found.values.items()}
+    column = Stored("text", list(map({**texts, **kept}.get, cells)))
+    if found.kind is not Kind.TIME:
+        # '3.1' is not '3.10', though 3.1 is.
+        is_exact = not (Use.COMPARISON in use and use & (Use.NUMBER | Use.ORDER))
+        column.order = {"values": _numbers_among(query.strings, found) | values, "is_exact": is_exact}
+    elif Use.COMPARISON in use or not _sort_as_text(values):
+        column.order = {"values": _times_among(query.strings, values) | values, "is_time": True}
+    return column
+
+
+def _sort_as_text(times: Mapping[str, float]) -> bool:
+    """Whether SQLite needs no help with these times, which makes it many times quicker."""
+    in_order = all(earlier < later for earlier, later in pairwise(map(times.__getitem__, sorted(times))))
+    return in_order and all(text[4] == "-" and " " not in text[11:] for text in times)
+
+
+def _numbers_among(strings: Collection[str], found: ColumnType) -> dict[str, float]:
+    """What strings such as '80%' are worth, read as the column's own cells are."""
+    some = list(map(as_text, list(found.values)[:100]))
+    return {text: values[text] for text in strings if text in (values := column_type([*some, text]).values)}
+
+
+def _times_among(strings: Collection[str], times: Collection[str]) -> dict[str, float]:
+    """A time that names no zone is in that of the column, or in UTC if the column has several."""
+    asked = {text: time for text in strings if (time := read_time(text))}
+    if not asked:
+        return {}
+    offsets = {time.offset for time in map(read_time, {text[-12:]: text for text in times}.values()) if time}
+    offset = (offsets.pop() or 0) if len(offsets) == 1 else 0
+    return {text: time.instant - (offset if time.offset is None else 0) for text, time in asked.items()}
+
+
+def _notes(name: str, column: Stored, found: ColumnType, use: Use) -> list[str]:
+    if not use & (Use.NUMBER | Use.ORDER):
+        return []
+    notes = [f"Warning: {name} {found.doubt}."] if found.doubt else []
+    if found.unit:
+        notes.append(f"{name} was read as a number of {found.unit}.")
+    if found.words:
+        notes.append(holds_text(name, found.words))
+    elif column.affinity == "text" and Use.CALCULATION in use:
+        notes.append(holds_text(name, list(found.values)))
+    return notes
+
+
+def _as_plain_text(name: str, cells: Sequence[Cell], use: Use, nulls: Collection[str]) -> Stored:
+    kinds = set(map(type, cells)) - {type(None)}
+    column = Stored("text" if kinds <= {str} else "", cells)
+    if nulls or bytes in kinds:
+        column.cells = [
+            None if cell in nulls else _number(cell) if type(cell) is bytes else cell for cell in cells
+        ]
+    if use & (Use.NUMBER | Use.ORDER):
+        texts = [as_text(cell) for cell in dict.fromkeys(cells) if not is_missing(cell)]
+        is_measured = Use.NUMBER in use and use != Use.NUMBER | Use.COMPARISON  # `= 5` is sound on text
+        if texts and (is_measured or (Use.ORDER in use and _sort_wrongly(texts))):
+            column.notes.append(holds_text(name, _unlike(texts)))
+    return column
+
+
+def _number(cell: bytes) -> object:
+    """A number among other values. One that SQLite would spell otherwise stays text."""
+    found = column_type([cell])
+    return found.values[cell] if found.kind is Kind.NUMBER and _needs_no_spelling(found) else cell.decode()
+
+
+def _sort_wrongly(texts: Sequence[str]) -> bool:
+    """Whether these are figures that sort wrongly as text, such as `9:30` after `10:15`. Names do not."""
+    if _YEAR_LAST.match(texts[0]):
+        return True
+    if sum(map(bool, map(_FIGURE.match, texts))) <= len(texts) / 2:
+        return False
+    padded = [_DIGITS.sub(lambda run: run[0].zfill(_PADDED_DIGITS), text) for text in sorted(texts)]
+    return padded != sorted(padded) or len(_unlike(texts)) in range(2, len(texts) // 2 + 2)
+
+
+def _unlike(texts: Sequence[str]) -> list[str]:
+    """One text of each form."""
+    return list({_DIGITS.sub("", text).strip("."): text for text in texts}.values())
+
+
+def holds_text(name: str, examples: Sequence[Cell]) -> str:
+    shown = ", ".join(repr(clip(as_text(cell), 30)) for cell in examples[:3])
+    return (
+        f"Warning: {name} holds text, such as {shown}. SQL cannot calculate with text or order it by size, "
+        "so this answer may be wrong. Convert or filter those cells."
+    )
