@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support import outputs
-from tuckaway import Compressor, TuckawayError
+from tuckaway import Compressor, Settings, TuckawayError
 from tuckaway._retrieve import sql
 
 COUNT = "select count(*) from items"
@@ -165,7 +165,9 @@ def test_a_join_brings_the_warnings_and_the_columns_of_the_other_original(compre
 
 
 def test_a_join_stays_within_its_namespace(tmp_path):
-    ours, theirs = (Compressor(store=tmp_path, namespace=name) for name in ("ours", "theirs"))
+    ours, theirs = (
+        Compressor(store=tmp_path, settings=Settings(namespace=name)) for name in ("ours", "theirs")
+    )
     own, other = ours.compress(csv(numbers())).ref, theirs.compress(csv(numbers("1{}"))).ref
     with pytest.raises(TuckawayError, match="unknown"):
         ours.retrieve(own, sql=f'select * from "{other}".items', strict=True)

@@ -187,7 +187,8 @@ class Query:
             around = self._beside(brackets.start - 1, brackets.end)
             use |= around | (Use.CALCULATION if Use.NUMBER in around else Use.NONE)
             use |= Use.ORDER if brackets.function in ("min", "max") else Use.NONE
-            brackets, clause = brackets.outer, brackets.outer.clause
+            brackets = brackets.outer
+            clause = brackets.clause
         if use & (Use.TEXT | Use.COMPARISON | Use.NULL):  # only the outcome of the test goes further
             return use
         return use | (Use.ORDER if clause == "order" else self._as_argument(at, brackets.function))

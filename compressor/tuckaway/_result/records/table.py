@@ -148,7 +148,8 @@ class Table:
     def _is_serial(self, name: str) -> bool:
         """Whether a column holds whole numbers that only rise or only fall, as revisions do."""
         head = self.columns[name][:_LABEL_SAMPLE]
-        numbers = [n for n in map(column_type(head).values.get, head) if type(n) is int]
+        values = column_type(head).values if _are_numbers(head) else {}
+        numbers = [values[cell] for cell in head if type(values.get(cell)) is int]
         is_whole = name != LINE and len(set(numbers)) == len(head) > 2
         return is_whole and sorted(numbers) in (numbers, numbers[::-1])
 
