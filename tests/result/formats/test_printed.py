@@ -173,4 +173,3 @@ def test_keys_at_the_end_of_records_do_not_make_rows_that_straddle_them():
         return f"{head}\n  Free blocks: {n}-9\n  Free inodes: 1-{n}\n  Flags: none"
 
     assert blocks.parse(Source("\n".join(map(group, range(100))))) is None
-
