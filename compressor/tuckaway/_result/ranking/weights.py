@@ -27,6 +27,10 @@ EDGE = 0.7
 """It is the first or the last."""
 RARE = 0.62
 """Times its rarity. An extreme is rare too."""
+SMALL_TABLE = 0.6
+"""It is all the rows of a small table, in brief, or a level of a tree."""
+SERIES = 0.55
+"""It tells the course of a time series. One that jumps or drifts is rare too."""
 DETAIL = 0.4
 """It is welcome where there is room."""
 
