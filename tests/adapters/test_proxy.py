@@ -210,7 +210,7 @@ def test_a_reply_that_breaks_off_does_not_look_complete(api, url):
 
 def test_a_foreign_host_header_is_refused(api, url):
     before = len(api.received)
-    assert httpx2.get(url, headers={"host": "rebound.example"}).status_code == 400
+    assert httpx2.get(url, headers={"host": "rebound.example"}).status_code == 421
     assert len(api.received) == before
 
 
@@ -448,5 +448,5 @@ def test_an_unusable_http_proxy_is_named_without_its_password(monkeypatch):
 
 
 def test_a_busy_port_says_what_to_do(api):
-    with pytest.raises(TuckawayError, match="another --port"):
+    with pytest.raises(TuckawayError, match="another --host or --port"):
         proxy_command.main(["--upstream", f" {api.url} ", "--port", str(api.server_port)])

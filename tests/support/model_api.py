@@ -1,6 +1,7 @@
 """A model API on loopback that records what it is sent."""
 
 import json
+import os
 import ssl
 import subprocess
 import threading
@@ -27,6 +28,8 @@ class Received:
 
 class ModelApi(ThreadingHTTPServer):
     """Set `reply` to a function from a Received to (status, headers, chunks of the body)."""
+
+    request_queue_size = 256
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -123,10 +126,13 @@ def anthropic_events(block):
 
 
 @contextmanager
-def running_proxy(upstream, store):
+def running_proxy(upstream, store, *options, token=""):
     """A real `tuckaway proxy`, with its address as `url`. Its log is in `log` once it has ended."""
     command = [*TUCKAWAY, "proxy", "--port", "0", "--upstream", upstream, "--store", str(store)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(
+        [*command, *options], env=os.environ | {"TUCKAWAY_TOKEN": token}, **streams
+    ) as process:
         try:
             process.url = process.stdout.readline().split()[-1]
             yield process

@@ -1,6 +1,5 @@
 """`tuckaway mcp`."""
 
-import os
 from pathlib import Path
 
 import click
@@ -44,8 +43,9 @@ def mcp(
     if not http and (host is not None or port is not None):
         raise click.UsageError("--host and --port need --http.")
     # The SDK takes a second to import, which `tuckaway --help` should not pay.
+    from .._adapters import serving
     from .._adapters.mcp_server.tools import create_server
-    from .._adapters.mcp_server.transports import listen, serve_http, serve_stdio, url_of
+    from .._adapters.mcp_server.transports import serve_http, serve_stdio
     from .._compressor import Compressor
 
     folders = AllowedFolders(allow)
@@ -53,7 +53,7 @@ def mcp(
     if not http:
         serve_stdio(server)
         return
-    token = os.environ.get("TUCKAWAY_TOKEN", "").strip()
-    listener = listen((host or "127.0.0.1").strip(" []"), 8000 if port is None else port, token)
-    click.echo(f"Listening on {url_of(listener)}\nFiles may be read under: {folders}", err=True)
+    token = serving.own_token()
+    listener = serving.listen(host or serving.LOOPBACK, 8000 if port is None else port, token)
+    click.echo(f"Listening on {serving.url_of(listener)}/mcp\nFiles may be read under: {folders}", err=True)
     serve_http(server, listener, token)

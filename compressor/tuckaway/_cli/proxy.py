@@ -19,6 +19,7 @@ ageing_option = click.option(
     help="Send every request here, with its path appended. "
     "By default each goes to OpenAI, Anthropic or Google, by whose client wrote it.",
 )
+@click.option("--host", default="127.0.0.1", show_default=True, help="Beyond loopback, set TUCKAWAY_TOKEN.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8787, show_default=True, help="0 picks one.")
 @ageing_option
 @budget_option
@@ -26,16 +27,20 @@ ageing_option = click.option(
 @store_option
 def proxy(
     upstream: str | None,
+    host: str,
     port: int,
     ageing: bool | None,
     budget: int | None,
     lossless: bool | None,
     store: str | None,
 ) -> None:
-    """Stand in front of a model API, on loopback.
+    """Stand in front of a model API.
 
     Tool results in requests are compressed: summarised where the request offers Tuckaway's retrieve
     tool, and losslessly otherwise. Responses pass through untouched. For a coding agent, use wrap.
+
+    The same port answers GET /tuckaway/health, POST /tuckaway/compress and /tuckaway/retrieve, and MCP at
+    /tuckaway/mcp. If TUCKAWAY_TOKEN is set, all but health need it in the header X-Tuckaway-Token.
 
     \b
     Example:
@@ -43,12 +48,14 @@ def proxy(
       OPENAI_BASE_URL=http://127.0.0.1:8787/v1 python agent.py
     """
     # The HTTP libraries are slow to import, which `tuckaway --help` should not pay.
+    from .._adapters.proxy.routes import own_routes
     from .._adapters.proxy.server import Ports, Proxy
+    from .._adapters.serving import own_token
 
     compressor = Compressor(budget, store, lossless, settings=Settings.load()._with(ageing=ageing))
-    ports = Ports()
-    url = ports.open(None if upstream is None else checked(upstream), port)
-    server = Proxy(compressor, ports)
+    ports = Ports(own_token())
+    url = ports.open(None if upstream is None else checked(upstream), host, port)
+    server = Proxy(compressor, ports, own_routes(compressor))
     server.meter.warm_up()
     click.echo(f"Listening on {url}", err=True)
     server.run(ports.listeners)

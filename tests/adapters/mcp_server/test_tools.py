@@ -82,7 +82,7 @@ async def test_stats_count_what_the_server_did(client, compressor):
         ("compress", {"text": "a", "path": "b"}, "exactly one of `path` and `text`"),
         ("compress", {"text": ["a"]}, "text: Input should be a valid string"),
         ("compress", {"text": "a", "budget": 3}, "budget: Input should be greater than"),
-        ("compress", {"file": "a.log"}, "The arguments are path, text"),
+        ("compress", {"file": "a.log"}, "The arguments are budget, path, query, text, tool"),
         ("compress", {"path": "/etc/passwd"}, "outside the folders"),
         ("retrieve", {}, "ref"),
         ("retrieve", {"ref": "0" * 16}, "rerun"),

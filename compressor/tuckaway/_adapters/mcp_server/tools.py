@@ -6,7 +6,7 @@ Messages are built from the protocol's own field names, which both major version
 import json
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import anyio
 from mcp import types
@@ -20,39 +20,41 @@ from ..._model.limits import MIN_BUDGET
 from ..._retrieve.definition import NAME as RETRIEVE
 from .files import AllowedFolders
 
-_CALLS_AT_ONCE = 32
+CALLS_AT_ONCE = 32
 _READ_ONLY = {"readOnlyHint": True, "openWorldHint": False}
 
 # Written out, since pydantic's schema would cost the model twice the tokens on every request.
-_COMPRESS_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "path": {"type": "string", "description": "File to read; or give text"},
-        "text": {"type": "string"},
-        "tool": {"type": "string", "description": "Command or call that produced it"},
-        "query": {"type": "string", "description": "What you are looking for"},
-        "budget": {"type": "integer", "description": "Most tokens to return", "minimum": MIN_BUDGET},
-    },
-    "additionalProperties": False,
+_PATH = {"path": {"type": "string", "description": "File to read; or give text"}}
+_TEXT_AND_OPTIONS = {
+    "text": {"type": "string"},
+    "tool": {"type": "string", "description": "Command or call that produced it"},
+    "query": {"type": "string", "description": "What you are looking for"},
+    "budget": {"type": "integer", "description": "Most tokens to return", "minimum": MIN_BUDGET},
 }
 
+Model = TypeVar("Model", bound=BaseModel)
 
-class _CompressArguments(BaseModel):
+
+class CompressOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    path: str | None = None
-    text: str | None = None
     tool: str | None = None
     query: str | None = None
     budget: int | None = Field(default=None, ge=MIN_BUDGET)
 
 
+class _CompressArguments(CompressOptions):
+    path: str | None = None
+    text: str | None = None
+
+
 def create_server(
-    compressor: Compressor, folders: AllowedFolders, *, retrieve_only: bool = False
+    compressor: Compressor, folders: AllowedFolders | None, *, retrieve_only: bool = False
 ) -> Server[Any]:
+    """With None for `folders`, the server reads no file."""
     tools = _Tools(compressor, folders, retrieve_only)
     # A limiter of our own leaves anyio's shared threads free for stdio.
-    threads = anyio.CapacityLimiter(_CALLS_AT_ONCE)
+    threads = anyio.CapacityLimiter(CALLS_AT_ONCE)
 
     async def list_tools() -> types.ListToolsResult:
         return types.ListToolsResult.model_validate({"tools": tools.definitions()})
@@ -77,7 +79,7 @@ def create_server(
 
 
 class _Tools:
-    def __init__(self, compressor: Compressor, folders: AllowedFolders, retrieve_only: bool) -> None:
+    def __init__(self, compressor: Compressor, folders: AllowedFolders | None, retrieve_only: bool) -> None:
         self._compressor = compressor
         self._folders = folders
         self._handlers: dict[str, Callable[[dict[str, Any]], types.CallToolResult]] = {
@@ -89,11 +91,13 @@ class _Tools:
             self._handlers = {RETRIEVE: self._retrieve}
 
     def definitions(self) -> list[dict[str, Any]]:
+        files = f" Prefer path to text. Files may be under: {self._folders}" if self._folders else ""
+        properties = (_PATH if self._folders else {}) | _TEXT_AND_OPTIONS
         compress = {
             "name": "compress",
             "description": "Read a large log, JSON, table or other output as a short view. The original is "
-            f"kept for {RETRIEVE}. Prefer path to text. Files may be under: {self._folders}",
-            "inputSchema": _COMPRESS_SCHEMA,
+            f"kept for {RETRIEVE}.{files}",
+            "inputSchema": {"type": "object", "properties": properties, "additionalProperties": False},
             "annotations": _READ_ONLY,
         }
         stats = {
@@ -114,9 +118,11 @@ class _Tools:
             return _reply(str(error), is_error=True)
 
     def _compress(self, arguments: dict[str, Any]) -> types.CallToolResult:
-        given = _checked(arguments)
+        given = checked(_CompressArguments, arguments)
         # Models that must fill in every argument send "" for the one that they do not mean.
         if given.path and not given.text:
+            if not self._folders:
+                raise TuckawayError("This server reads no files. Give the content as `text`.")
             content: str | bytes = self._folders.read(given.path)
             call = Call("compress", {"path": given.path}).text
         elif given.text is not None and not given.path:
@@ -136,12 +142,14 @@ class _Tools:
         return _reply(json.dumps(self._compressor.stats(), ensure_ascii=False, separators=(",", ":")))
 
 
-def _checked(arguments: dict[str, Any]) -> _CompressArguments:
+def checked(model: type[Model], arguments: dict[str, Any]) -> Model:
     try:
-        return _CompressArguments.model_validate(arguments)
+        return model.model_validate(arguments)
     except ValidationError as error:
-        problems = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
-        known = ", ".join(_CompressArguments.model_fields)
+        problems = "; ".join(
+            ": ".join(map(str, (*found["loc"][:1], found["msg"]))) for found in error.errors()
+        )
+        known = ", ".join(sorted(model.model_fields))
         raise TuckawayError(f"Bad argument. {problems}. The arguments are {known}.") from None
 
 

@@ -1,9 +1,7 @@
 """Serving over stdio and over streamable HTTP."""
 
-import secrets
 import signal
 import socket
-from ipaddress import ip_address
 from typing import Any
 
 import anyio
@@ -11,16 +9,17 @@ import uvicorn
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.server.transport_security import TransportSecuritySettings
-from starlette.applications import Starlette
-from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
-from starlette.routing import Route
+from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..._model.errors import TuckawayError
+from .. import serving
 
-_MAX_REQUEST_BYTES = 32 << 20
+_GRACE_SECONDS = 10
+_NEEDS_TOKEN = serving.refusal(
+    401,
+    "Send the header 'Authorization: Bearer TOKEN', with the server's TUCKAWAY_TOKEN.",
+    {"WWW-Authenticate": 'Bearer realm="tuckaway"'},
+)
 
 
 def serve_stdio(server: Server[Any]) -> None:
@@ -33,68 +32,34 @@ def serve_stdio(server: Server[Any]) -> None:
     anyio.run(serve)
 
 
-def listen(host: str, port: int, token: str) -> socket.socket:
-    """A listening socket, which is on loopback unless there is a token to guard it."""
-    try:
-        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        if not token and not ip_address(address[0]).is_loopback:
-            raise TuckawayError(
-                f"Other machines can reach {host}, so the server needs a bearer token. Set TUCKAWAY_TOKEN "
-                "to a long secret, such as the output of `openssl rand -hex 32`."
-            )
-        return socket.create_server(address, family=family)
-    except (OSError, UnicodeError) as error:
-        raise TuckawayError(
-            f"Cannot listen on {host}:{port}: {error}. Try another --host or --port."
-        ) from None
+def http_app(server: Server[Any]) -> ASGIApp:
+    """Answers at any path, and anyone: the caller routes and guards it."""
 
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        # No sessions, so that any replica can take any request. No event stream, whose size clients limit.
+        manager = StreamableHTTPSessionManager(
+            server, stateless=True, json_response=True, max_request_body_size=serving.MAX_REQUEST_BYTES
+        )
+        async with manager.run():
+            await manager.asgi_app(scope, receive, send)
 
-def url_of(listener: socket.socket) -> str:
-    return f"http://{_host_of(listener)}:{listener.getsockname()[1]}/mcp"
+    return app
 
 
 def serve_http(server: Server[Any], listener: socket.socket, token: str) -> None:
-    # With no token, a web page could reach loopback under a name of its own. With one, any name will do.
-    hosts = [f"{_host_of(listener)}:*", "localhost:*"]
-    security = TransportSecuritySettings(
-        enable_dns_rebinding_protection=not token,
-        allowed_hosts=hosts,
-        allowed_origins=[f"http://{host}" for host in hosts],
-    )
-    # No sessions, so that any replica can take any request. No event stream, whose size clients limit.
-    manager = StreamableHTTPSessionManager(
-        server,
-        stateless=True,
-        json_response=True,
-        max_request_body_size=_MAX_REQUEST_BYTES,
-        security_settings=security,
-    )
-    app: ASGIApp = Starlette(routes=[Route("/mcp", manager.asgi_app)], lifespan=lambda _: manager.run())
-    if token:
-        app = _guarded(app, token)
-    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=10)
-    uvicorn.Server(config).run([listener])
+    mcp = http_app(server)
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        await (_refusal(Request(scope), token) or mcp)(scope, receive, send)
+
+    uvicorn.Server(serving.server_config(guarded, _GRACE_SECONDS)).run([listener])
 
 
-def _host_of(listener: socket.socket) -> str:
-    host: str = listener.getsockname()[0]
-    return f"[{host}]" if listener.family == socket.AF_INET6 else host
-
-
-def _guarded(app: ASGIApp, token: str) -> ASGIApp:
-    """The SDK's own check wants an OAuth issuer, and would send clients looking for it."""
-    refusal = PlainTextResponse(
-        "Send the header 'Authorization: Bearer TOKEN', with the server's TUCKAWAY_TOKEN.",
-        status_code=401,
-        headers={"WWW-Authenticate": 'Bearer realm="tuckaway"'},
-    )
-
-    def is_authorised(scope: Scope) -> bool:
-        scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-        is_ours = secrets.compare_digest(given.strip().encode("latin-1"), token.encode())
-        return scheme.lower() == "bearer" and is_ours
-
-    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        await (app if scope["type"] == "lifespan" or is_authorised(scope) else refusal)(scope, receive, send)
-
-    return guard
+def _refusal(request: Request, token: str) -> ASGIApp | None:
+    """The SDK's own check of a token wants an OAuth issuer, and would send clients looking for it."""
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    if token and not (scheme.lower() == "bearer" and serving.is_token(given, token)):
+        return _NEEDS_TOKEN
+    if not token and (foreign := serving.unless_local(request.headers)):
+        return foreign
+    return None if request.scope["path"].rstrip("/") == "/mcp" else serving.refusal(404, "MCP is at /mcp.")

@@ -1,7 +1,6 @@
 """One request, from the client to the upstream and back. A bare ASGI app, since an agent waits on it."""
 
 import asyncio
-import json
 import logging
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -13,8 +12,10 @@ from ..._compressor import Compressor
 from ..._model.errors import TuckawayError
 from ..._providers.requests import is_model_route
 from ..api_requests import Rewritten, rewrite_request
+from ..serving import refusal
 from .bodies import CODECS
 from .chatgpt import ACCOUNT, Workspaces
+from .gate import TOKEN_HEADER
 from .meter import Meter
 from .upstreams import Upstreams, is_signed, vendor_for
 
@@ -25,7 +26,7 @@ _HOP_BY_HOP = {
     *(b"connection", b"keep-alive", b"te", b"trailer", b"transfer-encoding", b"upgrade"),
     *(b"proxy-authenticate", b"proxy-authorization", b"proxy-connection"),
 }
-_LOCAL_HOSTS = ("127.0.0.1", "localhost")
+_NOT_FORWARDED = {*_HOP_BY_HOP, b"host", b"content-length", b"expect", TOKEN_HEADER.encode()}
 _CONNECT_SECONDS = 30
 _KEEP_ALIVE_SECONDS = 60
 """Longer than most tools take, so that the next turn needs no new TLS handshake."""
@@ -38,6 +39,10 @@ _NOTICES = {
     "signed thinking": "Ageing leaves alone each result that signed thinking follows, since the API would "
     "refuse a change. It saves little while the model thinks at most turns.",
 }
+
+
+class _Refused(Exception):
+    """The request cannot be forwarded. The arguments are a status and the reason."""
 
 
 class Relay:
@@ -73,23 +78,26 @@ class Relay:
         leaving.cancel()
         answering.cancel()
         await asyncio.wait([answering])
-        if not answering.cancelled():
-            answering.result()
+        try:
+            if not answering.cancelled():
+                answering.result()
+        except _Refused as refused:
+            status, reason = refused.args
+            await refusal(status, f"tuckaway proxy {reason}")(scope, receive, send)
 
     async def _answer(self, scope: Scope, body: bytes, send: Send) -> None:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         path, query = scope["raw_path"].decode("latin-1"), scope["query_string"].decode("latin-1")
-        # A web page can point a name of its own at loopback, but it cannot forge the Host header.
-        if headers.get("host", "").partition(":")[0] not in _LOCAL_HOSTS or not path.startswith("/"):
-            return await _refuse(send, 400, "answers only as a base URL on 127.0.0.1 or localhost.")
+        if not path.startswith("/"):
+            raise _Refused(400, "is a base URL, not an HTTP proxy.")
         if headers.get("upgrade", "").lower() == "websocket":
             # On this status alone, Codex turns to HTTP at once.
-            return await _refuse(send, 426, "does not carry WebSockets. Use HTTP.")
+            raise _Refused(426, "does not carry WebSockets. Use HTTP.")
         address, added = await self._route(scope["server"][1], path, query, headers)
         if address is None:
-            return await _refuse(send, 400, "cannot tell where this request belongs. Give --upstream.")
+            raise _Refused(400, "cannot tell where this request belongs. Give --upstream.")
         url = httpx2.URL(f"{address}?{query}" if query else address)
-        dropped, request = {*_HOP_BY_HOP, b"host", b"content-length", b"expect"}, None
+        dropped, request = set(_NOT_FORWARDED), None
         if is_signed(query, headers):
             self._say_once("Signed requests pass unchanged, since a change would break the signature.")
             dropped.remove(b"host")  # the signature covers it too
@@ -100,7 +108,7 @@ class Relay:
             passed = [(name, _readable(v) if name == b"accept-encoding" else v) for name, v in passed]
         # Built apart from the client, which would add headers and cookies of its own.
         outgoing = httpx2.Request(scope["method"], url, headers=passed, content=body)
-        return await self._forward(outgoing, request, send)
+        await self._forward(outgoing, request, send)
 
     async def _route(
         self, port: int, path: str, query: str, headers: Mapping[str, str]
@@ -139,7 +147,7 @@ class Relay:
             reply = await self._client.send(outgoing, stream=True)
         except httpx2.TransportError as error:
             advice = "Check the network and --upstream."
-            return await _refuse(send, 502, f"got no reply from {host} ({type(error).__name__}). {advice}")
+            raise _Refused(502, f"got no reply from {host} ({type(error).__name__}). {advice}") from None
         copy = bytearray()
         try:
             headers = _without(_HOP_BY_HOP, reply.headers.raw)
@@ -189,11 +197,3 @@ def _readable(accepted: bytes) -> bytes:
 
 def _without(names: set[bytes], headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
     return [(name.lower(), value) for name, value in headers if name.lower() not in names]
-
-
-async def _refuse(send: Send, status: int, reason: str) -> None:
-    """Send an error in the shape that all three vendors' SDKs show to the user."""
-    error = {"type": "error", "error": {"type": "api_error", "message": f"tuckaway proxy {reason}"}}
-    headers = [(b"content-type", b"application/json")]
-    await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send({"type": "http.response.body", "body": json.dumps(error).encode()})

@@ -33,7 +33,7 @@ def run_wrapped(
         _share_store(launch, compressor, store)
         _exempt_loopback(launch)
         _CLIENTS.get(Path(launch.program).stem.lower(), any_command)(launch)
-        proxy = Proxy(compressor, launch.ports, launch.undeclared_retrieve)
+        proxy = Proxy(compressor, launch.ports, routes={}, retrieve=launch.undeclared_retrieve)
         serving = threading.Thread(target=proxy.run, args=[launch.ports.listeners], daemon=True)
         serving.start()
         try:
