@@ -8,16 +8,18 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from ._adapters.frameworks import HeldViews, binds_thinking, needs_extra, reading_with
+from ._adapters.frameworks import HeldViews, may_be_claude, needs_extra, reading_with
 from ._calls.call import Call
 from ._compressor import Compressor
-from ._providers.content import field, listed, rewrite_content, with_field
+from ._providers import chat
+from ._providers.content import Path, field, listed, rewrite_content, with_field
 from ._providers.reading import Reading, is_direct
+from ._providers.responses import holds_claudes_blocks
 from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, SECOND_NAME, free_name
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ToolCallRequest
-    from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+    from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
     from langchain_core.tools import StructuredTool
     from langgraph.types import Command
 
@@ -28,6 +30,7 @@ _Response = TypeVar("_Response")
 
 _MODEL_OPTIONS = ("context_management", "thinking", "truncation")
 """The fields of a chat model that it sends to its provider under the same name."""
+_THINKING_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "reasoning_content")
 
 
 class TuckawayMiddleware(AgentMiddleware):
@@ -80,7 +83,8 @@ class TuckawayMiddleware(AgentMiddleware):
             tools = [*tools, self._ours[name]]
         options = {option: field(request.model, option) for option in _MODEL_OPTIONS}
         reading = reading_with(
-            {**options, **(field(request.model, "model_kwargs") or {}), **request.model_settings}
+            field(request.model, "model_name") or field(request.model, "model"),
+            {**options, **(field(request.model, "model_kwargs") or {}), **request.model_settings},
         )
         for index, message in enumerate(request.messages):
             _read(message, index, reading)
@@ -120,9 +124,14 @@ def _read(message: BaseMessage, index: int, reading: Reading) -> None:
         reading.result((index, "content"), message.content, message.tool_call_id, message.name, failed=failed)
         return
     reading.speaker(is_model=isinstance(message, AIMessage))
-    reading.other(message.text)
-    for block in listed(message, "content"):
-        _read_block(block, message.response_metadata.get("model_provider"), reading)
+    if message.text:
+        reading.other(message.text)
+    if isinstance(message, HumanMessage):
+        reading.prompt(message.text)
+    provider = message.response_metadata.get("model_provider")
+    for position, block in enumerate(listed(message, "content")):
+        _read_block(block, (index, "content", position), provider, reading)
+    chat.read_thinking(message.additional_kwargs, (index, "additional_kwargs"), reading)
     by_programs = _calls_by_programs(message)
     for call in listed(message, "tool_calls"):
         reading.call(call["id"], call["name"], call["args"], for_model=call["id"] not in by_programs)
@@ -134,14 +143,24 @@ def _calls_by_programs(message: Any) -> set[str]:
     return {field(block, "call_id") or field(block, "id") for block in blocks}
 
 
-def _read_block(block: Any, provider: str | None, reading: Reading) -> None:
+def _read_block(block: Any, path: Path, provider: str | None, reading: Reading) -> None:
     """A block is in its provider's own form, or in LangChain's, which keeps the rest under another field."""
     block = field(block, "value") if field(block, "type") == "non_standard" else block
     kind = field(block, "type")
-    places = (block, field(block, "extras"), field(block, "reasoning_content"))
+    signature, encrypted = _within(block, "signature"), _within(block, "encrypted_content")
+    if kind == "redacted_thinking":
+        signature = _within(block, "data")
     if kind == "compaction":
         reading.compaction()
-    elif kind == "redacted_thinking" or any(field(place, "signature") for place in places):
-        reading.signed_thinking(binding=binds_thinking(provider))
-    elif any(field(place, "encrypted_content") for place in places):
-        reading.signed_thinking(binding=False)
+    elif signature or encrypted:
+        # A reasoning item is OpenAI's unless it shows otherwise, and Gemini signs its text and calls too.
+        by_claude = may_be_claude(provider if signature else "openai", reading.model)
+        if kind in _THINKING_BLOCKS and (by_claude or holds_claudes_blocks(encrypted)):
+            reading.claude_thinking(path, block, signature or encrypted)
+        else:
+            reading.signed_thinking()
+
+
+def _within(block: Any, name: str) -> str:
+    places = (block, field(block, "extras"), field(block, "reasoning_content"))
+    return next((str(field(place, name)) for place in places if field(place, name)), "")

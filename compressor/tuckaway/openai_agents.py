@@ -15,6 +15,7 @@ from typing import Any
 
 from ._adapters.frameworks import needs_extra, reading_with
 from ._compressor import Compressor
+from ._conversation import batches
 from ._providers.messages import read_history
 from ._providers.reading import Reading
 from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, SECOND_NAME, free_name
@@ -104,15 +105,19 @@ def _reading_for(agent: Agent[Any], config: RunConfig) -> Reading:
     settings = agent.model_settings.resolve(config.model_settings)
     functions = (tool for tool in agent.tools if isinstance(tool, FunctionTool))
     tools = [{"name": tool.name, "output_schema": tool.output_json_schema} for tool in functions]
-    return reading_with({"truncation": settings.truncation, "tools": tools, **(settings.extra_args or {})})
+    options = {"truncation": settings.truncation, "tools": tools, **(settings.extra_args or {})}
+    model = config.model or agent.model
+    return reading_with(getattr(model, "model", model), options)
 
 
 def _compress(compressor: Compressor, items: list[Any], reading: Reading, retrieve: str | None) -> list[Any]:
     """The SDK sends a tool's dict or list as Python's repr. As JSON it gets tables and SQL."""
     readable = [item | {"output": _as_json(item["output"])} if _is_repr(item) else item for item in items]
     read_history(readable, reading)
-    views = reading.written(readable, compressor._texts_for(reading.conversation(retrieve)))
-    return [item if view is read else view for item, read, view in zip(items, readable, views, strict=True)]
+    conversation = reading.conversation(retrieve)
+    sent = reading.written(readable, batches.outgoing(compressor._sender.all(conversation), conversation))
+    given = {id(read): item for read, item in zip(readable, items, strict=True)}
+    return [given.get(id(item), item) for item in sent]  # a result that got no view keeps its repr
 
 
 def _is_repr(item: dict[str, Any]) -> bool:

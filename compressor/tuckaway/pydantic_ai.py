@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ._adapters.frameworks import HeldViews, binds_thinking, needs_extra, reading_with
+from ._adapters.frameworks import HeldViews, may_be_claude, needs_extra, reading_with
 from ._calls.call import Call
 from ._compressor import Compressor
-from ._providers.content import Rewrite, unless_same
+from ._providers.content import Path, Rewrite, text_in, unless_same
 from ._providers.reading import Reading
+from ._providers.responses import holds_claudes_blocks
 from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, SECOND_NAME, free_name
 from ._runtime.cached import cached_property
 
@@ -26,6 +27,7 @@ with needs_extra("pydantic-ai"):
         ToolCallPart,
         ToolReturn,
         ToolReturnPart,
+        UserPromptPart,
         is_multi_modal_content,
     )
     from pydantic_ai.models import ModelRequestContext
@@ -72,15 +74,16 @@ class TuckawayCapability(AbstractCapability[Any]):
     def _planned(self, request: ModelRequestContext) -> ModelRequestContext:
         settings = {**(request.model.settings or {}), **(request.model_settings or {})}
         reading = reading_with(
+            request.model.model_name,
             {
                 name.removeprefix("anthropic_").removeprefix("openai_"): value
                 for name, value in settings.items()
-            }
+            },
         )
         for index, message in enumerate(request.messages):
             reading.speaker(is_model=isinstance(message, ModelResponse))
             for position, part in enumerate(message.parts):
-                _read(part, (index, "parts", position, "content"), reading)
+                _read(part, (index, "parts", position), reading)
         name = _our_name(request.model_request_parameters.function_tools)
         return replace(request, messages=self._views.for_request(request.messages, reading, name))
 
@@ -114,20 +117,35 @@ def _our_name(tools: Iterable[ToolDefinition]) -> str | None:
     return next((tool.name for tool in ours), None)
 
 
-def _read(part: Any, path: tuple[str | int, ...], reading: Reading) -> None:
+def _read(part: Any, path: Path, reading: Reading) -> None:
     if isinstance(part, ToolReturnPart) and not part.tool_kind:
-        failed = part.outcome != "success"
         reading.result(
-            path, part.content, part.tool_call_id, part.tool_name, failed=failed, shape=_rewrite_value
+            (*path, "content"),
+            part.content,
+            part.tool_call_id,
+            part.tool_name,
+            failed=part.outcome != "success",
+            shape=_rewrite_value,
         )
     elif isinstance(part, ToolCallPart):
         reading.call(part.tool_call_id, part.tool_name, part.args)
+    elif isinstance(part, ThinkingPart) and part.signature:
+        _read_thinking(part, path, reading)
     else:
+        reading.other(getattr(part, "content", ""))
         if isinstance(part, CompactionPart):
             reading.compaction()
-        elif isinstance(part, ThinkingPart) and part.signature:
-            reading.signed_thinking(binding=binds_thinking(part.provider_name))
-        reading.other(getattr(part, "content", ""))
+        elif isinstance(part, UserPromptPart):
+            reading.prompt(text_in(part.content))
+
+
+def _read_thinking(part: ThinkingPart, path: Path, reading: Reading) -> None:
+    signature = part.signature or ""
+    if may_be_claude(part.provider_name, reading.model) or holds_claudes_blocks(signature):
+        reading.claude_thinking(path, part.content, signature)
+    else:
+        reading.other(part.content)
+        reading.signed_thinking()
 
 
 def _rewrite_value(value: Any, rewrite: Rewrite) -> Any:

@@ -58,7 +58,7 @@ def test_nothing_goes_when_the_rewrite_would_cost_more_than_it_saves():
 def test_the_file_being_edited_stays():
     edits = [
         ("Edit", {"file_path": "part0.py", "old_string": "a", "new_string": str(n)}, "Done.")
-        for n in range(15)
+        for n in range(30)
     ]
     last = requests(history(*map(read, range(8)), *edits))[-1]
     assert (is_stub(last[0]), is_stub(last[1])) == (False, True)

@@ -53,7 +53,8 @@ def test_turns_calls_and_the_length_of_what_stands_between_results(api):
     first, second = conversation.results
     assert (first.text, first.turn, second.text, second.turn, conversation.turns) == ("one", 1, "two", 2, 2)
     assert second.call.tool == "write" and second.call.strings == ("w" * 2_000,)
-    assert 5_000 <= first.other_characters < 5_050 and 2_000 <= second.other_characters < 2_050
+    assert [added.characters for added in conversation.additions] == pytest.approx([5_000, 0, 2_000], abs=50)
+    assert [added.positions for added in conversation.additions] == [1, 2, 2]
     assert not any(
         result.failed or result.thinking_follows or not result.visible for result in (first, second)
     )
@@ -68,8 +69,8 @@ def test_parallel_responses_calls_share_a_turn_with_their_reasoning():
 
 def test_an_image_is_not_priced_by_its_base64():
     image = {"type": "image", "source": {"type": "base64", "data": "A" * 2_000_000}}
-    (result,) = read(ANTHROPIC, [{"role": "user", "content": [image]}, *anthropic_turn("a", "one")]).results
-    assert 1_000 < result.other_characters < 10_000
+    (opening,) = read(ANTHROPIC, [{"role": "user", "content": [image]}]).additions
+    assert 1_000 < opening.characters < 10_000
 
 
 def test_content_that_cannot_be_measured_passes_through(compressor):

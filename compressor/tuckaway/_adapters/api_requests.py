@@ -3,9 +3,11 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from .._compressor import Compressor
+from .._conversation import batches
 from .._model.conversation import Result
 from .._providers.requests import is_counting, is_model_route, model_of, read_request
 
@@ -18,10 +20,12 @@ class Rewritten(NamedTuple):
     """The name under which the request offers our tool."""
     texts: Sequence[tuple[Result, str]] = ()
     """Each result of the request, with the text that is sent for it."""
-    hindrance: Literal["no retrieve", "unknown route", "signed thinking"] | None = None
+    hindrance: Literal["no retrieve", "unknown route"] | None = None
     """Why a request that has tool results was shrunk less than it could be."""
     counting: bool = False
     """Whether the request only counts tokens, and so costs nothing."""
+    thinking_left_out: int = 0
+    """About how many characters of Claude's earlier thinking ageing left out of it."""
 
 
 def rewrite_request(compressor: Compressor, path: str, body: bytes, retrieve: str | None = None) -> Rewritten:
@@ -42,20 +46,15 @@ def rewrite_request(compressor: Compressor, path: str, body: bytes, retrieve: st
     conversation = request.reading.conversation(None if lossless else offered)
     if not conversation.results:
         return unchanged._replace(retrieve=offered)
-    texts = compressor._texts_for(conversation)
-    pairs = list(zip(conversation.results, texts, strict=True))
+    wants_reply = not unchanged.counting and parsed.get("max_tokens") != 0
+    conversation = replace(conversation, counting=unchanged.counting, wants_reply=wants_reply)
+    outgoing = batches.outgoing(compressor._sender.all(conversation), conversation)
+    pairs = list(zip(conversation.results, outgoing.texts, strict=True))
     if any(result.text != text for result, text in pairs):
-        body = json.dumps(request.with_texts(texts), separators=(",", ":"), allow_nan=False).encode()
-    rewritten = unchanged._replace(body=body, retrieve=offered, texts=pairs)
-    if not (offered or lossless):
-        return rewritten._replace(hindrance="no retrieve")
-    if (
-        compressor.settings.ageing
-        and conversation.binds_thinking
-        and conversation.results[0].thinking_follows
-    ):
-        return rewritten._replace(hindrance="signed thinking")
-    return rewritten
+        body = json.dumps(request.written(outgoing), separators=(",", ":"), allow_nan=False).encode()
+    left_out = sum(conversation.additions[turn].thinking for turn in outgoing.without_thinking)
+    rewritten = unchanged._replace(body=body, retrieve=offered, texts=pairs, thinking_left_out=left_out)
+    return rewritten if offered or lossless else rewritten._replace(hindrance="no retrieve")
 
 
 def _json_object(body: bytes) -> dict[str, object]:

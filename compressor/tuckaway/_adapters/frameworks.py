@@ -15,8 +15,9 @@ from tuckaway_cache import StoreError
 
 from .._calls.call import Call
 from .._compressor import Compressor
+from .._conversation import batches
 from .._providers import anthropic, responses
-from .._providers.reading import Reading
+from .._providers.reading import Reading, is_claude
 from .._text.source import to_bytes
 
 _CHARACTERS_IN_MEMORY = 32 << 20
@@ -32,14 +33,15 @@ def needs_extra(extra: str) -> Iterator[None]:
         raise ImportError(f"{error.name} is not installed. {advice}") from None
 
 
-def binds_thinking(provider: str | None) -> bool:
-    """Whether this provider's signed thinking may be Claude's, which covers all that came before it."""
-    return not (provider or "").startswith(("openai", "azure", "google"))
+def may_be_claude(provider: str | None, model: str) -> bool:
+    """Whether signed thinking that came by this provider may be Claude's, which binds all before it."""
+    return is_claude(model) or not (provider or "").startswith(("openai", "azure", "google", "xai"))
 
 
-def reading_with(options: Mapping[str, Any]) -> Reading:
-    """A reading for a model that has these options, named as in its provider's requests."""
+def reading_with(model: object, options: Mapping[str, Any]) -> Reading:
+    """A reading for a model of this name that has these options, named as in its provider's requests."""
     reading = Reading()
+    reading.model = model if isinstance(model, str) else ""
     anthropic.read_request(options, reading)
     responses.read_request(options, reading)
     return reading
@@ -87,10 +89,11 @@ class HeldViews:
                     held = result.text if original.summarised else None
                     result = replace(result, text=original.text, held=held)
                 planned[index] = result
-        views = self._compressor._texts_for(replace(conversation, results=list(planned.values())))
-        for index, view in zip(planned, views, strict=True):
+        conversation = replace(conversation, results=list(planned.values()))
+        outgoing = batches.outgoing(self._compressor._sender.all(conversation), conversation)
+        for index, view in zip(planned, outgoing.texts, strict=True):
             texts[index] = view
-        return reading.written(history, texts)
+        return reading.written(history, outgoing._replace(texts=texts))
 
     def _original(self, key: str, note: bytes | None) -> _Original | None:
         """None for a result that the state holds whole."""

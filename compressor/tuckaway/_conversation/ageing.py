@@ -10,16 +10,16 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
+from .._billing.prompt_cache import PromptCache
 from .._calls.touched import same_file
 from .._model.conversation import Conversation, Result
 from .._model.settings import Settings
 from .._result.spec import Draft
+from .batches import without_thinking
 from .folds.seen import file_name
 from .sent import Step
 from .stubs import stub_of
 
-_CACHE_READ = 0.1
-"""The price of a cached token, with an uncached input token as 1."""
 _OUTPUT_TURNS = 3
 """Output is old after this many turns."""
 _FILE_TURNS = 4
@@ -46,27 +46,30 @@ def due(
     steps: Sequence[Step], request: Conversation, settings: Settings, unstored: Container[str]
 ) -> dict[str, Draft]:
     """By key, the stubs of the results to put away now. Mostly there are none."""
-    if not settings.ageing or not request.retrieve or request.append_only:
+    if not request.retrieve or request.append_only or not request.wants_reply:
+        return {}
+    if request.agreed_batch is not None:
+        agreed = (step for step in steps if step.key in request.agreed_batch and not step.sent.since)
+        return {
+            step.key: stub_of(step.result, request.retrieve) for step in agreed if step.key not in unstored
+        }
+    if not settings.ageing or (request.binds_thinking and not request.new_prompt):
         return {}
     old = {
         step.key: _Old(stub, len(step.text) - len(stub.text or ""), idle)
         for step, idle in _idle(steps, request.turns)
         if step.key not in unstored
-        and _may_go(step, request, settings)
+        and _may_go(step, settings)
         and (stub := stub_of(step.result, request.retrieve))
     }
     old = _worth_going(steps, old)
-    start = _best_start(steps, old, request)
+    start = _best_start(steps, old, request) if old else len(steps)
     return {step.key: old[step.key].stub for step in steps[start:] if step.key in old}
 
 
-def _may_go(step: Step, request: Conversation, settings: Settings) -> bool:
+def _may_go(step: Step, settings: Settings) -> bool:
     result = step.result
-    if (
-        not (result.visible and step.sent.ref)
-        or (result.thinking_follows and request.binds_thinking)
-        or result.call.is_retrieve
-    ):
+    if not (result.visible and step.sent.ref) or result.call.is_retrieve:
         return False
     return len(result.text) > _SMALLEST_SAVING and settings._rule_for(result.call).mode in ("auto", "summary")
 
@@ -124,23 +127,45 @@ def _outdates(later: Step, read: Result) -> bool:
 
 def _best_start(steps: Sequence[Step], old: dict[str, _Old], request: Conversation) -> int:
     """The place from which a rewrite gains most. The end, if none pays."""
+    cache = PromptCache.of(request.model, anthropic=request.anthropic, seconds=request.cache_seconds)
     # From the first result that is sent anew, the cache misses anyway.
-    cached = next((at for at, step in enumerate(steps) if step.draft), len(steps))
+    cached = next((step.result.turn for step in steps if step.draft), request.turns)
     cached = 0 if request.cache_expired else cached
-    write_price = _PATIENCE * (request.cache_write - _CACHE_READ)
+    gone = without_thinking(steps, request)
+    sizes = [
+        added.characters + (0 if turn in gone else added.thinking)
+        for turn, added in enumerate(request.additions)
+    ]
+    for step in steps:
+        sizes[step.result.turn] += len(step.text)
     best, best_gain = len(steps), 0.0
-    # For a rewrite from `at` on: what its old results have cost, what it takes out, and what it caches again.
-    rent, saved, rewritten = 0.0, 0, 0
+    rent, saved, saved_cached, turn, suffix, positions, whole = (
+        0.0,
+        0,
+        0,
+        request.turns + 1,
+        0,
+        0,
+        sum(sizes[:cached]),
+    )
     for at in reversed(range(len(steps))):
-        step, candidate, is_cached = steps[at], old.get(steps[at].key), at < cached
-        saving = candidate.saving if candidate else 0
-        rewritten += len(step.text) - saving if is_cached else 0
-        if candidate:
-            rent += _CACHE_READ * saving * candidate.idle
-            saved += saving
-            gain = rent - write_price * rewritten
-            if gain > best_gain and (saved >= _SMALLEST_BATCH or not is_cached):
+        step = steps[at]
+        while turn > step.result.turn:
+            turn -= 1
+            if turn < cached:
+                suffix += sizes[turn]
+                positions += request.additions[turn].positions
+            if turn < request.turns and turn + 1 not in gone and request.binds_thinking:
+                thinking = request.additions[turn + 1].thinking
+                rent += cache.read * thinking * (request.turns - turn)
+                saved += thinking
+                saved_cached += thinking if turn + 1 < cached else 0
+        if candidate := old.get(step.key):
+            rent += cache.read * candidate.saving * candidate.idle
+            saved += candidate.saving
+            saved_cached += candidate.saving if turn < cached else 0
+            rewritten = (whole if cache.loses_all(positions) else suffix) - saved_cached
+            gain = rent - _PATIENCE * (cache.write - cache.read) * rewritten
+            if gain > best_gain and (saved >= _SMALLEST_BATCH or turn >= cached):
                 best, best_gain = at, gain
-        # The call and the messages before this result are rewritten only from an earlier start.
-        rewritten += step.result.other_characters if is_cached else 0
     return best

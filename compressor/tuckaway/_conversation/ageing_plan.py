@@ -15,10 +15,11 @@ def aged(planner: "Planner", request: Conversation) -> "Planner":
     stubs = ageing.due(planner.steps, request, planner.settings, unstored)
     if not stubs:
         return planner
+    since = request.new_prompt if request.binds_thinking else planner.steps[-1].key
     again = planner.restarted()
     for step in planner.steps:
         if step.key in stubs:
-            again.put(step.key, step.result, stubs[step.key], since=planner.steps[-1].key)
+            again.put(step.key, step.result, stubs[step.key], since)
         else:
             again.resend(step)
     return again

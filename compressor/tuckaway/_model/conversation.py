@@ -1,8 +1,8 @@
 """A request with the provider taken out: what the planner needs to know about a history."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from tuckaway_cache import Store
 
@@ -26,12 +26,10 @@ class Result:
     """False before a compaction: it is still sent, but the model no longer reads it."""
     thinking_follows: bool = False
     """Whether signed thinking follows it, which proves that the model has read it in some form."""
-    other_characters: int = 0
-    """The length of all else since the result before: prompts, replies and calls. It prices a rewrite."""
     textless: "Sequence[Result]" = ()
     """The results since the one before that held no text, such as an image. A pointer counts their calls."""
-    expired: bool = False
-    """Whether the provider's cache had expired before the request that first carried it. For a replay."""
+    continues: bool = False
+    """Whether it is a further text block of the result before it."""
     held: str | None = None
     """The summary that the caller keeps for it. Others may have screened that, so no other part is shown."""
     query: str = ""
@@ -51,6 +49,21 @@ class Result:
         return Store.address(self.data)
 
 
+@dataclass
+class Addition:
+    """What one request added to the one before it, apart from results: a reply, and the client's messages."""
+
+    characters: int = 0
+    thinking: int = 0
+    """The characters of Claude's signed thinking in the reply. They are not among `characters`."""
+    positions: int = 0
+    """The number of content blocks, results included."""
+    prompt: str = ""
+    """If that request ended in a new prompt, outside any loop of tool calls: a key for this place."""
+    cache_expired: bool = False
+    """For a replay: whether that request found the provider's prompt cache empty."""
+
+
 @dataclass(frozen=True)
 class Conversation:
     results: Sequence[Result]
@@ -68,5 +81,35 @@ class Conversation:
     """Whether this request is known to find the provider's prompt cache empty."""
     cache_seconds: float = 3_600
     """How long after a request the provider's prompt cache has surely expired."""
-    cache_write: float = 1.25
-    """The price of writing a token to that cache, with an uncached input token as 1."""
+    model: str = ""
+    anthropic: bool = False
+    """Whether the prompt cache is Anthropic's."""
+    additions: Sequence[Addition] = ()
+    """That of the first request, then one for each turn. A result's `turn` is the index of its own."""
+    opening: str = ""
+    """A hash of the first prompt, which is the same in each request of a conversation."""
+    counting: bool = False
+    """Whether the request only counts tokens, and so does not touch the prompt cache."""
+    wants_reply: bool = True
+    """False if it only counts tokens, or only keeps the prompt cache alive."""
+    agreed_batch: Collection[str] | None = None
+    """The keys of the results to put away now, if an earlier copy of this request has decided that."""
+
+    @property
+    def prompts(self) -> dict[str, int]:
+        """By the key of each prompt, the turns before it."""
+        return {added.prompt: turn for turn, added in enumerate(self.additions) if added.prompt}
+
+    @property
+    def new_prompt(self) -> str:
+        """The key of the prompt that this request ends in. Empty inside a loop of tool calls."""
+        return self.additions[-1].prompt if self.additions else ""
+
+
+class Outgoing(NamedTuple):
+    """What is sent for a conversation."""
+
+    texts: list[str]
+    """One for each result."""
+    without_thinking: Collection[int] = ()
+    """The indexes of the additions whose thinking is left out."""

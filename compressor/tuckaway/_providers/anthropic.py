@@ -25,7 +25,7 @@ def _call(block: Any, _path: Path, reading: Reading) -> None:
 
 
 def _result(block: Any, path: Path, reading: Reading) -> None:
-    reading.longest_cache = HOUR
+    reading.longest_cache, reading.anthropic = HOUR, True
     for part in listed(block, "content"):
         reading.cache_breakpoint(field(part, "cache_control"))
         if field(part, "type") == "tool_reference":  # what a client's own tool search found
@@ -34,10 +34,11 @@ def _result(block: Any, path: Path, reading: Reading) -> None:
     reading.result((*path, "content"), field(block, "content"), field(block, "tool_use_id"), failed=failed)
 
 
-def _thinking(block: Any, _path: Path, reading: Reading) -> None:
-    reading.other(block)
-    if field(block, "signature") or field(block, "data"):
-        reading.signed_thinking(binding=True)
+def read_thinking(block: Any, path: Path, reading: Reading) -> None:
+    if signature := field(block, "signature") or field(block, "data"):
+        reading.claude_thinking(path, field(block, "thinking"), signature)
+    else:
+        reading.other(block)
 
 
 def _compaction(block: Any, path: Path, reading: Reading) -> None:
@@ -63,8 +64,8 @@ def _tool_change(block: Any, _path: Path, reading: Reading) -> None:
 BLOCKS = {
     "tool_use": _call,
     "tool_result": _result,
-    "thinking": _thinking,
-    "redacted_thinking": _thinking,
+    "thinking": read_thinking,
+    "redacted_thinking": read_thinking,
     "compaction": _compaction,
     "tool_addition": _tool_change,
     "tool_removal": _tool_change,

@@ -19,7 +19,7 @@ def read_request(request: Mapping[str, Any], reading: Reading) -> None:
 
 
 def read_block(block: Any, path: Path, reading: Reading) -> bool:
-    """Whether the block was a call or a result."""
+    """Whether the block was a call, a result or signed thinking."""
     if call := field(block, "toolUse"):
         by_client = field(call, "type") != "server_tool_use"
         reading.call(field(call, "toolUseId"), field(call, "name"), field(call, "input"), for_model=by_client)
@@ -35,8 +35,10 @@ def read_block(block: Any, path: Path, reading: Reading) -> bool:
         )
         return True
     thinking = field(block, "reasoningContent")
-    if field(field(thinking, "reasoningText"), "signature") or field(thinking, "redactedContent"):
-        reading.signed_thinking(binding=True)
+    said = field(thinking, "reasoningText")
+    if signature := field(said, "signature") or field(thinking, "redactedContent"):
+        reading.claude_thinking(path, field(said, "text"), signature)
+        return True
     reading.cache_breakpoint(field(block, "cachePoint"))
     return False
 

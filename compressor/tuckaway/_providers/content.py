@@ -8,6 +8,7 @@ import copy
 import json
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from itertools import groupby
 from typing import Any
 
@@ -17,6 +18,8 @@ Path = tuple[str | int, ...]
 
 FEW = 8
 """Up to this many pieces are the parts of one answer. More are the items of a list."""
+_MESSAGE_FIELDS = ("content", "parts", "tool_calls", "function_call", "thinking_blocks", "reasoning_details")
+"""Those that give a message something to say, in one format or another."""
 
 
 def field(node: Any, name: str) -> Any:
@@ -55,8 +58,35 @@ def with_value_at(node: Any, path: Path, value: Any) -> Any:
     return with_field(node, step, with_value_at(field(node, step), path[1:], value))
 
 
+def without_value_at(history: list[Any], path: Path) -> list[Any]:
+    """A history less one block or field. A message goes too if nothing is left of it: APIs refuse that."""
+    *inside, last = path
+    holder: Any = reduce(_step_into, inside, history)
+    if isinstance(last, int):
+        holder = [*holder[:last], *holder[last + 1 :]]
+    elif isinstance(holder, Mapping):
+        holder = {name: value for name, value in holder.items() if name != last}
+    else:
+        holder = with_field(holder, last, None)
+    changed: list[Any] = with_value_at(history, tuple(inside), holder)
+    if inside and not any(field(_step_into(changed, path[0]), name) for name in _MESSAGE_FIELDS):
+        return without_value_at(changed, path[:1])
+    return changed
+
+
+def _step_into(node: Any, step: str | int) -> Any:
+    return node[step] if isinstance(step, int) else field(node, step)
+
+
 def is_text(block: Any) -> bool:
     return field(block, "type") in ("text", "input_text") and isinstance(field(block, "text"), str)
+
+
+def text_in(content: Any) -> str:
+    """The text of a message. A client may send it as a string in one request and as blocks in the next."""
+    pieces = content if isinstance(content, list | tuple) else [content]
+    texts = (piece if isinstance(piece, str) else field(piece, "text") for piece in pieces)
+    return "".join(text for text in texts if isinstance(text, str))
 
 
 def unless_same(old: Sequence[Any], new: list[Any]) -> Sequence[Any]:

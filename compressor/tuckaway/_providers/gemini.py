@@ -18,7 +18,7 @@ def read_request(request: Mapping[str, Any], reading: Reading) -> None:
 def read_part(part: Any, path: Path, reading: Reading) -> bool:
     """Whether the part was a call or a result. The API and its SDK spell each field in two ways."""
     if field(part, "thoughtSignature") or field(part, "thought_signature"):
-        reading.signed_thinking(binding=False)
+        reading.signed_thinking()
     if call := field(part, "functionCall") or field(part, "function_call"):
         reading.call(field(call, "id"), field(call, "name"), field(call, "args"))
         return True
@@ -59,7 +59,7 @@ def _thought(step: Any, _path: Path, reading: Reading) -> None:
     reading.speaker(is_model=True)
     reading.other(step)
     if field(step, "signature"):
-        reading.signed_thinking(binding=False)
+        reading.signed_thinking()
 
 
 # A `function_call` step has the same fields as the Responses item of that type, and is read as one.

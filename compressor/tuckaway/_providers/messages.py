@@ -6,10 +6,10 @@ The formats use different names, so each piece shows whose it is, and the walk n
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from .._model.conversation import Conversation
+from .._model.conversation import Conversation, Outgoing
 from .._model.errors import TuckawayError
 from . import anthropic, bedrock, chat, gemini, responses
-from .content import Path, field
+from .content import Path, field, text_in
 from .reading import Reading
 
 _Readers = Mapping[str, Callable[[Any, Path, Reading], None]]
@@ -20,9 +20,11 @@ _IN_MESSAGE: _Readers = {**responses.ITEMS, **gemini.STEPS, **anthropic.BLOCKS}
 
 
 def rewrite_history(
-    messages: Iterable[Any], texts_for: Callable[[Conversation], list[str]], retrieve: str | None
+    messages: Iterable[Any],
+    outgoing_for: Callable[[Conversation], Outgoing | list[str]],
+    retrieve: str | None,
 ) -> list[Any]:
-    """A new list in which only the text of tool results differs.
+    """A new list with views for the tool results, less any thinking that ageing leaves out.
 
     `retrieve` is the name of our tool, unless the history itself declares another or withdraws it.
     """
@@ -30,7 +32,8 @@ def rewrite_history(
         raise TuckawayError(f"Expected a list of messages, and got a {type(messages).__name__}.")
     history, reading = list(messages), Reading(retrieve)
     read_history(history, reading)
-    return reading.written(history, texts_for(reading.conversation(retrieve and reading.tools.retrieve)))
+    sent = outgoing_for(reading.conversation(retrieve and reading.tools.retrieve))
+    return reading.written(history, Outgoing(sent) if isinstance(sent, list) else sent)
 
 
 def read_history(history: Sequence[Any], reading: Reading) -> None:
@@ -46,14 +49,16 @@ def read_history(history: Sequence[Any], reading: Reading) -> None:
             reading.speaker(is_model=role in ("assistant", "model") or kind == "model_output")
             _read_content(content, (index, "content" if parts is None else "parts"), reading)
             if role == "assistant":
-                chat.read_reply(message, reading)
+                chat.read_reply(message, (index,), reading)
+            elif role == "user" and content:
+                reading.prompt(text_in(content))
 
 
 def _read_content(content: Any, path: Path, reading: Reading) -> None:
     if isinstance(content, (list, tuple)):
         for index, block in enumerate(content):
             _read_piece(block, (*path, index), reading, _IN_MESSAGE)
-    else:
+    elif content:
         reading.other(content)
 
 

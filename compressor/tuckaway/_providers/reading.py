@@ -1,27 +1,23 @@
 """What a walk over a history has found so far, in no provider's terms."""
 
+import hashlib
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from .._calls.call import Call
-from .._model.conversation import Conversation, Result
-from .content import Path, Rewrite, field, rewrite_content, with_value_at
+from .._model.conversation import Addition, Conversation, Outgoing, Result
+from .._text.source import to_bytes
+from .content import Path, Rewrite, field, rewrite_content, with_value_at, without_value_at
+from .sizes import length_of, thinking_length
 from .tools import Tools
 
 HOUR = 3_600
 DAY = 24 * HOUR
 _SHORT_CACHE = 300
 """The life of a cache breakpoint that gives no `ttl`."""
-_HOUR_WRITE = 2.0
-
-_MEDIA_FIELDS = {"source", "image_url", "file_data", "input_audio", "inlineData", "inline_data", "data"}
-_MEDIA_CHARACTERS = 6_000
-"""An image costs about as much as this much text, however long its base64 is."""
-_UNREAD_FIELDS = {"type", "role", "id", "signature", "thoughtSignature", "thought_signature", "cache_control"}
-_DEEPEST = 20
-"""What is nested deeper than this is not measured."""
+_KEY_DIGITS = 32
 _SHORT_ARGUMENTS = 2_000
 """Longer ones, such as a file being written, are not worth the memory that keeping them would take."""
 
@@ -56,7 +52,14 @@ class Reading:
         """Whether the request has thinking discarded, in place of an error, when what precedes it changes."""
         self.longest_cache = DAY
         """The longest that the provider keeps a prompt. A breakpoint's own lifetime goes before this."""
+        self.model = ""
+        self.anthropic = False
+        """Whether the history is in a format of Anthropic's, or holds Claude's thinking."""
         self._breakpoint_seconds = 0
+        self._additions = [Addition()]
+        self._thoughts: list[tuple[int, Path]] = []
+        """Where Claude's thinking stands, with the index of the addition that holds it."""
+        self._opening = ""
         self._results: list[Result] = []
         self._places: list[_Place] = []
         self._textless: tuple[Result, ...] = ()
@@ -65,20 +68,33 @@ class Reading:
         self._same_id: defaultdict[str, deque[_Asked]] = defaultdict(deque)
         # Gemini and the legacy function role have no ids: calls of one name are answered in order.
         self._by_name: defaultdict[str, deque[_Asked]] = defaultdict(deque)
-        self._model_speaks = self._binds_thinking = False
-        self._turns = self._pinned = self._hidden = self._compactions = self._other_characters = 0
+        self._model_speaks = self._in_tool_loop = False
+        self._turns = self._pinned = self._hidden = self._compactions = 0
 
     def speaker(self, *, is_model: bool) -> None:
         """Who the next piece is from. All that the model says in a row is one turn."""
         if is_model and not self._model_speaks:
             self._turns += 1
+            self._additions.append(Addition())
+            self._in_tool_loop = False
             self._by_name.clear()
             self._same_id.clear()
         self._model_speaks = is_model
 
     def other(self, piece: Any) -> None:
         """Anything that the model reads, other than a result."""
-        self._other_characters += _length(piece)
+        self._additions[-1].characters += length_of(piece)
+        self._additions[-1].positions += 1
+
+    def prompt(self, text: str) -> None:
+        """The text of a message from the user, which `other` is told of too."""
+        added = self._additions[-1]
+        self._opening = self._opening or _digest(text)
+        if not self._in_tool_loop:
+            # The key rests on little, so that it outlasts a client that trims the history or its thinking.
+            last = self._results[-1] if self._results else Result("", Call())
+            place = added.prompt or f"{last.id}\0{last.ref}\0{self._turns - last.turn}"
+            added.prompt = _digest(f"{place}\0{text}")
 
     def call(self, call_id: str | None, name: str | None, arguments: Any, *, for_model: bool = True) -> None:
         """`for_model` is false if a program will parse the result, or the provider made it."""
@@ -90,7 +106,8 @@ class Reading:
             self._same_id[call_id].append(asked)
         if name:
             self._by_name[name].append(asked)
-        self._other_characters += _length(arguments)
+        self._in_tool_loop = True
+        self.other(arguments)
 
     def result(
         self,
@@ -102,31 +119,23 @@ class Reading:
         failed: bool = False,
         shape: Shape = rewrite_content,
     ) -> None:
-        self._model_speaks = False
+        self._model_speaks, self._in_tool_loop = False, True
+        self._additions[-1].prompt = ""
         call_id = call_id or ""
         waiting = self._same_id.get(call_id)
         asked = waiting.popleft() if waiting else self._by_id.get(call_id) or self._asked_by_name(name)
         if not asked.for_model or self.tools.must_stay_exact(asked.call, content):
             self.other(content)
             return
+        self._additions[-1].positions += 1
         # A fold may name the call or point into its arguments, so the call has to be in sight too.
         visible = asked.compactions == self._compactions
 
         def collect(text: str) -> str:
-            others, self._other_characters = self._other_characters, 0
             textless, self._textless = self._textless, ()
-            self._results.append(
-                Result(
-                    text,
-                    asked.call,
-                    call_id,
-                    self._turns,
-                    failed,
-                    visible,
-                    other_characters=others,
-                    textless=textless,
-                )
-            )
+            result = Result(text, asked.call, call_id, self._turns, failed, visible, textless=textless)
+            result.continues = len(self._results) > start
+            self._results.append(result)
             return text
 
         start = len(self._results)
@@ -135,10 +144,21 @@ class Reading:
             self._textless += (Result("", asked.call, call_id, self._turns),)
         self._places.append(_Place(path, content, shape, slice(start, len(self._results))))
 
-    def signed_thinking(self, *, binding: bool) -> None:
-        """`binding` is for Claude, whose signatures cover all that comes before them."""
+    def signed_thinking(self) -> None:
+        """Thinking of any model, which shows that it has read the results so far."""
         self._pinned = len(self._results)
-        self._binds_thinking |= binding
+
+    def claude_thinking(self, path: Path, text: Any, signature: str | bytes) -> None:
+        """Signed thinking that is valid only while all that comes before it is unchanged."""
+        self.signed_thinking()
+        self.anthropic = True
+        self._additions[-1].thinking += thinking_length(text, signature)
+        self._additions[-1].positions += 1
+        self.goes_with_thinking(path)
+
+    def goes_with_thinking(self, path: Path) -> None:
+        """What is left out if this turn's thinking is. Within one list, paths must come in order."""
+        self._thoughts.append((self._turns, path))
 
     def compaction(self) -> None:
         """From here on, the model reads a summary in place of all that came before."""
@@ -159,21 +179,27 @@ class Reading:
             self._results,
             self._turns,
             retrieve,
-            binds_thinking=self._binds_thinking and not self.drops_thinking,
+            binds_thinking=bool(self._thoughts) and not self.drops_thinking,
             forgetful=self.forgetful,
             cache_seconds=self._breakpoint_seconds or self.longest_cache,
-            cache_write=_HOUR_WRITE if self._breakpoint_seconds == HOUR else Conversation.cache_write,
+            model=self.model,
+            anthropic=self.anthropic or is_claude(self.model),
+            additions=self._additions,
+            opening=self._opening,
         )
 
-    def written(self, history: Sequence[Any], texts: Sequence[str]) -> list[Any]:
-        """A new history with `texts` for the results. A message that does not change is the same object."""
-        messages, originals = list(history), [result.text for result in self._results]
+    def written(self, history: Sequence[Any], outgoing: Outgoing) -> list[Any]:
+        """The history as it is sent. A message that does not change is the same object."""
+        messages, texts = list(history), outgoing.texts
+        originals = [result.text for result in self._results]
         for place in self._places:
             if texts[place.texts] != originals[place.texts]:
-                index, *inside = place.path
-                assert isinstance(index, int)
                 content = place.shape(place.content, _in_turn(texts[place.texts]))
-                messages[index] = with_value_at(messages[index], tuple(inside), content)
+                messages = with_value_at(messages, place.path, content)
+        # From the end back, since taking a block out moves those after it.
+        for turn, path in reversed(self._thoughts):
+            if turn in outgoing.without_thinking:
+                messages = without_value_at(messages, path)
         return messages
 
     def _asked_by_name(self, name: str | None) -> _Asked:
@@ -186,6 +212,10 @@ class Reading:
 def is_direct(piece: Any) -> bool:
     """False for a call that the model's own program made, and for its result, which that program parses."""
     return field(field(piece, "caller"), "type") in (None, "direct")
+
+
+def is_claude(model: str) -> bool:
+    return any(word in model.lower() for word in ("claude", "anthropic"))
 
 
 def _call_to(name: str | None, arguments: Any) -> Call:
@@ -206,19 +236,5 @@ def _in_turn(texts: Sequence[str]) -> Rewrite:
     return lambda _original: next(remaining)
 
 
-def _length(piece: Any, depth: int = 0) -> int:
-    """About how many characters the model reads in a piece of a request."""
-    if isinstance(piece, str):
-        return len(piece)
-    if piece is None or depth > _DEEPEST:
-        return 0
-    if isinstance(piece, (list, tuple)):
-        return sum(_length(item, depth + 1) for item in piece)
-    if not isinstance(piece, (dict, Mapping)):
-        piece = vars(piece) if hasattr(piece, "model_dump") else {}
-    total = 0
-    for name, value in piece.items():
-        if name not in _UNREAD_FIELDS:
-            length = _length(value, depth + 1)
-            total += min(length, _MEDIA_CHARACTERS) if name in _MEDIA_FIELDS else length
-    return total
+def _digest(text: str) -> str:
+    return hashlib.sha256(to_bytes(text)).hexdigest()[:_KEY_DIGITS]

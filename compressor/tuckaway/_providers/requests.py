@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Any, NamedTuple
 
+from .._model.conversation import Outgoing
 from . import anthropic, bedrock, chat, gemini, responses
 from .content import field, with_value_at
 from .messages import read_history
@@ -22,9 +23,9 @@ class ApiRequest(NamedTuple):
     history: list[Any]
     reading: Reading
 
-    def with_texts(self, texts: list[str]) -> Any:
-        """A copy of the body with these texts for its results."""
-        return with_value_at(self.body, self.place, self.reading.written(self.history, texts))
+    def written(self, outgoing: Outgoing) -> Any:
+        """A copy of the body, as it is sent."""
+        return with_value_at(self.body, self.place, self.reading.written(self.history, outgoing))
 
 
 def is_model_route(path: str) -> bool:
@@ -49,6 +50,7 @@ def read_request(path: str, body: Mapping[str, Any]) -> ApiRequest | None:
         holder = reduce(field, place[:-1], body)
         if isinstance(history := field(holder, place[-1]), list):
             reading = Reading()
+            reading.model = model_of(path, body)
             for provider in providers:
                 provider.read_request(holder, reading)
             read_history(history, reading)

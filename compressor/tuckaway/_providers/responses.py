@@ -1,10 +1,11 @@
 """OpenAI's Responses API, whose history is a flat list of typed items."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from .content import Path, field, listed
-from .reading import HOUR, Reading, is_direct
+from .reading import HOUR, Reading, is_claude, is_direct
 
 ROUTE = r"/responses(/compact|/input_tokens)?$"
 HISTORY = [("input",)]
@@ -17,6 +18,7 @@ _ARGUMENTS = {
     "apply_patch_call": "operation",
 }
 """By a call's type, the field that holds its arguments."""
+_THINKING_IN_JSON = re.compile(r'"type": ?"(?:redacted_)?thinking"')
 
 
 def read_request(request: Mapping[str, Any], reading: Reading) -> None:
@@ -55,11 +57,22 @@ def _shell_output(item: Any, path: Path, reading: Reading) -> None:
             )
 
 
-def _reasoning(item: Any, _path: Path, reading: Reading) -> None:
+def _reasoning(item: Any, path: Path, reading: Reading) -> None:
     reading.speaker(is_model=True)
+    blocks = listed(field(item, "provider_data"), "thinking_blocks")  # the Agents SDK's copy of LiteLLM's
+    signed = str(field(item, "encrypted_content") or field(item, "signature") or blocks or "")
+    source = f"{reading.model} {field(field(item, 'provider_data'), 'model')} {field(item, 'format')}"
+    if signed and (blocks or is_claude(source) or holds_claudes_blocks(signed)):
+        reading.claude_thinking(path, field(item, "content"), signed)
+        return
     reading.other(item)
-    if field(item, "encrypted_content"):
-        reading.signed_thinking(binding=False)
+    if signed:
+        reading.signed_thinking()
+
+
+def holds_claudes_blocks(encrypted_content: str) -> bool:
+    """LiteLLM writes Claude's thinking there as JSON, under any name for the model. OpenAI's is base64."""
+    return bool(_THINKING_IN_JSON.search(encrypted_content))
 
 
 def _compaction(_item: Any, _path: Path, reading: Reading) -> None:

@@ -2,30 +2,50 @@
 
 from collections.abc import Sequence
 
-from .._model.conversation import Conversation, Result
+from .._model.conversation import Addition, Conversation, Result
 from .claude_code import ClaudeCode
-from .recording import Recording
+from .recording import Recording, Turn
 
 _FIVE_MINUTES, _HOUR, _DAY = 300, 3_600, 86_400
-_HOUR_WRITE = 2.0
 
 
 def conversation_of(recording: Recording, thinking: Sequence[float]) -> Conversation:
     """`thinking` has the size of each turn's thinking, in characters of text that would cost as much."""
     turns, seconds = recording.turns, _cache_seconds(recording)
-    results: list[Result] = []
-    between = 0
-    for number, turn in enumerate(turns):
-        before = turns[number - 1].time if number else None
-        expired = bool(before and turn.time and (turn.time - before).total_seconds() > seconds)
-        between += sum(map(len, turn.prompts))
-        for output in turn.outputs:
-            result = Result(output.text, output.call, output.id, number, output.failed)
-            result.other_characters, result.expired, between = between, expired, 0
-            results.append(result)
-        between += turn.reply_characters
-    write = _HOUR_WRITE if seconds == _HOUR else Conversation.cache_write
-    return Conversation(results, len(turns), cache_seconds=seconds, cache_write=write)
+    results = [
+        Result(output.text, output.call, output.id, number, output.failed)
+        for number, turn in enumerate(turns)
+        for output in turn.outputs
+    ]
+    # The last reply is added by a request that was never made.
+    before, after = [Turn(), *turns], [*turns, Turn()]
+    additions = [
+        Addition(
+            characters=reply.reply_characters + sum(map(len, request.prompts)),
+            thinking=max(1, round(size)) if reply.signed else 0,
+            positions=reply.positions - _asked(reply) + _asked(request),
+            prompt=f"prompt {number}" if request.prompted and not reply.calls else "",
+            cache_expired=_seconds_between(reply, request) > seconds,
+        )
+        for number, (reply, size, request) in enumerate(zip(before, [0, *thinking], after, strict=True))
+    ]
+    return Conversation(
+        results,
+        len(turns),
+        cache_seconds=seconds,
+        model=turns[-1].model,
+        anthropic=recording.is_claude,
+        additions=additions,
+    )
+
+
+def _asked(turn: Turn) -> int:
+    """The positions that a turn's request added, without those of its reply."""
+    return len(turn.outputs) + len(turn.prompts)
+
+
+def _seconds_between(earlier: Turn, later: Turn) -> float:
+    return (later.time - earlier.time).total_seconds() if earlier.time and later.time else 0
 
 
 def _cache_seconds(recording: Recording) -> int:
