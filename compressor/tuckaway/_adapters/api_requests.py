@@ -1,15 +1,17 @@
 """Rewrite the body of a request to a model API."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 from .._compressor import Compressor
 from .._conversation import batches
 from .._model.conversation import Result
 from .._providers.requests import is_counting, is_model_route, model_of, read_request
+from . import threads
 
 
 class Rewritten(NamedTuple):
@@ -26,6 +28,8 @@ class Rewritten(NamedTuple):
     """Whether the request only counts tokens, and so costs nothing."""
     thinking_left_out: int = 0
     """About how many characters of Claude's earlier thinking ageing left out of it."""
+    note_reply: Callable[[bytes], None] | None = None
+    """If present, it needs the decoded body of a successful reply before the client can send again."""
 
 
 def rewrite_request(compressor: Compressor, path: str, body: bytes, retrieve: str | None = None) -> Rewritten:
@@ -37,15 +41,19 @@ def rewrite_request(compressor: Compressor, path: str, body: bytes, retrieve: st
         return Rewritten(body, hindrance="unknown route" if _has_results(path, body) else None)
     parsed = _json_object(body)
     unchanged = Rewritten(body, model_of(path, parsed), counting=is_counting(path))
-    request = read_request(path, parsed)
+    request = read_request(path, parsed, threads.reading_for(compressor._store, parsed))
     if request is None:
         return unchanged
     tools, lossless = request.reading.tools, compressor.settings.lossless
     # A request with no tools at all is a side task of the client's, such as a summary.
     offered = tools.retrieve or (retrieve if tools.any_declared else None)
     conversation = request.reading.conversation(None if lossless else offered)
+    unchanged = unchanged._replace(retrieve=offered)
+    if parsed.get("thread"):
+        offer = threads.Offer(offered, tools.called_by_programs, conversation.opening)
+        unchanged = unchanged._replace(note_reply=partial(threads.note_reply, compressor._store, offer))
     if not conversation.results:
-        return unchanged._replace(retrieve=offered)
+        return unchanged
     wants_reply = not unchanged.counting and parsed.get("max_tokens") != 0
     conversation = replace(conversation, counting=unchanged.counting, wants_reply=wants_reply)
     outgoing = batches.outgoing(compressor._sender.all(conversation), conversation)
@@ -53,7 +61,7 @@ def rewrite_request(compressor: Compressor, path: str, body: bytes, retrieve: st
     if any(result.text != text for result, text in pairs):
         body = json.dumps(request.written(outgoing), separators=(",", ":"), allow_nan=False).encode()
     left_out = sum(conversation.additions[turn].thinking for turn in outgoing.without_thinking)
-    rewritten = unchanged._replace(body=body, retrieve=offered, texts=pairs, thinking_left_out=left_out)
+    rewritten = unchanged._replace(body=body, texts=pairs, thinking_left_out=left_out)
     return rewritten if offered or lossless else rewritten._replace(hindrance="no retrieve")
 
 

@@ -52,14 +52,13 @@ class Reading:
         """Whether the request has thinking discarded, in place of an error, when what precedes it changes."""
         self.longest_cache = DAY
         """The longest that the provider keeps a prompt. A breakpoint's own lifetime goes before this."""
-        self.model = ""
+        self.model = self.opening = ""
         self.anthropic = False
         """Whether the history is in a format of Anthropic's, or holds Claude's thinking."""
         self._breakpoint_seconds = 0
         self._additions = [Addition()]
         self._thoughts: list[tuple[int, Path]] = []
         """Where Claude's thinking stands, with the index of the addition that holds it."""
-        self._opening = ""
         self._results: list[Result] = []
         self._places: list[_Place] = []
         self._textless: tuple[Result, ...] = ()
@@ -89,7 +88,7 @@ class Reading:
     def prompt(self, text: str) -> None:
         """The text of a message from the user, which `other` is told of too."""
         added = self._additions[-1]
-        self._opening = self._opening or _digest(text)
+        self.opening = self.opening or _digest(text)
         if not self._in_tool_loop:
             # The key rests on little, so that it outlasts a client that trims the history or its thinking.
             last = self._results[-1] if self._results else Result("", Call())
@@ -185,7 +184,7 @@ class Reading:
             model=self.model,
             anthropic=self.anthropic or is_claude(self.model),
             additions=self._additions,
-            opening=self._opening,
+            opening=self.opening,
         )
 
     def written(self, history: Sequence[Any], outgoing: Outgoing) -> list[Any]:

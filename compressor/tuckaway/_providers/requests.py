@@ -42,14 +42,14 @@ def model_of(path: str, body: Mapping[str, Any]) -> str:
     return str(body.get("model") or (in_path[1] or in_path[2] if in_path else ""))
 
 
-def read_request(path: str, body: Mapping[str, Any]) -> ApiRequest | None:
+def read_request(path: str, body: Mapping[str, Any], reading: Reading | None = None) -> ApiRequest | None:
     """None if the body holds no history. At a path that is no provider's, every format is tried."""
     # A cloud serves several vendors' formats at one route, so more than one provider may match.
     providers = [provider for provider in _PROVIDERS if re.search(provider.ROUTE, path)] or _PROVIDERS
     for place in (place for provider in providers for place in provider.HISTORY):
         holder = reduce(field, place[:-1], body)
         if isinstance(history := field(holder, place[-1]), list):
-            reading = Reading()
+            reading = reading or Reading()
             reading.model = model_of(path, body)
             for provider in providers:
                 provider.read_request(holder, reading)

@@ -19,10 +19,12 @@ class Tools:
     def __init__(self, retrieve: str | None) -> None:
         """`retrieve` is a name that the caller says is on offer."""
         self.any_declared = False
+        self.called_by_programs = False
+        """Whether a program of the model's may call a tool, and parse its result."""
         self._ours = {retrieve} if retrieve else set()
         self._loaded = [retrieve] if retrieve else []
         self._deferred: list[str] = []
-        self._searchable = self._called_by_programs = False
+        self._searchable = False
         self._with_output_schema: set[str] = set()
 
     @property
@@ -42,7 +44,7 @@ class Tools:
             if tool.get("output_schema"):
                 self._with_output_schema.add(name)
             if any(caller != "direct" for caller in tool.get("allowed_callers") or ()):
-                self._called_by_programs = True
+                self.called_by_programs = True
             if _TOOL_SEARCH.search(f"{name} {tool.get('type')}"):
                 self._searchable = True
 
@@ -59,7 +61,7 @@ class Tools:
         if call.tool:
             return call.tool in self._with_output_schema
         could_be_json = isinstance(content, str) and content.lstrip().startswith(("{", "[", '"'))
-        return self._called_by_programs or (could_be_json and bool(self._with_output_schema))
+        return self.called_by_programs or (could_be_json and bool(self._with_output_schema))
 
 
 def _definitions(node: Any) -> Iterator[Mapping[str, Any]]:
