@@ -52,7 +52,7 @@ class _Opened:
         return self.shape.value if is_one_line and isinstance(self.shape, Nested) else None
 
     def part(self, path: str) -> "_Opened":
-        if isinstance(self.shape, Page) and self.shape.origins is None and path == TEXT_PATH:
+        if isinstance(self.shape, Page) and self.shape.kind == "html" and path == TEXT_PATH:
             return _Opened(Source("\n".join(self.shape.lines)))
         if not isinstance(self.shape, Nested):
             raise TuckawayError(
@@ -93,8 +93,9 @@ class Retriever:
     def _reply(self, opened: _Opened, request: "Arguments") -> tuple[str, Iterator[str]]:
         budget, wanted = self._settings.budget, (request.lines or "").strip()
         if request.sql:
+            characters = (request.offset or 0) + _MOST_CHARACTERS_A_TOKEN * budget
             return opened.database.query(
-                request.sql, (request.offset or 0) + _MOST_CHARACTERS_A_TOKEN * budget
+                request.sql, characters, other=lambda ref: self._open(ref.lower()).database
             )
         if request.search:
             return search(opened.shape, request.search, budget)

@@ -57,7 +57,7 @@ def _units(shape: Shape, longest: int) -> tuple[str, list[_Unit]]:
         return "record", list(_records(shape.value, "", longest))
     if isinstance(shape, Rows):
         return "row", list(_rows(shape))
-    if isinstance(shape, Page) and shape.origins is None:
+    if isinstance(shape, Page) and shape.kind == "html":
         return "passage", [
             _Unit(f"path={TEXT_PATH} {at}", text) for at, text in _passages(shape.lines, shape.kind)
         ]
