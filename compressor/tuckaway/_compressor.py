@@ -13,7 +13,7 @@ from tuckaway_cache import Store, StoreError
 
 from . import _stats
 from ._calls.call import Call
-from ._model.conversation import Conversation
+from ._model.conversation import Conversation, Outgoing
 from ._model.errors import TuckawayError
 from ._model.settings import Settings
 from ._result.view import Event, View
@@ -71,7 +71,7 @@ class Compressor:
         """A new history, in the same provider's format, whose tool results are views."""
         from ._providers.messages import rewrite_history
 
-        return rewrite_history(messages, self._texts_for, self._retrieve_name(lossless))
+        return rewrite_history(messages, self._outgoing, self._retrieve_name(lossless))
 
     @overload
     def wrap(self, tool: Callable[P, Coroutine[Any, Any, Any]]) -> Callable[P, Coroutine[Any, Any, str]]: ...
@@ -147,9 +147,11 @@ class Compressor:
         name = None if self.settings.lossless else retrieve
         return self._sender.one(given_result(text, call, None, None), name, delivered, announce=announce)
 
-    def _texts_for(self, conversation: Conversation) -> list[str]:
-        """What to send for each result of a request."""
-        return [step.text for step in self._sender.all(conversation)]
+    def _outgoing(self, conversation: Conversation) -> Outgoing:
+        """What to send for a request."""
+        from ._conversation.batches import outgoing
+
+        return outgoing(self._sender.all(conversation), conversation)
 
     def _answer(self, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         """The reply to a model's raw arguments for `retrieve`, and whether it is an error."""

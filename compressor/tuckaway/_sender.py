@@ -87,7 +87,7 @@ class Sender:
         keys, ageing = keys_of(conversation.results), self._settings.ageing
         if ageing and ledger.idle_seconds(conversation, keys, time.time()) > conversation.cache_seconds:
             conversation = replace(conversation, cache_expired=True)
-        entries = ledger.recall(keys, refresh=ageing)
+        entries = ledger.recall(keys, refresh=ageing or conversation.binds_thinking)
         if ledger is self.ledger:
             for found in first_release.sent_views(self._store, entries, conversation.results, keys):
                 ledger.append(entries, found)
@@ -107,6 +107,7 @@ class Sender:
         ledger: "Ledger",
     ) -> "list[Step]":
         """Plan again until every new view has its original stored, and no other process has sent another."""
+        from ._conversation.batches import overruled
         from ._conversation.plan import plan
 
         results = conversation.results
@@ -121,6 +122,9 @@ class Sender:
             refused = {step.key: draft for step, draft in refusals if draft}
             if refused:
                 decided |= refused
+                continue
+            if agreed := overruled(self._store, steps, conversation):
+                conversation = agreed
                 continue
             made |= {step.sent.fingerprint: step.draft for step in new}
             if ledger.append(entries, {step.key: step.sent for step in new}):
