@@ -49,7 +49,7 @@ def test_an_entry_of_a_log_comes_with_its_trace(compressor):
 
 def test_a_row_of_a_table_names_its_columns(compressor):
     text = "id,note\n" + "".join(f"{n},{'lost parcel' if n == 7 else 'fine'}\n" for n in range(900))
-    assert 'id=7 note="lost parcel"' in search(compressor, text, "parcel")[1]
+    assert 'id="7" note="lost parcel"' in search(compressor, text, "parcel")[1]
 
 
 def test_a_text_too_long_for_a_reply_is_searched_in_parts(compressor):

@@ -54,9 +54,9 @@ def bill_of(recording: Recording, settings: Settings) -> Bill:
     prompt_cache = PromptCache(anthropic=recording.is_claude)
 
     def replayed(*, ageing: bool) -> list[Cost]:
-        planned = replay.requests(conversation, settings._with(ageing=ageing), signed)
+        planned = replay.replayed(conversation, settings._with(ageing=ageing))
         running = ReplayedBill(requests, conversation, prompt_cache, count)
-        return [running.next(changes, ()) for changes in islice(planned, len(requests))]
+        return [running.next(edits.changes, edits.dropped) for edits in islice(planned, len(requests))]
 
     aged = replayed(ageing=True)
     # If nothing was put away, one replay serves both.
