@@ -1,50 +1,53 @@
 """`tuckaway bench`."""
 
-import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 from platformdirs import user_cache_path
 
-from tuckaway import Settings, TuckawayError
+from tuckaway import Compressor
 from tuckaway._cli.options import budget_option, json_option, lossless_option
 from tuckaway._model.settings import find_file
 from tuckaway._runtime import switch
 
 from ._data.corpus import load_corpus
-from ._methods.methods import baselines, default_compressor, scratch_folder
-from ._methods.peers import find_peers, peer_methods
-from ._quiz.command import quiz
+from ._methods.methods import baselines, peer_method, scratch_folder
+from ._methods.peers import RESULT_PEERS, started_peers
+from ._options import (
+    NEW_FILE,
+    NEW_FOLDER,
+    corpus_option,
+    fail_on,
+    file_errors,
+    only_option,
+    peers_option,
+    show,
+)
 from ._readers.models import MODELS
-from ._readers.sheets import export_sheets, grade_sheets, logged_retrieve
+from ._readers.sheet_commands import export, grade, quiz, retrieve
 from ._readers.trial import run_trial
 from ._report.page import page, plot
-from ._report.tables import answer_table, headline, run_tables, speed_table
+from ._report.tables import headline, run_tables, speed_table
 from ._run import run_benchmark
 from ._runs.command import runs
 from ._runs.folder import holds_runs
-from ._scoring.answers import Arm
-from ._scoring.scores import Figures
-from ._scoring.thresholds import missed_thresholds, threshold_options
-from ._speed.measures import HEADROOM, PARTS, Race, default_parts
-from ._speed.versions import versions_to_time
+from ._scoring.thresholds import Guarded, Thresholds
+from ._speed.race import contenders, race
+from ._speed.workloads import PARTS, Given
 
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
-_NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
-
-_corpus_option = click.option(
-    "--corpus", type=_FOLDER, help="Any folder of tool outputs. Default: a built-in synthetic suite."
-)
-_only_option = click.option("--only", multiple=True, metavar="GLOB", help="Use only the files that match.")
-_peers_option = click.option(
-    "--peers", type=_FOLDER, help="Also run the peers that scripts/setup-peers put here."
+_THRESHOLDS = Thresholds(
+    min_savings=Guarded("tokens saved", "savings"),
+    min_needles=Guarded("needles in view", "evidence.needle.share"),
+    min_evidence=Guarded("evidence in view", "evidence.all.share"),
+    min_query_evidence=Guarded("evidence in view with --query", "evidence.with_query.share"),
+    min_recall=Guarded("signal recall", "signal_recall.share"),
+    min_conversation_savings=Guarded("tool tokens saved in scripted conversations", "conversations.savings"),
+    min_accuracy=Guarded("the --model's accuracy on views", "answers.arms.view.accuracy.share"),
+    max_mean_tokens=Guarded("the mean tokens of a view", "mean_tokens", is_share=False),
 )
 
 
-@click.group()
+@click.group(commands=[runs, export, retrieve, grade, quiz])
 def bench() -> None:
     """Weigh tokens saved against answers kept.
 
@@ -55,17 +58,13 @@ def bench() -> None:
     switch.disregard()
 
 
-bench.add_command(runs)
-bench.add_command(quiz)
-
-
 @bench.command()
-@_corpus_option
-@_only_option
+@corpus_option
+@only_option
 @budget_option
 @lossless_option
 @click.option("--query", is_flag=True, help="Also compress once for each question, with it as the query.")
-@_peers_option
+@peers_option
 @click.option(
     "--model", metavar="NAME", help="Ask this model each question, on the original and on the view."
 )
@@ -74,11 +73,11 @@ bench.add_command(quiz)
 )
 @click.option("--base-url", metavar="URL", help="Where the API is, as its own SDK takes it.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Ask the model only N of the questions.")
-@click.option("--replies", type=_NEW_FOLDER, help="Where to keep the model's replies, so that a run resumes.")
+@click.option("--replies", type=NEW_FOLDER, help="Where to keep the model's replies, so that a run resumes.")
 @json_option
-@click.option("--html", type=_NEW_FILE, help="Write a page with the plot, and each original beside its view.")
-@click.option("--svg", type=_NEW_FILE, help="Write the plot of evidence against savings.")
-@threshold_options
+@click.option("--html", type=NEW_FILE, help="Write a page with the plot, and each original beside its view.")
+@click.option("--svg", type=NEW_FILE, help="Write the plot of evidence against savings.")
+@_THRESHOLDS.options
 def run(
     corpus: Path | None,
     only: tuple[str, ...],
@@ -121,87 +120,27 @@ def run(
         return
     reader = MODELS[api](model, base_url, replies or user_cache_path("tuckaway-bench")) if model else None
     suite = load_corpus(corpus, only, outputs=[file for file in (html, svg) if file])
-    with _file_errors(), scratch_folder() as store:
-        compressor = default_compressor(store, budget, lossless, Settings.load())
+    with file_errors(), scratch_folder() as store, started_peers(peers, RESULT_PEERS) as installed:
+        compressor = Compressor(budget, store, lossless)
         budget = compressor.settings.budget
-        with peer_methods(peers, budget) as installed:
-            report, scores = run_benchmark(suite, compressor, baselines(budget) + installed, query)
+        rivals = baselines(budget) + [peer_method(name, peer, budget) for name, peer in installed.items()]
+        report, scores = run_benchmark(suite, compressor, rivals, query)
         report["settings_file"] = find_file()
         if reader:
             report["answers"] = run_trial(suite.cases, compressor, reader, limit)
-        report["problems"] += missed_thresholds(report, limits)
-        _show(report, [headline(report), *run_tables(report)], as_json)
+        report["problems"] += _THRESHOLDS.missed(report, limits)
+        show(report, [headline(report), *run_tables(report)], as_json)
         if html:
             html.write_text(page(report, scores), "utf-8", errors="replace")
         if svg:
             svg.write_text(plot(report), "utf-8", errors="replace")
-    if report["problems"]:
-        raise TuckawayError("\n  ".join(["The benchmark failed:", *report["problems"]]))
+    fail_on(report["problems"])
 
 
 @bench.command()
-@click.argument("folder", type=_NEW_FOLDER)
-@_corpus_option
-@_only_option
-@click.option(
-    "--arm", type=click.Choice(["view", "original"]), default="view", help="What to show. Default: view."
-)
-@budget_option
-@lossless_option
-def export(
-    folder: Path,
-    corpus: Path | None,
-    only: tuple[str, ...],
-    arm: Arm,
-    budget: int | None,
-    lossless: bool | None,
-) -> None:
-    """Write blind question sheets into FOLDER, for any reader.
-
-    Example: tuckaway bench export trial --corpus my-outputs
-    """
-    with _file_errors():
-        sheets = export_sheets(folder, load_corpus(corpus, only).cases, arm, budget, lossless)
-    click.echo(f"Sheets written: {sheets}. The reader starts at {folder / 'README.txt'}.")
-
-
-@bench.command()
-@click.argument("folder", type=_FOLDER)
-@click.argument("question")
-@click.option("--lines", metavar="FIRST-LAST", help="A range of lines.")
-@click.option("--grep", metavar="PATTERN", help="The lines that match.")
-@click.option("--context", type=int, metavar="N", help="Lines around each match.")
-@click.option("--path", help="One value of a JSON result.")
-@click.option("--sql", metavar="QUERY", help="A query on the result's tables.")
-@click.option("--offset", type=int, metavar="N", help="Where to go on from, after a cut reply.")
-def retrieve(folder: Path, question: str, **arguments: str | int | None) -> None:
-    """Retrieve for the QUESTION with this id, and log the call. FOLDER/retrieve runs this.
-
-    Example: tuckaway bench retrieve trial 'log/incident.log#0' --grep FATAL
-    """
-    given = {name: value for name, value in arguments.items() if value is not None}
-    with _file_errors():
-        click.echo(logged_retrieve(folder, question, given))
-
-
-@bench.command()
-@click.argument("folders", type=_FOLDER, nargs=-1, required=True)
-@_corpus_option
-@json_option
-def grade(folders: tuple[Path, ...], corpus: Path | None, as_json: bool) -> None:
-    """Score the answers in a folder of sheets, or in one folder for each arm.
-
-    Example: tuckaway bench grade trial --corpus my-outputs
-    """
-    with _file_errors():
-        answers = grade_sheets(folders, load_corpus(corpus).cases)
-    _show(answers, [answer_table(answers)], as_json)
-
-
-@bench.command()
-@_corpus_option
-@_only_option
-@_peers_option
+@corpus_option
+@only_option
+@peers_option
 @click.option(
     "--baseline",
     type=click.Path(exists=True, path_type=Path),
@@ -230,22 +169,7 @@ def speed(
     Example: tuckaway bench speed --corpus my-outputs --baseline ../older-checkout --scaling
     """
     suite = load_corpus(corpus, only)
-    with scratch_folder() as folder:
-        race = Race(versions_to_time(baseline), find_peers(peers).get(HEADROOM), suite.cases, rounds, folder)
-        measures = race.run(parts or default_parts(scaling))
-    figures = {"corpus": suite.name, "measures": [measure._asdict() for measure in measures]}
-    _show(figures, [speed_table(figures)], as_json)
-
-
-def _show(figures: Figures, blocks: Iterable[object], as_json: bool) -> None:
-    click.echo(json.dumps(figures, indent=2) if as_json else "\n\n".join(map(str, blocks)))
-
-
-@contextmanager
-def _file_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if not error.filename:
-            raise
-        raise TuckawayError(f"Cannot use {error.filename}: {error.strerror}. Check the path.") from None
+    given = Given([(case.text, case.tool, case.kind) for case in suite.cases])
+    wanted = parts or [part for part in PARTS if scaling or part not in ("large", "memory")]
+    figures = {"corpus": suite.name, "measures": race(contenders(baseline, peers), wanted, given, rounds)}
+    show(figures, [speed_table(figures)], as_json)

@@ -1,10 +1,12 @@
 """The questions that are written for a user's own captures."""
 
 import json
+import re
 
 import pytest
 
 from tuckaway_bench._data.cases import Case
+from tuckaway_bench._data.generated import prose
 from tuckaway_bench._data.questions import generate_questions
 
 NAMES = ("job", "bytes", "state", "tries")
@@ -67,3 +69,28 @@ def test_a_log_is_asked_what_failed_once_what_was_slowest_what_fills_it_and_how_
 def test_a_sentence_of_prose_is_not_asked_about_as_a_failure():
     text = lines("    Keep {0} beside its twin", ROWS) + "\n    so that the two cannot drift apart"
     assert asked(text, "needle") == []
+
+
+HITS = [{"id": f"doc-{n}", "text": prose(n, 12)} for n in range(8)]
+
+
+def test_records_with_long_texts_are_asked_for_words_from_deep_inside_them():
+    texts = {hit["id"]: hit["text"] for hit in HITS}
+    questions = asked(json.dumps(HITS), "text")
+    assert len(questions) == 3
+    for question in questions:
+        key, before = re.search(r'whose id is (\S+), what follows "(.*)"', question.question).groups()
+        assert f"{before} {question.answer}" in texts[key]
+        assert texts[key].index(question.answer) >= len(texts[key]) // 2
+
+
+def test_a_text_with_no_spaces_is_asked_about_too():
+    hits = [
+        {"id": f"doc-{n}", "text": "".join(map(chr, range(0x4E00 + 300 * n, 0x4F00 + 300 * n)))}
+        for n in range(6)
+    ]
+    assert len(asked(json.dumps(hits), "text")) == 3
+
+
+def test_short_fields_are_not_taken_for_texts():
+    assert asked(LAYOUTS["json"], "text") == []

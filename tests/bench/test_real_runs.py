@@ -94,9 +94,7 @@ def test_a_peer_runs_in_its_own_interpreter_and_its_row_can_be_reused(folder, tm
     )
     python = tmp_path / "peers/distil-llm/bin/python"
     python.parent.mkdir()
-    python.write_text(
-        f'#!/bin/sh\nshift\nPYTHONPATH="{package.parents[1]}" exec "{sys.executable}" -P "$@"\n'
-    )
+    python.write_text(f'#!/bin/sh\nPYTHONPATH="{package.parents[1]}" exec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
     save(folder / "a.json", STEPS)
     (tmp_path / "saved.json").write_text(bench(folder, "--peers", "peers", "--json"))

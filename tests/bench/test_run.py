@@ -45,7 +45,7 @@ def test_settings_beside_the_captures_are_not_taken_for_one(tmp_path):
     [
         (("--min-savings", "0.1"), 0, ""),
         (("--min-savings", "10"), 0, ""),
-        (("--min-savings", " 99.9% "), 1, "is below 99.9%"),
+        (("--min-savings", " 99.9% "), 1, "is below 99.90%"),
         (("--max-mean-tokens", "5"), 1, "is above 5"),
         (("--min-recall", "0.5"), 1, "did not measure signal recall"),
         (("--min-accuracy", "0.5"), 1, "did not measure"),
@@ -122,6 +122,10 @@ def test_a_broken_corpus_names_the_cause(corpus, name, text, message):
     assert message in result.stderr
 
 
+def test_a_page_that_could_not_be_written_is_refused_before_the_run(tmp_path):
+    assert "There is no folder" in bench("run", "--html", tmp_path / "missing/page.html").stderr
+
+
 def test_tool_output_stays_text_in_the_page(tmp_path):
     markup = '</pre><script>alert(1)</script><img src="x"> &amp;'
     folder = tmp_path / "<b>outputs"
@@ -143,7 +147,7 @@ def install_peer(tmp_path, source):
     python = tmp_path / "peers/tooltrim/bin/python"
     python.parent.mkdir(parents=True)
     python.with_name("tooltrim.py").write_text(source)
-    python.write_text(f'#!/bin/sh\nshift\nPYTHONPATH="{python.parent}" exec "{sys.executable}" -P "$@"\n')
+    python.write_text(f'#!/bin/sh\nPYTHONPATH="{python.parent}" exec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
     return tmp_path / "peers"
 

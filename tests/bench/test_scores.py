@@ -54,6 +54,18 @@ def test_altering_values_loses_the_evidence_and_is_caught_as_not_lossless(corpus
     assert report["problems"] == ["vans.json: its lossless view decodes to other data"]
 
 
+@pytest.mark.parametrize(("kept", "share"), [(120, 0), (None, 1)])
+def test_search_hits_that_are_clipped_to_a_line_lose_their_texts(kept, share):
+    class Clipping(Compressor):
+        def compress(self, text, tool="", query=None, budget=None):
+            rows = [f"{hit['id']}|{hit['score']}|{hit['text'][:kept]}" for hit in json.loads(text)]
+            return replace(super().compress(text), text="\n".join(rows), fidelity="summary")
+
+    evidence = run_benchmark(load_corpus(None, ("*help_search*",)), Clipping())[0]["evidence"]
+    assert evidence["lookup"]["share"] == 1
+    assert evidence["text"]["share"] == share
+
+
 def test_a_ref_that_does_not_resolve_is_a_problem(corpus):
     report = score(corpus, lambda original, view: {"ref": "0" * 16})
     assert [problem.split(":")[0] for problem in report["problems"]] == ["depot.log", "vans.json"]

@@ -55,7 +55,7 @@ def test_sheets_that_nobody_started_are_left_out_and_said_to_be(tmp_path):
 
 def test_mistakes_say_what_to_do(trial, corpus):
     assert "Name a new folder" in bench("export", trial, "--corpus", corpus).stderr
-    assert "Copy it from the top of its sheet" in bench("retrieve", trial, "q1").stderr
+    assert "Copy it from its sheet" in bench("retrieve", trial, "q1").stderr
     assert "holds no sheets" in bench("grade", corpus).stderr
     assert "There are no answers" in bench("grade", trial, "--corpus", corpus).stderr
     (trial / "answers/one").write_text("q500: 1\nq5000: 2")

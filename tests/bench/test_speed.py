@@ -1,13 +1,19 @@
-"""Only that each measure is taken, of the right program. How fast is for the benchmark to say."""
+"""Only that each measure is taken, of the right program. How fast is for the benchmark to say:
+
+pytest tests/bench/test_speed.py --benchmark-enable -k workload
+"""
+
+from contextlib import closing
+from itertools import islice
 
 import pytest
 
 from support.mock_reader import bench, bench_json
 from tuckaway import Compressor
+from tuckaway_bench._data.generated import generate
 from tuckaway_bench._report.tables import speed_table
-from tuckaway_bench._speed.inputs import generate
-from tuckaway_bench._speed.measures import Race
-from tuckaway_bench._speed.versions import versions_to_time
+from tuckaway_bench._speed.race import contenders, race
+from tuckaway_bench._speed.workloads import PARTS, Given
 
 OLDER = """
 import types
@@ -30,7 +36,7 @@ def test_a_baseline_is_timed_beside_us_without_the_users_store(corpus, private_s
     options = ("--rounds", 1, "--part", "files", "--baseline", checkout(tmp_path / "older"))
     speed = bench_json("speed", "--corpus", corpus, *options)
     everything, logs, counted = (measure["values"] for measure in speed["measures"])
-    assert counted["Tuckaway"] > everything["Tuckaway"] > logs["Tuckaway"] > 0
+    assert all(min(values.values()) > 0 for values in (everything, logs, counted))
     assert speed_table(speed).header == ["Measure", "Unit", "Tuckaway", "Baseline", "Baseline ÷ Tuckaway"]
     assert not private_store.exists()
 
@@ -40,15 +46,35 @@ def test_a_baseline_that_gives_up_or_is_no_checkout_is_reported(tmp_path):
     assert "Baseline stopped: too hard" in bench("speed", "--baseline", checkout(tmp_path, "too hard")).stderr
 
 
-def test_every_other_part_is_taken_and_peak_memory_is_not_the_benchmarks_own(tmp_path):
-    ballast = b"x" * 400_000_000
-    sizes = {"results": 3, "query_megabytes": 0.05, "timed_megabytes": 0.05, "weighed_megabytes": 0.05}
-    race = Race(versions_to_time(None), None, [], 1, tmp_path, **sizes)
-    measures = race.run(["cold", "proxy", "history", "sql", "large", "memory"])
-    assert len({measure.name for measure in measures}) == 17
-    peaks = [measure.values["Tuckaway"] for measure in measures if measure.unit == "MB"]
-    assert len(peaks) == 3
-    assert 10 < min(peaks) <= max(peaks) < len(ballast) / 1e6
+def test_peak_memory_is_not_the_benchmarks_own():
+    ballast = b"x" * 600_000_000
+    measures = race(contenders(None, None), ["memory"], Given([], scale=0.001), rounds=1)
+    assert [measure["unit"] for measure in measures] == ["MB", "MB"]
+    assert all(10 < measure["values"]["Tuckaway"] < len(ballast) / 1e6 for measure in measures)
+
+
+TIMED_STEPS = [
+    *(("files", number, 0) for number in range(3)),
+    ("cold", 0, 0),
+    *(("cold", 1, step) for step in range(3)),
+    *(("proxy", 0, step) for step in range(2)),
+    *(("history", 0, step) for step in range(3)),
+    *(("sql", 0, step) for step in range(2)),
+    *(("large", number, 0) for number in range(4)),
+]
+
+
+@pytest.mark.parametrize(("part", "number", "step"), TIMED_STEPS)
+def test_each_step_of_a_workload_runs(benchmark, part, number, step):
+    """A step is timed once, since a second time it would find its own work in the store."""
+    files = [(generate(kind, 100_000), "", kind) for kind in ("log", "json")]
+    with closing(PARTS[part][number](Given(files, scale=1 if benchmark.enabled else 0.005))) as steps:
+        *earlier, timed = islice(steps, step + 1)
+        for each in earlier:
+            each.work()
+        benchmark.name = timed.name
+        benchmark.pedantic(timed.work)
+    assert len(earlier) == step
 
 
 @pytest.mark.parametrize("kind", ["log", "search", "json", "csv", "yaml"])

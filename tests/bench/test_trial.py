@@ -41,7 +41,7 @@ def test_a_reader_that_never_retrieves_scores_lower_and_is_shown_no_answers(ask,
     with mock_reader(lambda body: read({"messages": body["messages"]})) as server:
         result = ask(server, "--min-accuracy", "98%")
     assert result.exit_code == 1
-    assert "25.0% is below 98.0%" in result.stderr
+    assert "25.00% is below 98.00%" in result.stderr
     assert "The arms agree on 25.0%" in result.stdout
     assert f"q217: expected '{answers['q217']}', got 'I cannot tell.'" in result.stdout
     on_views = [json.dumps(body) for body in server.requests if "tools" in body]

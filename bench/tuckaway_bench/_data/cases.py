@@ -10,7 +10,8 @@ from tuckaway._text.tokens import count_tokens
 from .._scoring.evidence import Shown
 
 Message = dict[str, Any]
-QuestionType = Literal["needle", "lookup", "overview", "count"]
+QuestionType = Literal["needle", "lookup", "text", "overview", "count", "content", "number", "edit"]
+"""The last three are about a history: a line's content, its number, and the old text of an edit."""
 
 
 def decode(data: bytes) -> str:

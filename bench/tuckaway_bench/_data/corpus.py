@@ -1,8 +1,9 @@
 """Reads a corpus: a folder with a manifest, or any folder of tool outputs."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
@@ -62,6 +63,14 @@ def load_corpus(folder: Path | None, only: tuple[str, ...] = (), outputs: Sequen
             raise TuckawayError(f"{folder} holds no tool outputs. Save each one there as a file.")
         raise TuckawayError(f"No name matches {' or '.join(only)}. Names look like {names[0]}.")
     return replace(whole, cases=cases, conversations=conversations)
+
+
+def save_corpus(folder: Path, cases: Sequence[Case]) -> None:
+    folder.mkdir(parents=True)
+    for case in cases:
+        (folder / case.name).write_bytes(case.data)
+    filed = (asdict(question) | {"case": case.name} for case in cases for question in case.questions)
+    (folder / _QUESTIONS).write_text("\n".join(map(json.dumps, filed)), "utf-8")
 
 
 def _read_folder(folder: Path) -> Corpus:

@@ -1,88 +1,24 @@
-"""The built-in suite: seeded stand-ins for four jobs that agents do.
+"""The built-in suite: seeded stand-ins for five jobs that agents do.
 
 Generated data is more regular than real output, so it guards against regressions and proves no headline.
 """
 
 import json
-from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
-from itertools import count, islice
+from itertools import islice
 from random import Random
-from typing import Any
 
 from .cases import Case, Corpus, Message, Question
+from .generated import agent_run, issues, log_lines, paths, prose, search_hits
 from .questions import generate_questions
-
-_NOUNS = (
-    "cart",
-    "asset",
-    "coupon",
-    "invoice",
-    "ledger",
-    "parcel",
-    "refund",
-    "session",
-    "stock",
-    "tariff",
-)
-_VERBS = ("load", "merge", "parse", "render", "reserve", "retry", "settle", "validate")
-_LAYERS = ("api", "jobs", "models", "storage", "tests")
-_START = datetime(2025, 3, 3, 8)
 
 
 def built_in_suite() -> Corpus:
-    cases = [_code_search(), _incident(), _issue_triage(), _exploration()]
+    cases = [_code_search(), _incident(), _issue_triage(), _exploration(), _help_search()]
     cases = list(map(_with_more_questions, cases))
     return Corpus(
         "the built-in suite", cases, {"conversations/follow_log.json": _follow_log()}, synthetic=True
     )
-
-
-def log_lines(seed: int) -> Iterator[str]:
-    """A service's log, without end."""
-    random, time = Random(seed), _START
-    while True:
-        time += timedelta(milliseconds=random.randint(1, 400))
-        noun, number, took = random.choice(_NOUNS), random.randrange(10**6), random.randint(2, 180)
-        messages = (
-            f"INFO [http] GET /{noun}s/{number} status=200 took={took}ms trace={random.getrandbits(48):x}",
-            f"INFO [worker-{number % 8}] finished {random.choice(_VERBS)} of {noun} {number} in {took}ms",
-            f"DEBUG [cache] miss for key {noun}:{number}",
-            f"WARN [pool] waited {took}ms for a connection to 10.0.{number % 4}.{number % 250}",
-            f"ERROR [http] upstream {noun}-service timed out after {took + 5000}ms",
-        )
-        message = random.choices(messages, (55, 25, 14, 5, 1))[0]
-        yield f"{time.isoformat(timespec='milliseconds')}Z {message}\n"
-
-
-def issues(seed: int) -> Iterator[dict[str, Any]]:
-    """An issue tracker's records, without end."""
-    random = Random(seed)
-    for number in count(1001):
-        user, noun = random.randrange(25), random.choice(_NOUNS)
-        yield {
-            "number": number,
-            "url": f"https://tracker.example.com/shop/issues/{number}",
-            "title": f"Cannot {random.choice(_VERBS)} {noun} after {random.choice(_NOUNS)} changes",
-            "state": random.choices(("open", "closed"), (2, 3))[0],
-            "priority": random.choices(("low", "normal", "high"), (3, 6, 1))[0],
-            "user": {"login": f"user{user}", "url": f"https://tracker.example.com/users/user{user}"},
-            "labels": random.sample(_LAYERS, random.randrange(3)),
-            "comments": random.randrange(12),
-            "locked": False,
-            "created_at": f"{(_START + timedelta(minutes=number * 7 + random.randrange(7))).isoformat()}Z",
-            "body": f"The {noun} page fails for order {random.randrange(10**6)}. It worked a week ago.",
-        }
-
-
-def search_hits(seed: int) -> Iterator[str]:
-    """The lines of `grep -rn timeout`, for 90 files."""
-    random = Random(seed)
-    for path in sorted(random.sample(_paths(), 90)):
-        for line in sorted(random.sample(range(10, 900), random.randint(1, 14))):
-            call = f"{random.choice(_VERBS)}_{random.choice(_NOUNS)}"
-            yield f"{path}:{line}:    reply = client.{call}(body, timeout={random.randint(1, 30)})\n"
 
 
 def _code_search() -> Case:
@@ -113,20 +49,21 @@ def _issue_triage() -> Case:
 
 def _exploration() -> Case:
     random = Random(4)
-    rows = [f"{random.randint(200, 40_000):>8} {path}\n" for path in _paths()]
+    rows = [f"{random.randint(200, 40_000):>8} {path}\n" for path in paths()]
     rows.insert(290, f"{9_481_216:>8} shop/ledger/tests/snapshot.sqlite\n")
     needle = ("Which file is the largest?", "snapshot.sqlite", ("snapshot.sqlite", "9481216"))
     return _case("listing/exploration.txt", "find shop -type f -printf '%8s %p\\n'", "".join(rows), needle)
 
 
+def _help_search() -> Case:
+    hits = [{"id": f"doc-{n * 37}", "score": (90 - n) / 100, "text": prose(n, 36)} for n in range(10)]
+    return Case("json/help_search.json", "json", 'search_help {"query": "refund"}', json.dumps(hits).encode())
+
+
 def _follow_log() -> list[Message]:
     lines = list(islice(log_lines(5), 700))
-    run: list[Message] = [{"role": "user", "content": "Watch the rollout and tell me if errors rise."}]
-    for turn, length in enumerate((400, 500, 500, 700)):
-        function = {"name": "shell", "arguments": '{"command": "kubectl logs deploy/shop"}'}
-        call = {"id": f"call_{turn}", "type": "function", "function": function}
-        run.append({"role": "assistant", "content": None, "tool_calls": [call]})
-        run.append({"role": "tool", "tool_call_id": call["id"], "content": "".join(lines[:length])})
+    call = {"command": "kubectl logs deploy/shop"}
+    run = agent_run(("shell", call, "".join(lines[:length])) for length in (400, 500, 500, 700))
     return [*run, {"role": "assistant", "content": "The error rate is steady."}]
 
 
@@ -134,12 +71,6 @@ def _with_more_questions(case: Case) -> Case:
     """Its needle is the one that was planted."""
     others = (question for question in generate_questions(case) if question.type != "needle")
     return replace(case, questions=(*case.questions, *others))
-
-
-def _paths() -> list[str]:
-    return [
-        f"shop/{noun}/{layer}/{verb}_{noun}.py" for noun in _NOUNS for layer in _LAYERS for verb in _VERBS
-    ]
 
 
 def _case(name: str, tool: str, text: str, needle: tuple[str, str, tuple[str, ...]]) -> Case:

@@ -1,17 +1,16 @@
 """The ways to shrink a whole history that are compared on recorded runs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from tuckaway import Compressor, Settings
 from tuckaway._recordings.recording import text_of
 
 from .._data.cases import Message
 from .methods import OURS, last_lines, scratch_folder
-from .peers import HISTORY_PEERS, find_peers, sandbox, start_script
+from .peers import HISTORY_PEERS, Function, started_peers
 
 Shrink = Callable[[list[Message]], list[Message]]
 """From the history of one request to what is sent. It is given a run's requests in order."""
@@ -45,21 +44,17 @@ def baseline_methods() -> dict[str, HistoryMethod]:
 
 @contextmanager
 def peer_history_methods(folder: Path | None) -> Iterator[dict[str, HistoryMethod]]:
-    with ExitStack() as stack:
-        methods: dict[str, HistoryMethod] = {}
-        for name, python in find_peers(folder, HISTORY_PEERS).items():
-            script = start_script(python, "history_worker.py", [name], stack.enter_context(sandbox()))
-            methods[name] = partial(_peer_run, stack.enter_context(script))
-        yield methods
+    with started_peers(folder, HISTORY_PEERS) as peers:
+        yield {name: partial(_peer_run, peer) for name, peer in peers.items()}
 
 
 @contextmanager
-def _peer_run(ask: Callable[[Any], Any], format_name: str) -> Iterator[Shrink]:
+def _peer_run(peer: Function, format_name: str) -> Iterator[Shrink]:
     sent: list[Message] = []
 
     def shrink(history: list[Message]) -> list[Message]:
         nonlocal sent
-        sent = list(ask({"history": history, "sent": sent, "format": format_name}))
+        sent = list(peer(history, sent, format_name))
         return sent
 
     yield shrink

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tuckaway import Compressor, Settings
+from tuckaway import Compressor
 from tuckaway._text.tokens import fits
 
 from .._data.cases import Case
@@ -24,13 +24,6 @@ class Method:
     takes_query: bool = False
 
 
-def default_compressor(
-    store: Path, budget: int | None = None, lossless: bool | None = None, settings: Settings | None = None
-) -> Compressor:
-    """A compressor that ignores the user's store, and has the default settings unless it is given others."""
-    return Compressor(budget=budget, store=str(store), lossless=lossless, settings=settings or Settings())
-
-
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     with TemporaryDirectory(prefix="tuckaway-bench-", ignore_cleanup_errors=True) as folder:
@@ -42,6 +35,10 @@ def tuckaway(compressor: Compressor) -> Method:
         return compressor.compress(case.data, tool=case.tool, query=query).text
 
     return Method(OURS, shrink, takes_query=True)
+
+
+def peer_method(name: str, peer: Callable[..., str], budget: int) -> Method:
+    return Method(name, lambda case, query: peer(case.text, query, budget), takes_query=True)
 
 
 def baselines(budget: int) -> list[Method]:

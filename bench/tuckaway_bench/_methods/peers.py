@@ -1,23 +1,28 @@
-"""Starts compressors in their own processes: offline, in a scratch home, without the user's variables."""
+"""Runs compressors in their own processes: offline, in a scratch home, without the user's variables."""
 
 import hashlib
 import json
 import os
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, get_args
 
 from tuckaway import TuckawayError
+from tuckaway._model.settings import FILE_NAME
 from tuckaway._text.tokens import Encoding, vocabulary
 
-from .methods import Method, scratch_folder
+from . import worker
+from .methods import scratch_folder
 
-RESULT_PEERS = ("Headroom", "tooltrim")
-HISTORY_PEERS = ("Headroom", "distil-llm")
-_ENCODINGS: tuple[Encoding, ...] = ("o200k_base", "cl100k_base")
+Function = Callable[..., Any]
+
+HEADROOM = "Headroom"
+RESULT_PEERS: dict[str, Function] = {HEADROOM: worker.headroom_result, "tooltrim": worker.tooltrim_result}
+HISTORY_PEERS: dict[str, Function] = {HEADROOM: worker.headroom_history, "distil-llm": worker.distil_history}
+
+_PACKAGE = Path(__file__).parents[1]
 _OFFLINE = {
     "DISTIL_NO_TELEMETRY": "1",
     "DISTIL_NO_UPDATE_CHECK": "1",
@@ -28,94 +33,69 @@ _OFFLINE = {
     "HF_HUB_OFFLINE": "1",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
 }
+# A child inherits its parent's peak memory. Under a shell, its peak is its own.
+_UNDER_A_SHELL = ("/bin/sh", "-c", '"$@"; exit', "sh")
 
 
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    seconds: float
+class Install(NamedTuple):
+    """A peer, or a version of Tuckaway."""
+
+    name: str
+    python: Path
+    search_path: str = ""
 
 
-class Worker(Protocol):
-    def __call__(self, text: str, tool: str = "", query: str | None = None) -> Reply: ...
-
-
-def find_peers(folder: Path | None, names: Sequence[str] = RESULT_PEERS) -> dict[str, Path]:
-    """The interpreter of each peer that `scripts/setup-peers` has installed in `folder`."""
+def find_peers(folder: Path | None, names: Mapping[str, object]) -> list[Install]:
+    """Those of these peers that `scripts/setup-peers` has installed in `folder`."""
     if folder is None:
-        return {}
-    pythons = {name: folder.absolute() / name.lower() / "bin" / "python" for name in names}
-    found = {name: python for name, python in pythons.items() if python.exists()}
-    if not found:
+        return []
+    peers = [Install(name, folder.absolute() / name.lower() / "bin" / "python") for name in names]
+    if not (found := [peer for peer in peers if peer.python.exists()]):
         raise TuckawayError(f"No peer is installed in {folder}. Run: scripts/setup-peers {folder}")
     return found
 
 
 @contextmanager
-def peer_methods(folder: Path | None, budget: int) -> Iterator[list[Method]]:
-    def method(name: str, worker: Worker) -> Method:
-        return Method(name, lambda case, query: worker(case.text, case.tool, query).text, takes_query=True)
-
+def started_peers(folder: Path | None, functions: Mapping[str, Function]) -> Iterator[dict[str, Function]]:
     with ExitStack() as stack:
-        yield [
-            method(
-                name, stack.enter_context(start_worker(name, python, budget, stack.enter_context(sandbox())))
-            )
-            for name, python in find_peers(folder).items()
-        ]
+        yield {
+            peer.name: stack.enter_context(started(peer, functions[peer.name]))
+            for peer in find_peers(folder, functions)
+        }
 
 
 @contextmanager
-def sandbox() -> Iterator[dict[str, str]]:
+def started(install: Install, function: Function) -> Iterator[Function]:
+    """`function`, running in a new process of that install. Its arguments and its result go as JSON."""
+    with scratch_folder() as home, (home / "errors.log").open("w") as errors:
+        command = [*_UNDER_A_SHELL, str(install.python), *worker.arguments_to_run(function)]
+        environment, pipe = _furnish(home) | {"PYTHONPATH": install.search_path}, subprocess.PIPE
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, cwd=home, env=environment)
+
+        def call(*arguments: object) -> Any:
+            assert process.stdin and process.stdout
+            with suppress(BrokenPipeError):
+                process.stdin.write(json.dumps(arguments).encode() + b"\n")
+                process.stdin.flush()
+            if not (line := process.stdout.readline()):
+                cause = Path(errors.name).read_text(errors="replace").strip(". \n").rpartition("\n")[2]
+                advice = f"Check its install at {install.python}."
+                raise TuckawayError(f"{install.name} stopped: {cause or 'no reason given'}. {advice}")
+            return json.loads(line)
+
+        try:
+            yield call
+        finally:
+            process.communicate()
+
+
+def _furnish(home: Path) -> dict[str, str]:
     """The environment for a process that has seen nothing yet and has no reason to use the network."""
-    with scratch_folder() as home:
-        for encoding in _ENCODINGS:
-            # tiktoken names a cached vocabulary after the address that it would fetch it from.
-            address = f"https://openaipublic.blob.core.windows.net/encodings/{encoding}.tiktoken"
-            (home / hashlib.sha1(address.encode()).hexdigest()).write_bytes(vocabulary(encoding))
-        folders = {"HOME": home, "TIKTOKEN_CACHE_DIR": home, "TUCKAWAY_STORE": home / "store"}
-        yield _OFFLINE | {"PATH": os.defpath} | {name: str(path) for name, path in folders.items()}
-
-
-@contextmanager
-def start_worker(name: str, python: Path, budget: int, environment: dict[str, str]) -> Iterator[Worker]:
-    with start_script(python, "worker.py", [name, str(budget)], environment) as ask:
-
-        def worker(text: str, tool: str = "", query: str | None = None) -> Reply:
-            return Reply(**ask({"text": text, "tool": tool, "query": query}))
-
-        yield worker
-
-
-@contextmanager
-def start_script(
-    python: Path, script: str, arguments: Sequence[str], environment: dict[str, str]
-) -> Iterator[Callable[[Any], Any]]:
-    """Run a script of this folder that answers each line of JSON with one. Its first argument names it."""
-    log = Path(environment["HOME"], "worker.log")
-    with log.open("w") as errors:
-        process = subprocess.Popen(
-            [str(python), "-I", str(Path(__file__).with_name(script)), *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            cwd=log.parent,
-            env=environment,
-            text=True,
-        )
-
-    def ask(request: Any) -> Any:
-        assert process.stdin and process.stdout
-        with suppress(BrokenPipeError):
-            print(json.dumps(request), file=process.stdin, flush=True)
-        if not (line := process.stdout.readline()):
-            cause = log.read_text(errors="replace").strip().rpartition("\n")[2]
-            raise TuckawayError(
-                f"{arguments[0]} stopped: {cause or 'no reason given'}. Check its install at {python}."
-            )
-        return json.loads(line)
-
-    try:
-        yield ask
-    finally:
-        process.communicate()
+    (home / _PACKAGE.name).symlink_to(_PACKAGE)  # the worker's code, without the Tuckaway that is beside it
+    (home / FILE_NAME).touch()
+    for encoding in get_args(Encoding):
+        # tiktoken names a cached vocabulary after the address that it would fetch it from.
+        address = f"https://openaipublic.blob.core.windows.net/encodings/{encoding}.tiktoken"
+        (home / hashlib.sha1(address.encode()).hexdigest()).write_bytes(vocabulary(encoding))
+    folders = {"HOME": home, "TIKTOKEN_CACHE_DIR": home, "TUCKAWAY_STORE": home / "store"}
+    return _OFFLINE | {"PATH": os.defpath} | {name: str(path) for name, path in folders.items()}

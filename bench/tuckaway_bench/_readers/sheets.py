@@ -1,6 +1,6 @@
 """Blind question sheets, for a reader that no API reaches: a person, or an agent with a shell.
 
-A folder of sheets never holds an answer or evidence, so grading needs the corpus again.
+One folder holds one arm of a trial. It never holds an answer or evidence, so grading needs the cases again.
 """
 
 import hashlib
@@ -9,32 +9,29 @@ import re
 import shlex
 import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from tuckaway import Settings, TuckawayError
+from tuckaway import Compressor, Settings, TuckawayError
 from tuckaway._retrieve.definition import DESCRIPTION, SCHEMA
 from tuckaway._text.tokens import count_tokens
 
 from .._data.cases import Case, decode
-from .._methods.methods import default_compressor
-from .._scoring.answers import ANSWER_STYLE, Arm, Attempt, summarise_arms
+from .._scoring.answers import Attempt, summarise_arms
 from .._scoring.scores import Figures
 
 _RECORD, _STORE, _LOG = ".trial/record.json", ".trial/store", ".trial/retrieves.jsonl"
 
-_INSTRUCTIONS = f"""\
-Each file in sheets/ holds some questions and the tool result that they are about.
+_INSTRUCTIONS = """\
+{task}
 Read nothing but this file and the sheets.
 
 Write your answers in files of any name in answers/, one line each, with the question's id first:
 
     ID: ANSWER
-
-{ANSWER_STYLE}
 """
 _ABOUT_RETRIEVE = """
 If a sheet does not show what a question needs, and only then, use the retrieve command. Each call is
@@ -43,88 +40,85 @@ logged against the question whose id you give, so never use one question's call 
     ./retrieve ID --grep 'timeout' --context 2
     ./retrieve ID --sql 'select count(*) from lines'
 
-The id stands for the ref. {description}
+On a sheet with several results, add the --ref of one. {description}
 {options}
 """
+
+Shorten = Callable[[Compressor, Case], tuple[str, str | None]]
+"""What a sheet shows of a case and, if that is one result, its ref."""
+
+
+class Form(NamedTuple):
+    task: str
+    """What the reader is told first."""
+    layout: str
+    """A sheet, with places for its `questions`, its `tool` and what is `shown`."""
 
 
 class _Sheet(BaseModel):
     sha256: str
     tokens: int
     ref: str | None
-    """None if the reader has no `retrieve`."""
     questions: list[str]
 
 
 class _Record(BaseModel):
-    arm: Arm
-    budget: int | None
-    sheets: dict[str, _Sheet]
+    arm: str
+    budget: int
+    can_retrieve: bool
+    sheets: dict[str, _Sheet] = {}
 
 
-def export_sheets(
-    folder: Path, cases: Sequence[Case], arm: Arm, budget: int | None, lossless: bool | None
-) -> int:
-    """Write a sheet for each case that has questions, and say how many there are."""
-    cases = [case for case in cases if case.questions]
-    if not cases:
-        raise TuckawayError("This corpus has no questions to put on a sheet.")
+def require_empty(folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise TuckawayError(
             f"{folder} is not empty. Name a new folder, so that no answers are lost or mixed."
         )
-    # The reader's retrieve runs elsewhere, without the user's settings, and must find the originals.
-    settings = Settings.load()._with(namespace=Settings().namespace)
-    compressor = default_compressor(folder / _STORE, budget, lossless, settings)
+
+
+def write_sheets(
+    folder: Path, form: Form, cases: Sequence[Case], arm: str, settings: Settings, shorten: Shorten | None
+) -> None:
+    """Without `shorten`, the sheets show the cases whole."""
+    require_empty(folder)
     for name in ("sheets", "answers", ".trial"):
-        (folder / name).mkdir(parents=True, exist_ok=True)
-    record = _Record(arm=arm, budget=compressor.settings.budget, sheets={})
-    can_retrieve = arm == "view" and not compressor.settings.lossless
+        (folder / name).mkdir(parents=True)
+    # The reader's retrieve runs elsewhere, without the user's settings, and must find the originals.
+    compressor = Compressor(store=folder / _STORE, settings=settings._with(namespace=Settings().namespace))
+    record = _Record(arm=arm, budget=settings.budget, can_retrieve=bool(shorten) and not settings.lossless)
     for number, case in enumerate(cases, 1):
-        view = compressor.compress(case.data, tool=case.tool) if arm == "view" else None
-        shown = view.text if view else case.text
+        shown, ref = shorten(compressor, case) if shorten else (case.text, None)
         questions = "".join(f"{question.id}: {question.question}\n" for question in case.questions)
-        sheet = (
-            f"Questions\n{questions}\nTool call: {case.tool}\nIts result is the rest of this file.\n\n{shown}"
-        )
+        sheet = form.layout.format(questions=questions, tool=case.tool, shown=shown)
         name = re.sub(r"\W", "_", case.name)[-80:]
         (folder / "sheets" / f"{number:03}-{name}.txt").write_bytes(sheet.encode(errors="replace"))
-        record.sheets[case.name] = _Sheet(
-            sha256=hashlib.sha256(case.data).hexdigest(),
-            tokens=count_tokens(shown),
-            ref=view.ref if view and can_retrieve else None,
-            questions=[question.id for question in case.questions],
-        )
+        record.sheets[case.name] = _sheet_of(case, count_tokens(shown), ref)
     (folder / _RECORD).write_text(record.model_dump_json(), "utf-8")
-    (folder / "README.txt").write_text(
-        _INSTRUCTIONS + (_offer_retrieve(folder) if can_retrieve else ""), "utf-8"
-    )
-    return len(cases)
+    offer = _offer_retrieve(folder) if record.can_retrieve else ""
+    (folder / "README.txt").write_text(_INSTRUCTIONS.format(task=form.task) + offer, "utf-8")
 
 
 def logged_retrieve(folder: Path, question: str, arguments: Mapping[str, Any]) -> str:
-    """Retrieve from the original behind a question. A call that fails is charged like any other."""
+    """Retrieve from an original behind a question. A call that fails is charged like any other."""
     record = _read_record(folder)
-    sheet = next((sheet for sheet in record.sheets.values() if question.strip() in sheet.questions), None)
+    sheet = next((sheet for sheet in record.sheets.values() if question in sheet.questions), None)
     if sheet is None:
-        raise TuckawayError(f"No question has the id {question}. Copy it from the top of its sheet.")
-    if sheet.ref is None:
+        raise TuckawayError(f"No question has the id {question}. Copy it from its sheet.")
+    if not record.can_retrieve:
         raise TuckawayError(
             "These sheets leave nothing out, so they have no retrieve. Answer from the sheet."
         )
     call = {"ref": sheet.ref, **arguments}
-    reply, failed = default_compressor(folder / _STORE, record.budget)._answer(call)
+    reply, failed = Compressor(record.budget, folder / _STORE, settings=Settings())._answer(call)
     tokens = count_tokens(json.dumps(call, ensure_ascii=False)) + count_tokens(reply)
     with (folder / _LOG).open("a") as log:
-        log.write(
-            json.dumps({"id": question.strip(), "call": call, "failed": failed, "tokens": tokens}) + "\n"
-        )
+        log.write(json.dumps({"id": question, "call": call, "failed": failed, "tokens": tokens}) + "\n")
     return reply
 
 
 def grade_sheets(folders: Sequence[Path], cases: Sequence[Case]) -> Figures:
     """Sheets with no answer at all are left out. On any other sheet, a missing answer is wrong."""
-    arms: dict[Arm, list[Attempt]] = {}
+    arms: dict[str, list[Attempt]] = {}
     left_out: dict[str, str] = {}
     for folder in folders:
         record = _read_record(folder)
@@ -144,23 +138,29 @@ def grade_sheets(folders: Sequence[Path], cases: Sequence[Case]) -> Figures:
     return {"reader": "the sheets' reader", **summarise_arms(arms), "left_out": left_out}
 
 
+def answer_files(folder: Path) -> list[Path]:
+    return sorted(filter(Path.is_file, (folder / "answers").glob("[!.]*")))
+
+
+def _sheet_of(case: Case, tokens: int, ref: str | None) -> _Sheet:
+    questions = [question.id for question in case.questions]
+    return _Sheet(sha256=hashlib.sha256(case.data).hexdigest(), tokens=tokens, ref=ref, questions=questions)
+
+
 def _offer_retrieve(folder: Path) -> str:
     """Write the command, and describe it in the words that a model gets for the tool."""
     command = f'exec {shlex.quote(sys.executable)} -m tuckaway bench retrieve "$(dirname "$0")" "$@"'
     (folder / "retrieve").write_text(f"#!/bin/sh\n{command}\n", "utf-8")
     (folder / "retrieve").chmod(0o755)
-    options = [
-        f"    --{name}  {about.get('description', '')}".rstrip()
-        for name, about in SCHEMA["properties"].items()
-        if name != "ref"
-    ]
-    return _ABOUT_RETRIEVE.format(description=DESCRIPTION, options="\n".join(options))
+    options = (
+        f"    --{name}  {about.get('description', '')}" for name, about in SCHEMA["properties"].items()
+    )
+    return _ABOUT_RETRIEVE.format(description=DESCRIPTION, options="\n".join(map(str.rstrip, options)))
 
 
 def _find_case(cases: Sequence[Case], name: str, sheet: _Sheet) -> Case:
     for case in cases:
-        same_questions = [question.id for question in case.questions] == sheet.questions
-        if case.name == name and same_questions and hashlib.sha256(case.data).hexdigest() == sheet.sha256:
+        if case.name == name and _sheet_of(case, sheet.tokens, sheet.ref) == sheet:
             return case
     raise TuckawayError(
         f"{name} is missing or has changed. Give the --corpus that the sheets were made from."
@@ -178,7 +178,7 @@ def _read_answers(folder: Path, record: _Record) -> dict[str, str]:
     ids = "|".join(re.escape(question) for sheet in record.sheets.values() for question in sheet.questions)
     answer_line = re.compile(rf"[-*\s]*({ids})\s*[:\t](.*)")
     answers = {}
-    for file in sorted(filter(Path.is_file, (folder / "answers").glob("[!.]*"))):
+    for file in answer_files(folder):
         for number, line in enumerate(decode(file.read_bytes()).split("\n"), 1):
             if match := answer_line.fullmatch(line):
                 answers[match[1]] = match[2].strip()

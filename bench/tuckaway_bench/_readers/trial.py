@@ -10,7 +10,7 @@ from tuckaway._text.tokens import count_tokens
 
 from .._data.cases import Case, Message, Question
 from .._progress import progress
-from .._scoring.answers import ANSWER_STYLE, Arm, Attempt, summarise_arms
+from .._scoring.answers import ANSWER_STYLE, Attempt, summarise_arms
 from .._scoring.scores import Figures
 from .models import Model, Refused
 
@@ -25,7 +25,7 @@ def run_trial(cases: Sequence[Case], compressor: Compressor, model: Model, limit
         raise TuckawayError("This corpus has no questions to ask a model. Run it without --model.")
     # One order for every limit, so that a longer run reuses the replies of a shorter one.
     Random(0).shuffle(asked)
-    arms: dict[Arm, list[Attempt]] = {"original": [], "view": []}
+    arms: dict[str, list[Attempt]] = {"original": [], "view": []}
     refused = {}
     for case, question in progress(asked[:limit], model.name):
         view = compressor.compress(case.data, tool=case.tool)

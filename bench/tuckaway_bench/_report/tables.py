@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import get_args
 
 from tuckaway._billing.prices import TYPICAL
 
+from .._data.cases import QuestionType
 from .._methods.methods import OURS
 from .._run import by_method
 from .._scoring.scores import Figures
@@ -62,6 +64,7 @@ _QUALITY: Columns = {
     "Mean tokens": lambda row: number(row["mean_tokens"]),
     "Needles": lambda row: percent(row["evidence"]["needle"]["share"]),
     "Lookups": lambda row: percent(row["evidence"]["lookup"]["share"]),
+    "Texts": lambda row: percent(row["evidence"]["text"]["share"]),
     "Overviews": lambda row: percent(row["evidence"]["overview"]["share"]),
     "With query": lambda row: percent(row["evidence"]["with_query"]["share"]),
     "Signal recall": lambda row: number(row["signal_recall"]["share"], 3),
@@ -69,7 +72,7 @@ _QUALITY: Columns = {
 _BY_KIND: Columns = {
     "Files": lambda row: number(row["files"]),
     **_TOKENS,
-    **{name: _QUALITY[name] for name in ("Median file", "Needles", "Lookups")},
+    **{name: _QUALITY[name] for name in ("Median file", "Needles", "Lookups", "Texts")},
 }
 _BY_CASE: Columns = {
     **_TOKENS,
@@ -94,7 +97,8 @@ def run_tables(report: Figures) -> Iterator[Table]:
     if report["cases"]:
         note = (
             "A needle is the rare thing that matters, and a lookup an ordinary record, which may need a "
-            "retrieve.\nEach counts if the output shows it as whole values on one line or row."
+            "retrieve.\nA text is a passage inside a long field. "
+            "Each counts if the output shows it as whole values on one line or row."
         )
         yield tabulate("Methods", "Method", by_method(report), _QUALITY, note)
         yield tabulate(
@@ -116,7 +120,7 @@ def run_tables(report: Figures) -> Iterator[Table]:
         runs = {run["name"]: run for run in report["conversations"]["runs"]}
         yield tabulate("Tuckaway by conversation", "Conversation", runs, _CONVERSATIONS)
     if report["answers"]:
-        yield answer_table(report["answers"])
+        yield from answer_tables(report["answers"])
 
 
 def _json_note(report: Figures) -> str:
@@ -129,9 +133,18 @@ def _losses(case: Figures) -> int:
     return len(case["missing_needles"]) + len(case["missing_signals"])
 
 
-def answer_table(answers: Figures) -> Table:
+def answer_tables(answers: Figures) -> Iterator[Table]:
+    def right(share: Figures | None) -> str:
+        return f"{share['count']} of {share['of']}" if share else _BLANK
+
+    def right_of_type(name: str) -> Callable[[Figures], str]:
+        return lambda arm: right(arm["accuracy_by_type"].get(name))
+
+    by_type = {name.capitalize(): right_of_type(name) for name in get_args(QuestionType)}
+    by_type["Tokens read"] = lambda arm: number(arm["shown_tokens"])
+    yield tabulate("Right answers by type of question", "Shown", answers["arms"], by_type)
     columns: Columns = {
-        "Right": lambda arm: f"{arm['accuracy']['count']} of {arm['accuracy']['of']}",
+        "Right": lambda arm: right(arm["accuracy"]),
         "Accuracy": lambda arm: percent(arm["accuracy"]["share"]),
         "95% interval": lambda arm: " to ".join(map(percent, arm["accuracy"]["interval"])),
         "Retrieves a question": lambda arm: number(arm["retrieves_per_question"], 2),
@@ -150,7 +163,7 @@ def answer_table(answers: Figures) -> Table:
         for name, arm in answers["arms"].items()
         for wrong in arm["wrong"]
     ]
-    return tabulate(f"Answers of {answers['reader']}", "Shown", answers["arms"], columns, "\n".join(notes))
+    yield tabulate(f"Answers of {answers['reader']}", "Shown", answers["arms"], columns, "\n".join(notes))
 
 
 def speed_table(speed: Figures) -> Table:

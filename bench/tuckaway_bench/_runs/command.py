@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from tuckaway import Settings, TuckawayError
+from tuckaway import Settings
 from tuckaway._cli.options import budget_option, json_option, lossless_option
 from tuckaway._recordings.finding import files_in
 from tuckaway._report.page import framed, html_table
@@ -17,12 +17,19 @@ from tuckaway._retrieve.definition import tool_definition
 
 from .._methods.histories import AGEING, PLAIN, baseline_methods, our_methods, peer_history_methods
 from .._methods.methods import OURS
+from .._options import NEW_FILE, fail_on, file_errors, only_option, peers_option, show
 from .._report.tables import Columns, Table, number, percent, tabulate
 from .._scoring.scores import Figures
+from .._scoring.thresholds import Guarded, Thresholds
 from .figures import measure, saved_rows
-from .limits import limit_options, missed_limits
 
-_NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+_THRESHOLDS = Thresholds(
+    min_savings=Guarded("tool tokens saved", "tool_tokens_saved"),
+    min_bill_saved=Guarded("the bill saved", "bill_saved"),
+    min_worst_run=Guarded("the worst run", "worst_run"),
+    max_blind_turns=Guarded("blind turns", "blind_turns"),
+    max_rewrites=Guarded("rewrites a run", "rewrites_per_run", is_share=False),
+)
 _COLUMNS: Columns = {
     "Tool tokens saved": lambda row: percent(row["tool_tokens_saved"]),
     "Bill saved": lambda row: percent(row["bill_saved"]),
@@ -39,23 +46,20 @@ _NOTE = (
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@click.option("--only", multiple=True, metavar="GLOB", help="Use only the files that match.")
+@only_option
 @budget_option
 @lossless_option
-@click.option(
-    "--peers",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Also run the peers that scripts/setup-peers put here.",
-)
+@peers_option
 @click.option(
     "--reuse",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Take the peers' rows from this earlier output of --json.",
 )
 @json_option
-@click.option("--html", type=_NEW_FILE, help="Write a page with the plot, the table and each run's figures.")
-@click.option("--svg", type=_NEW_FILE, help="Write the plot of cost by turn.")
-@limit_options
+@click.option("--html", type=NEW_FILE, help="Write a page with the plot, the table and each run's figures.")
+@click.option("--svg", type=NEW_FILE, help="Write the plot of cost by turn.")
+@click.option("--ageing", is_flag=True, help="Apply the thresholds to the row with ageing.")
+@_THRESHOLDS.options
 def runs(
     folder: Path,
     only: tuple[str, ...],
@@ -66,6 +70,7 @@ def runs(
     as_json: bool,
     html: Path | None,
     svg: Path | None,
+    ageing: bool,
     **limits: float | None,
 ) -> None:
     """Replay recorded agent runs at cache prices, with your tuckaway.toml.
@@ -79,23 +84,20 @@ def runs(
       tuckaway bench runs my-runs --min-bill-saved 10% --max-blind-turns 1%
     """
     settings = Settings.load()._with(budget=budget, lossless=lossless)
-    guarded = AGEING if limits.pop("ageing") or settings.ageing else OURS
+    guarded = AGEING if ageing or settings.ageing else OURS
     files = [f for f in files_in(folder) if not only or any(fnmatch(f.name, glob) for glob in only)]
     definition = "" if settings.lossless else json.dumps(tool_definition("anthropic"))
-    for file in filter(None, (html, svg)):
-        if not file.parent.is_dir():
-            raise TuckawayError(f"Cannot write {file}: there is no folder {file.parent}.")
     with peer_history_methods(peers) as installed:
         report = measure(files, our_methods(settings) | baseline_methods() | installed, definition)
     report["methods"] |= saved_rows(reuse, report) if reuse else {}
-    report["problems"] = list(missed_limits(report["methods"][guarded], limits))
-    click.echo(json.dumps(report) if as_json else _summary(report))
-    if svg:
-        svg.write_text(_plot(report), "utf-8")
-    if html:
-        html.write_text(framed("Tuckaway on recorded runs", _sections(report)), "utf-8", errors="replace")
-    if report["problems"]:
-        raise TuckawayError("\n  ".join([f"The benchmark failed for {guarded}:", *report["problems"]]))
+    report["problems"] = list(_THRESHOLDS.missed(report["methods"][guarded], limits))
+    show(report, [_summary(report)], as_json)
+    with file_errors():
+        if svg:
+            svg.write_text(_plot(report), "utf-8")
+        if html:
+            html.write_text(framed("Tuckaway on recorded runs", _sections(report)), "utf-8", errors="replace")
+    fail_on(report["problems"], f"The benchmark failed for {guarded}:")
 
 
 def _summary(report: Figures) -> Table:

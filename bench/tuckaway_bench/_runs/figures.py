@@ -17,7 +17,7 @@ from tuckaway._text.tokens import count_tokens
 from .._methods.histories import PLAIN, HistoryMethod
 from .._methods.methods import OURS
 from .._progress import progress
-from .._scoring.scores import Figures
+from .._scoring.scores import Figures, savings
 from .folder import Runs
 from .replaying import Outcome, borrowed_by_turn, replay
 
@@ -79,14 +79,11 @@ def _figures(labels: Sequence[Figures], plain: Sequence[Outcome], shrunk: Sequen
 
 
 def _savings(plain: Sequence[Outcome], shrunk: Sequence[Outcome]) -> Figures:
-    def saved(before: float, after: float) -> float:
-        return 1 - after / before if before else 0
-
     both = (plain, shrunk)
     turns = sum(len(outcome.costs) for outcome in shrunk)
     return {
-        "tool_tokens_saved": saved(*(sum(outcome.tool_tokens for outcome in arm) for arm in both)),
-        "bill_saved": saved(*(sum(sum(outcome.costs) for outcome in arm) for arm in both)),
+        "tool_tokens_saved": savings(*(sum(outcome.tool_tokens for outcome in arm) for arm in both)),
+        "bill_saved": savings(*(sum(sum(outcome.costs) for outcome in arm) for arm in both)),
         "blind_turns": sum(outcome.blind_turns for outcome in shrunk) / max(turns, 1),
         "rewrites_per_run": sum(outcome.rewrites for outcome in shrunk) / len(shrunk),
     }

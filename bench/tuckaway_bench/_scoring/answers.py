@@ -1,16 +1,15 @@
 """Turns a reader's attempts into figures, whether they came through an API or on sheets."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from math import sqrt
 from statistics import NormalDist
-from typing import Literal
 
 from .._data.cases import Case, Question
-from .grading import is_right
+from .grading import is_exact_text, is_right
 from .scores import Figures, savings, share
-
-Arm = Literal["original", "view"]
 
 ANSWER_STYLE = (
     "Give the answer alone, with no explanation. Copy names and values exactly and in full. "
@@ -32,16 +31,22 @@ class Attempt:
 
     @property
     def is_right(self) -> bool:
-        return is_right(self.question.answer, self.answer)
+        expected = self.question.answer
+        if self.question.type == "edit":
+            return is_exact_text(str(expected), self.answer)
+        if self.question.type == "content":
+            return self.answer.split() == str(expected).split()
+        return is_right(expected, self.answer)
 
 
-def summarise_arms(arms: Mapping[Arm, Sequence[Attempt]]) -> Figures:
-    """Each arm's figures, and how often both arms were right or both wrong on one question."""
-    original = {attempt.question.id: attempt.is_right for attempt in arms.get("original", ())}
-    pairs = [attempt for attempt in arms.get("view", ()) if attempt.question.id in original]
+def summarise_arms(arms: Mapping[str, Sequence[Attempt]]) -> Figures:
+    """Each arm's figures, and how often all arms were right or all wrong on one question."""
+    outcomes = defaultdict(list)
+    for attempt in chain(*arms.values()):
+        outcomes[attempt.question.id].append(attempt.is_right)
     return {
         "arms": {arm: _summarise(attempts) for arm, attempts in arms.items()},
-        "agreement": share(attempt.is_right == original[attempt.question.id] for attempt in pairs),
+        "agreement": share(len(set(each)) == 1 for each in outcomes.values() if len(each) == len(arms) > 1),
     }
 
 
@@ -56,6 +61,7 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
 def _summarise(attempts: Sequence[Attempt]) -> Figures:
     accuracy = share(attempt.is_right for attempt in attempts)
     retrieved = sum(attempt.retrieve_tokens for attempt in attempts)
+    once_a_file = list({attempt.case.name: attempt for attempt in attempts}.values())
 
     def net_savings(readings: Sequence[Attempt]) -> float:
         shown = sum(attempt.shown_tokens for attempt in readings)
@@ -69,9 +75,10 @@ def _summarise(attempts: Sequence[Attempt]) -> Figures:
         },
         "retrieves_per_question": sum(attempt.retrieves for attempt in attempts) / len(attempts),
         "right_without_retrieve": share(attempt.is_right and not attempt.retrieves for attempt in attempts),
+        "shown_tokens": sum(attempt.shown_tokens for attempt in once_a_file),
         "retrieve_tokens": retrieved,
         # The harsher figure: a file is read once, and bears the retrieves of all its questions.
-        "net_savings": net_savings(list({attempt.case.name: attempt for attempt in attempts}.values())),
+        "net_savings": net_savings(once_a_file),
         "net_savings_per_question": net_savings(attempts),
         "retrieved_for": {
             attempt.question.id: attempt.retrieves for attempt in attempts if attempt.retrieves

@@ -1,5 +1,6 @@
 """Grades an answer by fixed rules: formatting is forgiven, a different value is not."""
 
+import json
 import re
 import unicodedata
 from decimal import Decimal
@@ -23,6 +24,14 @@ def is_right(expected: str | int, answer: str) -> bool:
         return False
     parts = [value for part in wanted.split("; ") for value in ([part] if "(" in part else part.split(", "))]
     return all(_holds(given, part.rstrip(".;") or part) for part in parts)
+
+
+def is_exact_text(expected: str, answer: str) -> bool:
+    """The answer is a JSON string, which keeps its line breaks and its indentation."""
+    try:
+        return json.loads(answer) in (expected, expected + "\n")
+    except ValueError:
+        return False
 
 
 def _holds(given: str, part: str) -> bool:

@@ -14,7 +14,7 @@ from .evidence import Shown
 
 Figures = dict[str, Any]
 
-QUESTION_TYPES = ("needle", "lookup", "overview")
+QUESTION_TYPES = ("needle", "lookup", "text", "overview")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Questions on a table or a list of records: the odd one out, the largest, one record's field, and counts."""
+"""Questions on a table or a list of records: the odd one out, the largest, a field, a text, and counts."""
 
 import re
 from collections import Counter
@@ -7,10 +7,15 @@ from itertools import islice
 from random import Random
 from statistics import median
 
-from .asked import LOOKUPS, NEEDLES_OF_A_SORT, Asked, is_quotable
+from .asked import LONGEST_EVIDENCE, LOOKUPS, NEEDLES_OF_A_SORT, Asked, is_quotable
 from .records import Records
 
 _NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
+_TEXTS = 3
+_SHORTEST_TEXT = 200
+"""Characters. A field this long is a text to be read, such as a search's hit, a comment or a mail."""
+_PHRASE = re.compile(r"(?<!\w)(?:[^\W\d_]+[.,]? ){5,7}[^\W\d_]+(?!\w)|[^\W\d_a-zA-Z]{16}")
+"""Some words in a row or, in a script that has no spaces, some letters."""
 _ROWS_A_CATEGORY = 10
 """A column is one of categories if its values have this many rows each, on average."""
 _OUTLIER = 3
@@ -24,6 +29,7 @@ def about_records(records: Records, random: Random) -> Iterator[Asked]:
     yield from islice(_odd_ones_out(records, varied), NEEDLES_OF_A_SORT)
     yield from islice(_largest(records, varied), NEEDLES_OF_A_SORT)
     yield from islice(_lookups(records, varied, random), LOOKUPS)
+    yield from islice(_texts(records, random), _TEXTS)
     yield Asked("count", f"How many records are in {records.where}?", len(records.rows))
     if groups := [name for name, counts in varied.items() if len(counts) <= len(records.rows) // 3]:
         name = random.choice(groups)
@@ -64,3 +70,17 @@ def _lookups(records: Records, columns: dict[str, Counter[str]], random: Random)
             name = random.choice(names)
             question = f"In {records.where}, what is the {name} of the record whose {records.key} is {key}?"
             yield Asked("lookup", question, row[name], (key, row[name]))
+
+
+def _texts(records: Records, random: Random) -> Iterator[Asked]:
+    """Words from the second half of a record's longest text, which a view that clips it has lost."""
+    everything = "\n".join(value for row in records.rows for value in row.values())
+    for row in random.sample(records.rows, len(records.rows)):
+        name, text = max(row.items(), key=lambda field: len(field[1]), default=("", ""))
+        key = row.get(records.key, "")
+        phrases = _PHRASE.finditer(text, len(text) // 2) if len(text) >= _SHORTEST_TEXT else iter(())
+        found = next((phrase for phrase in phrases if everything.count(phrase[0]) == 1), None)
+        if found and is_quotable(key):
+            before = " ".join(text[: found.start()].split())[-LONGEST_EVIDENCE:]
+            where = f"In {records.where}, in the {name} of the record whose {records.key} is {key}"
+            yield Asked("text", f'{where}, what follows "{before}"? Quote ten words.', found[0], (found[0],))

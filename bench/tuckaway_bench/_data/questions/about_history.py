@@ -9,25 +9,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from random import Random
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from tuckaway._model.conversation import Result
 from tuckaway._result.unwrap import frame_in
 
-Kind = Literal["content", "number", "edit"]
-KINDS: tuple[Kind, ...] = ("content", "number", "edit")
+from ..cases import QuestionType
+from .asked import Asked
 
+_KINDS: tuple[QuestionType, ...] = ("edit", "number", "content")
+"""The rarest first, so that it has the choice of results."""
 _GUTTER = re.compile(r" *(\d+)[\t→]")
 _PLAIN_LINE = re.compile(r"[ -_a-~]{20,120}")
 """Long enough to find, and with no backtick or control character, so that a question can quote it."""
 _EDITED_LINES = 3
 _WEIGHTS = {"new": 1, "repeated": 10, "changed": 200}
-
-
-class Question(NamedTuple):
-    kind: Kind
-    text: str
-    answer: str
 
 
 class _Place(NamedTuple):
@@ -38,22 +34,16 @@ class _Place(NamedTuple):
     weight: int
 
 
-def questions_about(results: Sequence[Result], rng: Random) -> list[Question]:
+def about_history(results: Sequence[Result], random: Random) -> list[Asked]:
     """One of each kind that the history allows, each about another result where there is one."""
     places, questions = list(_places(results)), []
-    for kind in reversed(KINDS):
+    for kind in _KINDS:
         fitting = [place for place in places if _fits(kind, place, results[place.result])]
         if fitting:
-            (place,) = rng.choices(fitting, [place.weight for place in fitting])
+            (place,) = random.choices(fitting, [place.weight for place in fitting])
             questions.append(_question(kind, place))
             places = [other for other in places if other.result != place.result] or places
     return questions[::-1]
-
-
-def is_right(question: Question, answer: object) -> bool:
-    if question.kind == "edit":
-        return str(answer).removesuffix("\n") == question.answer
-    return str(answer).split() == question.answer.split()
 
 
 def _places(results: Sequence[Result]) -> Iterator[_Place]:
@@ -73,7 +63,7 @@ def _places(results: Sequence[Result]) -> Iterator[_Place]:
         next_after |= pairwise(bare)
 
 
-def _fits(kind: Kind, place: _Place, result: Result) -> bool:
+def _fits(kind: QuestionType, place: _Place, result: Result) -> bool:
     if kind == "content":
         return bool(_PLAIN_LINE.fullmatch(place.lines[1].strip()))
     if kind == "number":
@@ -82,15 +72,17 @@ def _fits(kind: Kind, place: _Place, result: Result) -> bool:
     return bool(only_reads and place.lines[-1].strip()) and not result.text.startswith("{")
 
 
-def _question(kind: Kind, place: _Place) -> Question:
+def _question(kind: QuestionType, place: _Place) -> Asked:
     where, line = f"result {place.result + 1}", f"`{place.lines[0].strip()}`"
     if kind == "content":
         text = f"In what the tool printed as {where}, which line comes straight after {line}?"
-        return Question(kind, f"{text} Leave out any line number.", place.lines[1])
+        return Asked(kind, f"{text} Leave out any line number.", place.lines[1])
     if kind == "number":
-        return Question(kind, f"In the file as {where} read it, which line number has {line}?", place.number)
+        return Asked(
+            kind, f"In the file as {where} read it, which line number has {line}?", int(place.number)
+        )
     text = (
         f"Give the old text for an edit of the file as {where} read it: the {_EDITED_LINES} whole lines that "
         f"start with {line}, exactly as the file has them, with their indentation."
     )
-    return Question(kind, text, "\n".join(place.lines))
+    return Asked(kind, text, "\n".join(place.lines))

@@ -1,1 +1,0 @@
-"""Whether a reader gets the same answers from our history as from the plain one."""
