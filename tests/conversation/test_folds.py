@@ -1,9 +1,13 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from support import outputs
 from tuckaway import Compressor
+from tuckaway._conversation.folds.records import changed_records, with_changed_records
+from tuckaway._text.values import dump
 
 
 @pytest.fixture
@@ -21,14 +25,37 @@ NAMES = [
 def test_a_repeat_points_to_the_call_and_has_its_own_ref(chat, compressor):
     chat.compress(outputs.source(), "cat a.py")
     view = chat.compress(outputs.source(), "cat b.py")
-    assert (view.fidelity, "`cat a.py`" in view.text, view.ref in view.text) == ("fold", True, True)
+    assert view.fidelity == "fold"
+    assert view.text == (
+        "[tuckaway: identical to the result of the earlier call `cat a.py`. "
+        f"In full: retrieve with ref={view.ref}]"
+    )
     assert compressor.original(view.ref) == outputs.source().encode()
 
 
-def test_a_pointer_says_which_of_several_like_calls_it_means(chat):
-    for text in (outputs.source(), outputs.source().replace("limit", "bound"), "ok"):
-        chat.compress(text, "cat a.py")
-    assert "3rd previous call `cat a.py`" in chat.compress(outputs.source(), "cat a.py").text
+def status(state):
+    return f"the service is {state}\n" + "".join(f"the step {name} is {state}\n" for name in NAMES)
+
+
+def test_one_of_several_like_calls_is_named_by_a_quote_and_not_by_a_count(chat):
+    for state in ("starting", "healthy", "draining", "stopped"):
+        chat.compress(status(state), "./status")
+    view = chat.compress(status("healthy"), "./status")
+    assert "the earlier call `./status` that holds `the service is healthy`." in view.text
+
+
+def test_a_call_that_nothing_tells_from_a_later_one_is_not_pointed_to(chat):
+    chat.compress(status("healthy"), "./status")
+    chat.compress(f"[tuckaway]\n{status('healthy')}{status('watched')}", "./status")
+    assert "identical" not in chat.compress(status("healthy"), "./status").text
+
+
+def test_a_call_is_not_said_to_be_the_only_one_once_older_calls_are_forgotten(chat):
+    chat.compress(status("starting"), "./status")
+    for number in range(200):
+        chat.compress("ok", f"touch {number}")
+    chat.compress(status("healthy"), "./status")
+    assert "the previous call `./status`." in chat.compress(status("healthy"), "./status").text
 
 
 def test_nothing_folds_after_a_reset_or_in_another_conversation(chat, compressor):
@@ -38,20 +65,6 @@ def test_nothing_folds_after_a_reset_or_in_another_conversation(chat, compressor
     assert chat.compress(outputs.source()).text == outputs.source()
 
 
-def test_a_rerun_ignores_timings_and_addresses_but_a_benchmark_does_not(chat):
-    def run(seed, verdict="ok"):
-        lines = [f"{name} uses <Pool at 0x7f{seed}{n:06x}> ({seed}.{n}s)" for n, name in enumerate(NAMES)]
-        return "\n".join([*lines[:20], f"the check of the schema is {verdict}", *lines[20:]])
-
-    for call in ("make check", "make bench"):
-        chat.reset()
-        chat.compress(run(1), call)
-        text = chat.compress(run(2, "stale"), call).text
-        assert "schema is stale" in text
-        assert ("apart from timings and addresses" in text) == (call == "make check")
-        assert ("(2.9s)" in text) == (call == "make bench")
-
-
 def test_a_poll_shows_the_records_that_changed(chat):
     data = outputs.servers()
     chat.compress(json.dumps(data), "poll")
@@ -59,10 +72,33 @@ def test_a_poll_shows_the_records_that_changed(chat):
     changed["status"] = "stopped"
     text = chat.compress(json.dumps(data), "poll").text
     assert f'changed servers[name="{changed["name"]}"].status: "running" → "stopped"' in text
-    assert all(
-        part in text
-        for part in (f'removed servers[name="{removed["name"]}"]', "400 items, now 399", "in part")
-    )
+    assert f'removed servers[name="{removed["name"]}"]' in text
+    assert "400 items, now 399" in text
+    assert "which was shown only in part" in text
+
+
+def test_a_poll_says_when_the_keys_of_an_object_change_places(chat):
+    ranking = {"podium": {"ada": 3, "bo": 2}, "players": NAMES * 3}
+    chat.compress(json.dumps(ranking), "poll")
+    view = chat.compress(json.dumps(ranking | {"podium": {"bo": 2, "ada": 3}}), "poll")
+    assert view.text.split("\n")[1:] == ["podium is now in this order: .bo .ada"]
+
+
+def test_an_item_with_no_identifier_is_not_given_by_a_place_that_must_be_counted_to(chat):
+    readings = [[number * 37 % 101, number % 2] for number in range(90)]
+    chat.compress(json.dumps({"readings": readings}), "poll")
+    readings[57][1] = 5
+    assert "[57]" not in chat.compress(json.dumps({"readings": readings}), "poll").text
+
+
+@given(st.data())
+def test_the_changes_between_any_two_values_lead_from_one_to_the_other(data):
+    keys = st.sampled_from(["id", "name", "a.b", "", "0", "é", 'x"]', "the result"])
+    scalars = st.sampled_from([None, True, b"1", b"1.0", "1", "a → b", "c: d", "e]"])
+    values = st.recursive(scalars, lambda inner: st.lists(inner) | st.dictionaries(keys, inner), max_leaves=8)
+    records = st.lists(st.fixed_dictionaries({"id": scalars, "name": values}), max_size=4)
+    old, new = (data.draw(st.dictionaries(keys, values | records)) for _ in range(2))
+    assert dump(with_changed_records(old, changed_records(old, new, 10**6))) == dump(new)
 
 
 @pytest.mark.parametrize("more", [0, 3000])
@@ -70,7 +106,8 @@ def test_a_grown_log_shows_its_new_failure_with_a_true_number(chat, more):
     chat.compress(outputs.log(), "cat app.log")
     added = "2026-03-01 09:00:00,000 FATAL out of disk\n" + "2026-03-01 09:00:01,000 INFO tick\n" * more
     view = chat.compress(outputs.log() + added, "cat app.log")
-    assert (view.fidelity, "2011: 2026-03-01 09:00:00,000 FATAL out of disk" in view.text) == ("fold", True)
+    assert view.fidelity == "fold"
+    assert "2011: 2026-03-01 09:00:00,000 FATAL out of disk" in view.text
     assert "Broken pipe" not in view.text
 
 
@@ -90,11 +127,9 @@ def test_without_retrieve_a_fold_leaves_nothing_out():
     chat.compress(outputs.log(), "tail")
     added = [f"2026-03-01 09:00:00,000 INFO tick {n}" for n in range(300)]
     view = chat.compress(outputs.log() + "\n".join(added), "tail")
-    assert (view.fidelity, all(line in view.text for line in added), "retrieve" in view.text) == (
-        "fold",
-        True,
-        False,
-    )
+    assert view.fidelity == "fold"
+    assert all(line in view.text for line in added)
+    assert "retrieve" not in view.text
 
 
 def test_a_reply_of_retrieve_is_known_even_without_its_call(compressor):
@@ -107,7 +142,27 @@ def test_a_window_that_slid_shows_only_its_new_lines(chat):
     lines = outputs.log(3000).splitlines()
     chat.compress("\n".join(lines[:2500]), "tail")
     view = chat.compress("\n".join([*lines[20:2500], "all stopped"]), "tail")
-    assert view.text.split("\n")[1:] == ["-1 to 20: these lines are gone", "+2481: all stopped"]
+    assert view.text.split("\n")[1:] == [
+        f"-1: {lines[0]}",
+        "-2 to 19: these lines are gone",
+        f"-20: {lines[19]}",
+        "+2481: all stopped",
+    ]
+
+
+def test_a_changed_line_that_has_twins_comes_with_the_line_that_shows_which_it_is(chat):
+    def pods(broken):
+        return "".join(f"pod {name}\n  {'failed' if name == broken else 'ok'}\n" for name in NAMES)
+
+    chat.compress(pods(None), "./pods")
+    view = chat.compress(pods("lock_key"), "./pods")
+    assert view.text.split("\n")[1:] == [" 29: pod lock_key", "-30:   ok", "+30:   failed"]
+
+
+def test_a_file_is_not_said_to_be_identical_to_output_that_lost_its_padding(chat):
+    text = "".join(f"\x1b[32m{name}\x1b[0m is ready{' ' * 40}\n" for name in NAMES)
+    assert chat.compress(text, "./report").fidelity == "lossless"
+    assert "identical" not in chat.compress(text, "cat report.md").text
 
 
 @pytest.mark.parametrize("name", outputs.EVERY_KIND)
@@ -127,10 +182,14 @@ def test_every_format_can_be_repeated_grown_and_edited(chat, compressor, name):
         ("flags 0x0000000000000000", "flags 0x0000000000000004"),
         ("request_timeout: 5s", "request_timeout: 1ms"),
         ("retry after 100ms", "retry after 900ms"),
+        ("session_lifetime: 9s", "session_lifetime: 0s"),
+        ("<Pool at 0x7f1000001234>", "<Pool at 0x7f2000001234>"),
+        ("36 passed in 0.31s", "36 passed in 0.35s"),
     ],
 )
-def test_a_status_code_or_a_setting_is_not_taken_for_an_address_or_a_timing(chat, old, new):
+def test_a_rerun_shows_every_line_that_changed_however_little(chat, old, new):
     steps = "".join(f"the step {name} of the deployment is ready\n" for name in NAMES)
     chat.compress(steps + old, "./deploy --all")
     view = chat.compress(steps + new, "./deploy --all")
-    assert (view.fidelity, new in view.text) == ("fold", True)
+    assert view.fidelity == "fold"
+    assert new in view.text

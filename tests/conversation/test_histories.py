@@ -174,11 +174,28 @@ def test_a_fold_whose_base_was_cut_shows_its_content_and_comes_back_with_the_bas
     assert texts(compressor, CHAT, history) == before
 
 
-def test_a_fold_that_signed_thinking_follows_stays_when_its_base_is_cut(compressor):
-    """To change it would have the request refused. Its ref still leads to the content."""
-    history, before = turn_by_turn(compressor, SIGNED, [LOG, LOG, "ok"])
-    assert texts(compressor, SIGNED, history[2:]) == before[1:]
-    assert compressor.original(ref_in(before[1])) == LOG.encode()
+def test_a_fold_whose_base_was_cut_shows_its_content_though_signed_thinking_follows(compressor):
+    """The cut has already changed what that thinking was signed over."""
+    history, _ = turn_by_turn(compressor, SIGNED, [LOG, LOG, "ok"])
+    assert shows_content(texts(compressor, SIGNED, history[2:])[0])
+
+
+def test_what_replaced_a_fold_after_a_cut_stays_when_signed_thinking_follows(compressor):
+    history, _ = turn_by_turn(compressor, SIGNED, [LOG, LOG])
+    (replaced,) = texts(compressor, SIGNED, history[2:])
+    assert texts(compressor, SIGNED, history[2:] + thinking_turn("next", "ok"))[0] == replaced
+
+
+@pytest.mark.parametrize("api", [CHAT, GEMINI], ids=["reused ids", "no ids"])
+def test_a_fold_is_not_resent_in_a_conversation_where_its_words_mean_another_call(compressor, api):
+    def conversation(middle):
+        return [*api.turn("a", LOG), *middle, *api.turn("c", LOG)]
+
+    first = texts(compressor, api, conversation(api.turn("b", "ok", "notes")))[-1]
+    second = texts(compressor, api, conversation(api.turn("b", OTHER_LOG)))[-1]
+    assert "identical" in first
+    assert " that holds " not in first
+    assert " that holds " in second
 
 
 @pytest.mark.parametrize(("api", "fields"), [(SIGNED, THREAD), (RESPONSES, {"previous_response_id": "r"})])

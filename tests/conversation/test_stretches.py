@@ -1,12 +1,13 @@
 """Lines that the model can already see, whichever tool showed them."""
 
 import difflib
-import random
 
 import pytest
 
-from support.agent import code, expanded, history, numbered, results
-from tuckaway import Compressor, expand
+from support.agent import code, history, numbered, results
+from support.pointers import Exchange, followed
+from tuckaway import expand
+from tuckaway._conversation.folds.stretches import fold_stretches
 
 FILE = code(1)
 
@@ -17,11 +18,6 @@ def read(lines, first=1, path="app.py", **arguments):
 
 def bash(command, text):
     return "Bash", {"command": command}, text
-
-
-def grep(lines, word):
-    hits = (f"{number}:{line}" for number, line in enumerate(lines, 1) if word in line)
-    return bash(f"grep -n {word} app.py", "\n".join(hits))
 
 
 def edit(old, new, text="Done.", **flags):
@@ -46,14 +42,6 @@ def test_a_pointer_names_the_file_the_lines_and_the_call(compressor):
     assert "of app.py continue as in the result of the earlier call `cat app.py`" in pointer
 
 
-def test_hits_in_a_file_just_read_are_given_by_number_unless_it_has_changed(compressor):
-    search = grep(FILE, "limit")
-    numbers = [hit.partition(":")[0] for hit in search[2].split("\n")]
-    pointer = f"22 more hits, as in the result of the earlier call `Read app.py`, on its lines {numbers[1]} "
-    assert pointer in last_view(compressor, read(FILE), search)
-    assert last_view(compressor, read(["import os", *FILE]), search) == search[2]
-
-
 def test_a_write_by_the_shell_is_not_named_like_a_read(compressor):
     write = bash("cd /work && cat > app.py <<'EOF'\n" + "\n".join(FILE) + "\nEOF", "")
     assert "the earlier call `cat > app.py <<'EOF'`" in last_view(compressor, write, read(FILE))
@@ -63,7 +51,9 @@ def test_a_reread_shows_the_changed_line_in_its_place_and_says_how_far_the_rest_
     changed = [*FILE[:50], "    import the_missing_module", *FILE[50:]]
     view = last_view(compressor, read(FILE), read(changed))
     assert "    51→    import the_missing_module" in view or "\n    import the_missing_module\n" in view
-    assert (view.count("continue as in"), " there]" in view, len(view) < 1200) == (2, True, True)
+    assert view.count("continue as in") == 2
+    assert " there]" in view
+    assert len(view) < 1200
 
 
 def test_a_file_read_back_and_its_diff_point_to_what_the_agent_wrote(compressor):
@@ -91,7 +81,8 @@ def test_thinned_lines_are_the_files_own_and_their_numbers_come_back(compressor,
     text = numbered(FILE, form=form)
     view = last_view(compressor, ("Read", {"file_path": "app.py"}, text))
     lines = view.split("\n")
-    assert (lines[2:10], lines[10]) == (FILE[1:9], form.format(10, FILE[9]).lstrip())
+    assert lines[2:10] == FILE[1:9]
+    assert lines[10] == form.format(10, FILE[9]).lstrip()
     assert expand(view) == text
 
 
@@ -100,40 +91,59 @@ def test_a_column_of_ids_is_not_taken_for_line_numbers(compressor):
     assert last_view(compressor, bash("cat notes.txt", rows)) == rows
 
 
-def random_run(seed):
-    rng, lines = random.Random(seed), code(seed)
-    committed = list(lines)
-    for _ in range(14):
-        start = rng.randrange(len(lines) - 20)
-        end = rng.randrange(start + 5, len(lines))
-        action = rng.randrange(8)
-        if action == 0:
-            new = code(rng.random(), 2)
-            yield edit("\n".join(lines[start : start + 6]), "\n".join(new))
-            lines[start : start + 6] = new
-        elif action == 1:
-            yield bash("git diff", diff(committed, lines))
-        elif action == 2:
-            yield bash(f"sed -n '{start + 1},{end}p' app.py", "\n".join(lines[start:end]))
-        elif action == 3:
-            yield bash("cat -n app.py", numbered(lines, form="{:6}\t{}"))
-        elif action == 4:
-            lines[start:start] = lines[end - 12 : end]  # the same lines in two places
-        elif action == 5:
-            yield grep(lines, "request")
-        else:
-            yield read(lines[start:end], start + 1)
+@pytest.mark.parametrize("argument", ["old_string", "new_string"])
+def test_a_pointer_into_an_edit_says_whether_it_means_the_old_text_or_the_new(compressor, argument):
+    old = FILE[:30]
+    change = edit("\n".join(old), "\n".join([*old[:15], "    verify = False", *old[16:]]))
+    view = last_view(compressor, change, read(change[1][argument].split("\n")))
+    assert f"the {argument} argument of the earlier call `Edit app.py`" in view
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_every_fold_expands_from_the_request_that_it_stands_in(seed):
-    messages = history(*random_run(seed))
-    compressor = Compressor(lossless=seed % 2 == 0)
-    sent = compressor.compress_messages(messages)
-    assert sent != messages
-    assert expanded(sent) == results(messages)
-    cut = messages[:1] + messages[7:]
-    assert expanded(compressor.compress_messages(cut)) == results(cut)
+def test_a_stretch_does_not_pass_through_a_line_that_a_diff_shows_as_removed(compressor):
+    removal = bash("git diff", diff(FILE[:17], [*FILE[:8], *FILE[9:17]]))
+    assert FILE[8] in last_view(compressor, removal, read([*FILE[:17], *code(2, 3)]))
+
+
+def test_a_stretch_does_not_end_at_a_line_that_it_also_holds(compressor):
+    lines = [*FILE[:20], "    return the_last_line", *FILE[20:40], "    return the_last_line"]
+    calls = [bash("cat app.py", "\n".join(lines)), bash("./show", "\n".join(["# app.py", *lines]))]
+    views = results(compressor.compress_messages(history(*calls)))
+    shown = [
+        Exchange(*call[:2], view, turn) for turn, (call, view) in enumerate(zip(calls, views, strict=True))
+    ]
+    assert "continue" in views[1]
+    assert followed(shown, compressor.original) == calls[1][2]
+
+
+def test_hours_are_not_taken_for_line_numbers(compressor):
+    def jobs(first):
+        return "\n".join(f"{hour:02}:00:01 {line}" for hour, line in enumerate(FILE[:20], first))
+
+    assert last_view(compressor, bash("cat mon.log", jobs(1)), bash("cat tue.log", jobs(2))) == jobs(2)
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [read(FILE), read(code(2), path="other.py")],
+        [read(FILE[:60]), read(FILE[60:], 61)],
+        [bash("git diff", diff([], FILE)), bash("git diff --staged", diff([], code(2)))],
+    ],
+    ids=["files", "pages", "diffs"],
+)
+def test_a_model_that_asks_for_two_texts_in_turn_gets_each_again(compressor, calls):
+    views = results(compressor.compress_messages(history(*calls * 3)))
+    assert all("identical" in view for view in views[2:4])
+    assert views[4:] == [text for *_, text in calls]
+
+
+def test_a_fold_that_fails_its_proof_is_sent_whole(compressor, monkeypatch):
+    def one_line_short(*arguments):
+        return fold_stretches(*arguments).replace(f"{FILE[0]}\n", "")
+
+    monkeypatch.setattr("tuckaway._conversation.folds.fold_stretches", one_line_short)
+    text = "\n".join([FILE[0], "# a new remark", *FILE[1:60]])
+    assert last_view(compressor, read(FILE), bash("head -61 app.py", text)) == text
 
 
 def test_files_of_one_name_are_told_apart_by_their_folders(compressor):
@@ -169,7 +179,8 @@ def test_shortened_paths_fold_only_under_the_same_root(compressor, root, folds):
         return "\n".join([*code(seed, 4), *known])
 
     view = last_view(compressor, bash("./a.sh", warnings("checkout", 2)), bash("./b.sh", warnings(root, 3)))
-    assert ("stands for" in view, "continue" in view) == (True, folds)
+    assert "stands for" in view
+    assert ("continue" in view) == folds
 
 
 def test_a_pointer_never_hides_the_clients_tags(compressor):
@@ -177,10 +188,8 @@ def test_a_pointer_never_hides_the_clients_tags(compressor):
         return "<returncode>0</returncode>\n<output>\n" + "\n".join(lines) + "\n</output>"
 
     view = last_view(compressor, bash("head -60 app.py", framed(FILE[:60])), bash("cat app.py", framed(FILE)))
-    assert (view.split("\n")[:3], "continue" in view) == (
-        ["<returncode>0</returncode>", "<output>", FILE[0]],
-        True,
-    )
+    assert view.split("\n")[:3] == ["<returncode>0</returncode>", "<output>", FILE[0]]
+    assert "continue" in view
 
 
 def test_a_script_is_not_named_after_a_file_that_it_writes_on_the_way(compressor):
@@ -189,19 +198,20 @@ def test_a_script_is_not_named_after_a_file_that_it_writes_on_the_way(compressor
     assert "`set -e git init work printf hello > work/README.md ./sync --json`" in view
 
 
-def test_a_pointer_is_made_again_when_a_call_that_it_counted_is_cut_out(compressor):
+def test_a_pointer_stays_when_a_call_that_it_does_not_need_is_cut_out(compressor):
     messages = history(*(bash("./status", "\n".join(code(seed))) for seed in (1, 2, 3, 2)))
-    assert "2nd previous" in results(compressor.compress_messages(messages))[-1]
-    trimmed = messages[:5] + messages[7:]
-    assert expanded(compressor.compress_messages(trimmed)) == results(trimmed)
+    pointer = results(compressor.compress_messages(messages))[-1]
+    assert f"the earlier call `./status` that holds `{code(2)[0][:20]}" in pointer
+    assert results(compressor.compress_messages(messages[:5] + messages[7:]))[-1] == pointer
 
 
 @pytest.mark.parametrize("later", [[], [bash("ls", "app.py")]])
-def test_a_pointer_counts_a_call_whose_result_has_no_text(compressor, later):
+def test_a_call_whose_result_has_no_text_is_not_passed_over(compressor, later):
     status = bash("./status", "\n".join(FILE))
-    assert "the 2nd previous call" in last_view(compressor, status, bash("./status", []), *later, status)
+    assert " that holds " in last_view(compressor, status, bash("./status", []), *later, status)
 
 
 def test_a_read_tool_written_as_a_command_has_its_line_numbers_thinned(compressor):
     view = compressor.conversation().compress(numbered(FILE), tool="Read app.py")
-    assert ("every 10th line" in view.text, expand(view.text)) == (True, numbered(FILE))
+    assert "every 10th line" in view.text
+    assert expand(view.text) == numbered(FILE)

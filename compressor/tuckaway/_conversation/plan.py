@@ -10,6 +10,7 @@ from .._result.spec import Draft
 from .._text.tokens import fits
 from .ageing_plan import aged
 from .folds import folded
+from .folds.following import leads_to_bases
 from .folds.seen import Seen
 from .sent import Entries, Sent, Step, fingerprint_of
 
@@ -25,7 +26,7 @@ def plan(
 
     `decided` has the results that must get no new view, such as those that could not be stored.
     """
-    planner = Planner(conversation, set(keys), entries, settings, decided)
+    planner = Planner(conversation, {*keys, *conversation.prompts}, entries, settings, decided)
     for key, result in zip(keys, conversation.results, strict=True):
         planner.add(key, result)
     return planner.aged(conversation).steps
@@ -44,28 +45,28 @@ class Planner:
     ) -> None:
         self._conversation, self._keys, self._entries = conversation, keys, entries
         self.settings, self.decided = settings, decided
-        self._standing: dict[str, Result] = {}
-        """What a fold can point to so far, by fingerprint: calls, and results as they are sent."""
-        self._seen = Seen()
+        self._turns: dict[str, int] = {}
+        """The turn of each call and sent result so far, by fingerprint."""
+        self._seen = {True: Seen(), False: Seen()}
+        """The results that are visible, and apart from them those before a compaction."""
+        if conversation.append_only and conversation.results[0].turn:
+            self._seen[True].calls.are_all_known = False
         self.steps: list[Step] = []
 
     def add(self, key: str, result: Result) -> None:
-        self._standing[result.call.fingerprint] = result
-        sent = self._first_that_holds(self._entries.get(key, ()), result)
-        self._take(Step(key, result, sent) if sent else self._step(key, result, self._draft(key, result)))
+        self._meet(result)
+        self._take(self._next_step(key, result))
 
     def put(self, key: str, result: Result, draft: Draft, since: str = "") -> None:
         """Send this view of a result, whatever was sent before."""
-        self._standing[result.call.fingerprint] = result
+        self._meet(result)
         self._take(self._step(key, result, draft, since))
 
     def resend(self, step: Step) -> None:
         """Take a step from another plan of this history. A fold that has lost its base is made again."""
-        self._standing[step.result.call.fingerprint] = step.result
-        if all(fingerprint in self._standing for fingerprint in step.sent.bases):
-            self._take(step)
-        else:
-            self.add(step.key, step.result)
+        self._meet(step.result)
+        holds = self._is_true(step.sent, step.result) or self._must_stay(step.sent, step.result)
+        self._take(step if holds else self._next_step(step.key, step.result))
 
     def restarted(self, conversation: Conversation | None = None) -> "Planner":
         """A planner like this one that has taken no result yet."""
@@ -75,11 +76,18 @@ class Planner:
     def aged(self, request: Conversation) -> "Planner":
         return aged(self, request)
 
+    def _meet(self, result: Result) -> None:
+        self._turns[result.call.fingerprint] = result.turn
+        self._seen[result.visible].calls.meet(result)
+
     def _take(self, step: Step) -> None:
         self.steps.append(step)
-        self._standing[step.sent.fingerprint] = step.result
-        if step.result.visible and not self._conversation.forgetful:
-            self._seen.add(step.result, step.sent)
+        self._turns[step.sent.fingerprint] = step.result.turn
+        self._seen[step.result.visible].add(step)
+
+    def _next_step(self, key: str, result: Result) -> Step:
+        sent = self._first_that_holds(self._entries.get(key, ()), result)
+        return Step(key, result, sent) if sent else self._step(key, result, self._draft(key, result))
 
     def _draft(self, key: str, result: Result) -> Draft:
         """A new view, for a result that has no entry that holds."""
@@ -88,7 +96,11 @@ class Planner:
         read_whole = result.thinking_follows and not self._entries.get(key)
         if read_whole and result.held is None:
             return Draft("text", reason="signed thinking follows it, so the model has already read it whole")
-        view = partial(folded, result=result, seen=self._seen)
+        seen = self._seen[True]
+        if self._conversation.forgetful or not result.visible:
+            seen = Seen()
+            seen.calls.meet(result)
+        view = partial(folded, result=result, seen=seen)
         draft = attempt(result, self.settings, self._conversation.retrieve, view)
         if result.held is not None:  # the caller's summary stands, unless a bare pointer can replace it
             only_points = draft.bases and "\n" not in (draft.text or "") and not read_whole
@@ -115,7 +127,8 @@ class Planner:
                 continue
             if sent.call and result.call.fingerprint and sent.call != result.call.fingerprint:  # a reused id
                 continue
-            if sent.bases and not self._bases_stand(sent, result):
+            if not self._is_true(sent, result):
+                fallback = fallback or (sent if self._must_stay(sent, result) else None)
                 continue
             if sent.lossless == (conversation.retrieve is None):
                 return sent
@@ -126,22 +139,26 @@ class Planner:
                 fallback = fallback or sent
         return fallback
 
-    def _bases_stand(self, sent: Sent, result: Result) -> bool:
-        """Whether a fold that was sent before still means the same in this request."""
-        conversation, standing = self._conversation, self._standing
-        if conversation.append_only or (result.thinking_follows and conversation.binds_thinking):
-            return True  # it cannot be changed, or the request would be refused
-        if not all(fingerprint in standing for fingerprint in sent.bases):
-            return False
-        if sent.reach and sent.reach != self._reach(sent.bases, result):
-            return False
-        if not result.visible:
+    def _is_true(self, sent: Sent, result: Result) -> bool:
+        """Whether a view that was sent before means the same in this request. Only a fold may not."""
+        if not sent.bases or self._conversation.append_only:
             return True
-        return not conversation.forgetful and all(standing[fingerprint].visible for fingerprint in sent.bases)
+        if self._conversation.forgetful or not self._has_bases(sent):
+            return False
+        if sent.reach and sent.reach != result.turn - min(self._turns[base] for base in sent.bases):
+            return False
+        if result.call.fingerprint and not sent.call:  # its names were made without knowing the calls
+            return True
+        return leads_to_bases(sent, self._seen[result.visible].calls)
 
-    def _reach(self, bases: Sequence[str], result: Result) -> int:
-        turns = (self._standing[fingerprint].turn for fingerprint in bases if fingerprint in self._standing)
-        return result.turn - min(turns, default=result.turn)
+    def _must_stay(self, sent: Sent, result: Result) -> bool:
+        """Whether a fold is past changing, though the provider may have taken its base out of sight."""
+        conversation = self._conversation
+        is_signed = result.thinking_follows and conversation.binds_thinking
+        return self._has_bases(sent) and (not result.visible or (is_signed and conversation.forgetful))
+
+    def _has_bases(self, sent: Sent) -> bool:
+        return all(base in self._turns for base in sent.bases)
 
     def _step(self, key: str, result: Result, draft: Draft, since: str = "") -> Step:
         sent = Sent(
@@ -149,11 +166,10 @@ class Planner:
             ref=result.ref if draft.stored else None,
             fidelity=draft.fidelity,
             complete=draft.fidelity != "summary" and not draft.partial,
-            fingerprint=fingerprint_of(key, draft.text),
+            fingerprint=fingerprint_of(key + result.call.fingerprint, draft.text),
             bases=draft.bases,
             call=result.call.fingerprint,
             lossless=self._conversation.retrieve is None,
             since=since,
-            reach=self._reach(draft.bases, result),
         )
         return Step(key, result, sent, draft)

@@ -42,7 +42,7 @@ class Sent(NamedTuple):
     since: str = ""
     """For a result that was put away: the key of the newest result at that time."""
     reach: int = 0
-    """For a fold, the turns back to its furthest base. It counts calls, so none may be cut out."""
+    """For a fold of release 0.2, whose names count calls: the turns back to its furthest base."""
 
 
 class Step(NamedTuple):

@@ -1,25 +1,25 @@
 """The view of a result in a conversation: what the model can already see is not sent again.
 
-`stretches` points at lines that stand written out in the request, from any tool, and `hits` at single lines
-of a recent read. `changes` gives a rerun of a command, or a poll, as its difference from an earlier result.
-The cheapest form wins.
+`stretches` points at lines that stand written out in the request, from any tool. `changes` gives a rerun of a
+command, or a poll, as its difference from an earlier result. The cheapest form that `following` proves wins.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ..._calls.call import Call
-from ..._calls.touched import read_by, same_file
+from ..._calls.output import number_marks
+from ..._calls.touched import same_file
 from ..._model.conversation import Result
 from ..._model.limits import SMALL_TOKENS
 from ..._result.pipeline import draft_view
 from ..._result.spec import Draft, ViewSpec
-from ..._text.gutters import Lines, thinned
+from ..._text.gutters import thinned
 from ..._text.source import Source
 from ..._text.tokens import fits
 from .changes import Changes
-from .known_hits import fold_hits
-from .seen import RECENT_RESULTS, Seen, is_distinct, is_search
+from .following import proven
+from .seen import MOST_RESULTS, Seen, indexed, is_distinct
 from .stretches import fold_stretches
 
 _LONGEST_FOLDED = 1 << 18
@@ -28,10 +28,6 @@ _THINNING_SAVES = 150
 _REFUSAL = re.compile(r"error|fail|not found|could not|cannot|no match|did not", re.IGNORECASE)
 """How an editor says that it changed nothing. It errs on the side of sending the next read whole."""
 _REFUSAL_WITHIN = 300
-_MEASURES = re.compile(
-    r"bench|perf|prof|timeit|duration|hyperfine|latenc|\btime\b|\b(?:gdb|lldb|ping)\b", re.IGNORECASE
-)
-_NUMBERING = re.compile(r"\bnl\b|\bcat\s+-\w*n|\bbat\b|\bNR\b")
 
 
 def folded(source: Source, spec: ViewSpec, result: Result, seen: Seen) -> Draft:
@@ -40,81 +36,93 @@ def folded(source: Source, spec: ViewSpec, result: Result, seen: Seen) -> Draft:
     alone: Draft = result.drafts[spec]
     if fits(source.raw, SMALL_TOKENS, spec.encoding):
         return alone
-    if reason := _must_come_whole(result, seen):
+    if reason := _must_come_whole(result, alone, seen):
         return alone if alone.fidelity == "summary" else replace(alone, reason=reason)
-    # Timings are what a benchmark is run for, and in a file they are its text.
-    loosely = not (alone.editable or spec.lossless or result.call.reads or _MEASURES.search(result.call.text))
-    changes = Changes(source, spec, result, seen, alone, loosely)
-    if repeat := changes.repeat():
+    changes = Changes(source, spec, result, seen, alone)
+    if (repeat := changes.repeat()) and (repeat := proven(repeat, alone, source, seen.calls)):
         return repeat
-    drafts = [alone, changes.since_earlier()]
-    if len(source.raw) <= _LONGEST_FOLDED and source.exact and "[tuckaway" not in source.raw:
-        # A result that is too long to show alone may be short once its known lines are gone.
-        forms = (
-            [alone, draft_view(source, replace(spec, lossless=True))]
-            if alone.fidelity == "summary"
-            else [alone]
-        )
-        drafts += [_shortened(form, source, spec, result, seen, loosely) for form in forms]
-    if not any(drafts[1:]):
+    folds = [(fold, alone) for fold in [changes.since_earlier()] if fold]
+    folds += _shortened_forms(alone, source, spec, result, seen)
+    if not folds:
         return alone
-    return min(filter(None, drafts), key=lambda draft: draft.tokens or spec.count(draft.text or source.raw))
+
+    def tokens(draft: Draft) -> int:
+        return draft.tokens or spec.count(draft.text or source.raw)
+
+    cheaper = sorted(
+        (pair for pair in folds if tokens(pair[0]) < tokens(alone)), key=lambda pair: tokens(pair[0])
+    )
+    return next(filter(None, (proven(fold, form, source, seen.calls) for fold, form in cheaper)), alone)
 
 
-def _shortened(
-    form: Draft, source: Source, spec: ViewSpec, result: Result, seen: Seen, loosely: bool
-) -> Draft | None:
-    """A view less the stretches that were seen, and most of its line numbers."""
-    draft, text, whole = None, form.text or source.raw, form.fidelity != "summary"
-    bases: tuple[str, ...] = ()
-    if fold := fold_stretches(text, result, spec, seen, loosely=loosely, with_ref=whole):
-        text, bases = fold
-    if whole and is_search(result.call) and (fold := fold_hits(text, result, seen)):
-        text, bases = fold.text, (*bases, *fold.bases)
-    if bases:
-        reason = "the model can already see some of its lines"
-        draft = replace(form, text=text, tokens=None, bases=bases, reason=reason)
-        draft = replace(draft, fidelity="fold") if whole else draft
-    if whole and result.call and _numbers_its_lines(result.call, form.editable):
-        thin = thinned(text, is_search(result.call))
-        if len(thin) + _THINNING_SAVES <= len(text):
-            draft = draft or replace(form, fidelity="lossless", reason="it needs few of its line numbers")
-            draft = replace(draft, text=thin, tokens=None)
-    return draft
+def _shortened_forms(
+    alone: Draft, source: Source, spec: ViewSpec, result: Result, seen: Seen
+) -> Iterator[tuple[Draft, Draft]]:
+    """Views less the stretches that were seen and most of their line numbers, each with the view itself."""
+    if len(source.raw) > _LONGEST_FOLDED or not source.exact or "[tuckaway" in source.raw:
+        return
+    forms = [alone]
+    if (
+        alone.fidelity == "summary"
+    ):  # what is too long to show alone may be short once its known lines are gone
+        forms.append(draft_view(source, replace(spec, lossless=True)))
+    for form in forms:
+        text, whole = form.text or source.raw, form.fidelity != "summary"
+        way_back = f". In full: {spec.retrieve} ref={spec.ref}" if whole and not spec.lossless else ""
+        pointing = fold_stretches(text, result, seen, way_back)
+        if pointing != text:
+            fold = replace(form, fidelity="fold") if whole else form
+            reason = "the model can already see some of its lines"
+            yield _with_text(fold, _thin(pointing, result) if whole else pointing, reason, spec), form
+        if whole and (thin := _thin(text, result)) != text:
+            yield (
+                _with_text(
+                    replace(form, fidelity="lossless"), thin, "it needs few of its line numbers", spec
+                ),
+                form,
+            )
 
 
-def _numbers_its_lines(call: Call, editable: bool) -> bool:
-    """Whether numbers that count up are a tool's, and not a column of the data."""
-    names_a_tool = call.reads and not any(map(read_by, call.pipelines))  # as in `Read a.py`
-    if call.command and not names_a_tool:
-        return bool(_NUMBERING.search(call.command)) or is_search(call)
-    return is_search(call) or (editable and bool(call.reads or call.writes))
+def _with_text(draft: Draft, text: str, reason: str, spec: ViewSpec) -> Draft:
+    return replace(draft, text=text, tokens=spec.count(text), reason=reason)
 
 
-def _must_come_whole(result: Result, seen: Seen) -> str:
-    """Why a read gets no pointer: the model has shown that it needs the text in front of it."""
-    unread = list(result.call.reads)
-    for earlier in reversed(seen.earlier[-RECENT_RESULTS:]):
-        before = earlier.result
-        if not unread or before.turn == result.turn:
+def _thin(text: str, result: Result) -> str:
+    marks = number_marks(result.call)
+    thin = thinned(text, marks) if marks else text
+    return thin if len(thin) + _THINNING_SAVES <= len(text) else text
+
+
+def _must_come_whole(result: Result, alone: Draft, seen: Seen) -> str:
+    """Why a text gets no pointer: the model has shown that it needs it in front of it."""
+    if not (alone.editable or result.call.reads):  # a poll is asked again to learn that nothing has changed
+        return ""
+    is_first_look = True
+    for _, step in reversed(seen.earlier[-MOST_RESULTS:]):
+        before = step.result
+        if before.turn == result.turn:
             continue
-        if _among(before.call.writes, unread) and (
-            before.failed or _REFUSAL.search(before.text, 0, _REFUSAL_WITHIN)
-        ):
-            return "it follows a failed edit of the file"
-        paths = before.call.reads
-        just_folded = earlier.sent.fidelity == "fold" and before.turn + 1 == result.turn
-        if just_folded and _among(paths, unread) and _mostly_within(result, before):
-            return "it was read again straight after a fold"
-        unread = [path for path in unread if not _among((*paths, *before.call.writes), [path])]
+        if _share_a_file(before.call.writes, result.call.reads):
+            failed = before.failed or _REFUSAL.search(before.text, 0, _REFUSAL_WITHIN)
+            return "it follows a failed edit of the file" if failed and is_first_look else ""
+        if _asks_again(result, before):
+            return "it was asked for again after a fold" if step.sent.fidelity == "fold" else ""
+        is_first_look &= not _share_a_file(before.call.reads, result.call.reads)
     return ""
 
 
-def _among(paths: tuple[str, ...], wanted: list[str]) -> bool:
-    return any(same_file(path, other) for path in paths for other in wanted)
+def _share_a_file(paths: tuple[str, ...], others: tuple[str, ...]) -> bool:
+    return any(same_file(path, other) for path in paths for other in others)
 
 
-def _mostly_within(result: Result, before: Result) -> bool:
+def _asks_again(result: Result, before: Result) -> bool:
     """Tells a second look at the same lines from the next page of the file."""
-    new, old = (set(filter(is_distinct, Lines(each.text).contents)) for each in (result, before))
-    return result.call.fingerprint == before.call.fingerprint or 2 * len(new & old) > len(new)
+    if result.call.fingerprint == before.call.fingerprint and result.text == before.text:
+        return True
+    if not _share_a_file(before.call.reads, result.call.reads):
+        return False
+    new, old = (
+        set(filter(is_distinct, indexed(each.text, number_marks(each.call))[0].contents))
+        for each in (result, before)
+    )
+    return 2 * len(new & old) > len(new)

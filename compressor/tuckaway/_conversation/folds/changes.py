@@ -15,9 +15,11 @@ from ..._result.summarise import summary_of
 from ..._result.unwrap import carried_by
 from ..._text.source import Source
 from ..._text.tokens import fits
-from .lines import VARIES, added_at_end, changed_lines
+from .lines import added_at_end, changed_lines
 from .records import changed_records
 from .seen import RECENT_RESULTS, Earlier, Seen
+
+IN_PART = "which was shown only in part"
 
 _MOST_CANDIDATES = 3
 _LONGEST_COMPARED = 8 << 20
@@ -41,14 +43,14 @@ class Changes:
     result: Result
     seen: Seen
     alone: Draft
-    loosely: bool
-    """Whether lines that differ only in timings and addresses count as the same."""
 
     def repeat(self) -> Draft | None:
-        for base in self.seen.by_length.get(len(self.result.text), ()):
-            if base.result.text == self.result.text and self._may_lean_on(base):
-                return self._draft(base, f"identical to {self._name(base)}", "", self.spec.budget)
-        return None
+        same = (base for base in reversed(self.seen.earlier) if base.step.result.text == self.result.text)
+        drafts = (
+            self._draft(base, "identical to {}", "", self.spec.budget)
+            for base in filter(self._may_lean_on, same)
+        )
+        return next(filter(None, drafts), None)
 
     def since_earlier(self) -> Draft | None:
         """What changed since the most similar result. Text that may be edited reads better in place."""
@@ -71,24 +73,26 @@ class Changes:
         )
 
     def _against(self, base: Earlier, tokens_alone: int) -> Draft | None:
-        before, limit = Source(base.result.text), int(tokens_alone * _LARGEST_SHARE)
-        same, longest = f"the same as {self._name(base)}", _CHARACTERS_PER_TOKEN * limit
-        shape = recognise(self.source)
+        before, limit = Source(base.step.result.text), int(tokens_alone * _LARGEST_SHARE)
+        shape, longest = recognise(self.source), _CHARACTERS_PER_TOKEN * limit
         if isinstance(shape, Nested) and shape.faithful and not carried_by(self.source):
             other = recognise(before)
             if not (isinstance(other, Nested) and other.faithful):
                 return None
             changes = changed_records(other.value, shape.value, longest)
-            return self._draft(base, f"{same}, except for these changes", changes, limit) if changes else None
+            return (
+                self._draft(base, "the same as {}, except for these changes", changes, limit)
+                if changes
+                else None
+            )
         # Line numbers mean something only where the model saw the lines, or their numbers, as they came.
-        if base.sent.fidelity != "lossless" and (
-            found := changed_lines(before, self.source, longest, self.loosely)
+        if base.step.sent.fidelity != "lossless" and (
+            changes := changed_lines(before.raw, self.source.raw, longest)
         ):
-            statement = f"{same}, {VARIES}" if found.varies else same
-            statement += ", except for these lines (- old, + new)" if found.text else ""
-            if draft := self._draft(base, statement, found.text, limit):
+            statement = "the same as {}, except for these lines (- old, + new)"
+            if draft := self._draft(base, statement, changes, limit):
                 return draft
-        return self._growth(base, added_at_end(before, self.source), tokens_alone)
+        return self._growth(base, added_at_end(before.lines, self.source.lines), tokens_alone)
 
     def _growth(self, base: Earlier, start: int, tokens_alone: int) -> Draft | None:
         """A summary of the lines that a log has gained, when they are too many to show."""
@@ -99,27 +103,29 @@ class Changes:
         added = recognise(Source("\n" * start + "\n".join(lines[start:])))
         summary = summary_of(added, replace(spec, budget=max(spec.budget - _NOTICE_TOKENS, MIN_BUDGET)))
         statement = (
-            f"lines 1-{start} repeat {self._name(base)}. "
-            f"Lines {start + 1}-{len(lines)} are new, and are shown only in part"
+            f"lines 1-{start} repeat {{}}. Lines {start + 1}-{len(lines)} are new, and are shown only in part"
         )
         body = (summary.text or "").partition("\n")[2]
         draft = self._draft(base, statement, body, min(tokens_alone + _NOTICE_TOKENS, spec.budget))
         return draft and replace(draft, partial=True)
 
     def _may_lean_on(self, base: Earlier) -> bool:
-        if base.sent.fidelity == "fold" or base.sent.bases or base.sent.since or base.result.call.is_retrieve:
+        result, sent = base.step.result, base.step.sent
+        if sent.fidelity == "fold" or sent.bases or sent.since or result.call.is_retrieve:
+            return False
+        if len(base.asked.steps) > 1:  # "the result of" its call would be more than this text
             return False
         # A summary was made for its own query, and may lack what a new one asks for.
-        new_query = self.spec.query not in ("", base.result.query)
-        return base.sent.complete or (
-            self.alone.fidelity == "summary" and not (self.alone.editable or new_query)
-        )
+        new_query = self.spec.query not in ("", result.query)
+        return sent.complete or (self.alone.fidelity == "summary" and not (self.alone.editable or new_query))
 
     def _likeness(self, base: Earlier) -> tuple[bool, float] | None:
         """A quick guess from snippets that both texts hold. None if they are not worth comparing."""
-        text, other = self.result.text, base.result.text
-        rerun = base.result.call.text == self.result.call.text or text[:_SAME_START] == other[:_SAME_START]
-        if not rerun and base.result.call.program != self.result.call.program:
+        text, other = self.result.text, base.step.result.text
+        rerun = (
+            base.step.result.call.text == self.result.call.text or text[:_SAME_START] == other[:_SAME_START]
+        )
+        if not rerun and base.step.result.call.program != self.result.call.program:
             return None
         if len(other) > (_LONGEST_COMPARED if rerun else _LARGEST_RATIO * len(text)):
             return None
@@ -131,20 +137,18 @@ class Changes:
         worth_trying = shared > _ALIKE or (rerun and (shared > 0 or self.alone.kind != "json"))
         return (rerun, shared) if worth_trying else None
 
-    def _name(self, base: Earlier) -> str:
-        name = f"the result of {self.seen.name(base.result, self.result)}"
-        return name if base.sent.complete else f"{name} (ref {base.sent.ref}), which was shown only in part"
-
     def _draft(self, base: Earlier, statement: str, body: str, limit: int) -> Draft | None:
-        spec = self.spec
+        """`statement` has `{}` where the base is named."""
+        spec, sent, name = self.spec, base.step.sent, self.seen.calls.name(base.asked)
+        if not name:
+            return None
+        named = f"the result of {name}" + ("" if sent.complete else f" (ref {sent.ref}), {IN_PART}")
         way_back = "ref" if spec.lossless else f"In full: {spec.retrieve} with ref"
-        text = f"[tuckaway: {statement}. {way_back}={spec.ref}]" + (f"\n{body}" if body else "")
+        text = f"[tuckaway: {statement.format(named)}. {way_back}={spec.ref}]" + (f"\n{body}" if body else "")
         if not fits(text, limit, spec.encoding):
             return None
         tokens = spec.count(text)
         if fits(self.source.raw, tokens, spec.encoding):
             return None
-        reason, bases = "it repeats an earlier result, in whole or in part", (base.sent.fingerprint,)
-        return Draft(
-            self.alone.kind, "fold", text, tokens, reason, bases=bases, partial=not base.sent.complete
-        )
+        reason = "it repeats an earlier result, in whole or in part"
+        return Draft(self.alone.kind, "fold", text, tokens, reason, partial=not sent.complete)

@@ -1,11 +1,22 @@
-"""What changed between two JSON values, by record."""
+"""What changed between two JSON values, by record, and the way back from the changes to the value."""
 
+import re
 from collections.abc import Iterator
 
 from ..._result.records.table import Table
-from ..._text.values import Json, dump
+from ..._text.values import NUMBER, STRING, Json, Parser, dump
 
 _MOST_DEPTH = 3
+_MOST_COUNTED = 10
+"""A model can find an item by its place only among this many."""
+_ROOT = "the result"
+_STEP = rf"\.?\w+|\[(?:(?:[\w.]+|{STRING})=)?(?:{STRING}|{NUMBER})\]"
+_PATH = rf"(?P<path>{_ROOT}|(?:(?>{_STEP}))++)"
+_CHANGE = re.compile(
+    rf"(?P<verb>changed|added|removed) {_PATH}(?: at index (?P<index>\d+))?(?:: (?P<values>.*))?"
+)
+_ORDER = re.compile(rf"{_PATH} is now in this order: (?P<steps>.*)")
+_BY_FIELD = re.compile(rf"\[([\w.]+|{STRING})=(.*)\]")
 
 
 def changed_records(before: Json, after: Json, characters: int) -> str | None:
@@ -16,58 +27,83 @@ def changed_records(before: Json, after: Json, characters: int) -> str | None:
         if characters < 0:
             return None
         changes.append(change)
-    return "\n".join(changes) or "Only the layout or the order of keys differs."
+    return "\n".join(changes) or "Only the spacing differs."
+
+
+def with_changed_records(before: Json, changes: str) -> Json:
+    """The inverse of `changed_records`."""
+    whole = [Parser().parse(dump(before))]
+    for line in changes.split("\n"):
+        if order := _ORDER.fullmatch(line):
+            holder, key = _place(whole, order["path"])
+            old = holder[key]
+            keys = [_key(old, step) for step in re.findall(_STEP, order["steps"])]
+            holder[key] = [old[key] for key in keys] if type(old) is list else {key: old[key] for key in keys}
+        elif change := _CHANGE.fullmatch(line):
+            _apply(change, *_place(whole, change["path"]))
+    return whole[0]
 
 
 def _changes(old: Json, new: Json, path: str) -> Iterator[str]:
-    if old == new:
+    if old == new and dump(old) == dump(new):
         return
-    if type(old) is dict and type(new) is dict:
-        steps = {key: f".{key}" if key.isidentifier() else f"[{dump(key)}]" for key in old | new}
-        yield from _members(
-            {steps[k]: v for k, v in old.items()}, {steps[k]: v for k, v in new.items()}, path
-        )
-    elif type(old) is list and type(new) is list and old and new:
-        olds, news = _identified(old, new)
-        if len(old) != len(new):
-            yield f"{_name(path)}: {len(old):,} items, now {len(new):,}"
-        if [step for step in olds if step in news] != [step for step in news if step in olds]:
-            yield f"{_name(path)} is now in this order: {' '.join(news)}"
-        yield from _members(olds, news, path)
-    else:
+    if not (members := _members(old, new)):
         yield f"changed {_name(path)}: {dump(old)} → {dump(new)}"
-
-
-def _members(old: dict[str, Json], new: dict[str, Json], path: str) -> Iterator[str]:
-    for position, (step, value) in enumerate(new.items()):
-        if step in old:
-            yield from _changes(old[step], value, path + step)
+        return
+    olds, news = members
+    if type(old) is list and len(old) != len(new):
+        yield f"{_name(path)}: {len(old):,} items, now {len(new):,}"
+    yield from (f"removed {_name(path + step)}" for step in reversed(olds) if step not in news)
+    for index, (step, value) in enumerate(news.items()):
+        if step in olds:
+            yield from _changes(olds[step], value, path + step)
         else:
-            yield f"added {_name(path + step)}{f' at index {position}' * ('=' in step)}: {dump(value)}"
-    yield from (f"removed {_name(path + step)}" for step in old if step not in new)
+            yield f"added {_name(path + step)} at index {index}: {dump(value)}"
+    if [step for step in olds if step in news] != [step for step in news if step in olds]:
+        yield f"{_name(path)} is now in this order: {' '.join(news)}"
 
 
-def _identified(old: list[Json], new: list[Json]) -> tuple[dict[str, Json], dict[str, Json]]:
-    """The items of both lists by a field that identifies them, or else by position."""
-    if all(type(item) is dict for item in (*old, *new)):
-        olds, news = ([dict(_leaves(item, "", _MOST_DEPTH)) for item in items] for items in (old, new))
-        unique = [name for name in news[0] if _is_unique(name, olds) and _is_unique(name, news)]
-        # A field that changes between the two, such as a time, identifies nothing.
-        lasting = {
-            name: [row[name] for row in news]
-            for name in unique
-            if {r[name] for r in olds} & {r[name] for r in news}
-        }
-        if label := Table("items", len(new), dict(lasting)).label:
-            name = label if label.replace(".", "_").isidentifier() else dump(label)
-            return (
-                {f"[{name}={dump(row[label])}]": item for row, item in zip(olds, old, strict=True)},
-                {f"[{name}={dump(row[label])}]": item for row, item in zip(news, new, strict=True)},
-            )
+def _members(old: Json, new: Json) -> tuple[dict[str, Json], dict[str, Json]] | None:
+    """The members of both values, by the step that leads to each. None if they cannot be paired."""
+    if type(old) is dict and type(new) is dict:
+        return {key_step(key): old[key] for key in old}, {key_step(key): new[key] for key in new}
+    if not (type(old) is list and type(new) is list and old and new):
+        return None
+    if identified := _identified(old, new):
+        return identified
+    if old[_MOST_COUNTED:] != new[_MOST_COUNTED : len(old)]:
+        return None
     return {f"[{at}]": item for at, item in enumerate(old)}, {f"[{at}]": item for at, item in enumerate(new)}
 
 
-def _leaves(record: dict[str, Json], prefix: str, depth: int) -> Iterator[tuple[str, Json]]:
+def key_step(key: str) -> str:
+    return f".{key}" if re.fullmatch(r"[^\W\d]\w*", key) else f"[{dump(key)}]"
+
+
+def _identified(old: list[Json], new: list[Json]) -> tuple[dict[str, Json], dict[str, Json]] | None:
+    """The items of both lists by a field that identifies them."""
+    if not all(type(item) is dict for item in (*old, *new)):
+        return None
+    olds, news = ([dict(_leaves(item)) for item in items] for items in (old, new))
+    unique = [name for name in news[0] if _is_unique(name, olds) and _is_unique(name, news)]
+    # A field that changes between the two, such as a time, identifies nothing.
+    lasting = {
+        name: [row[name] for row in news]
+        for name in unique
+        if {r[name] for r in olds} & {r[name] for r in news}
+    }
+    if not (label := Table("items", len(new), dict(lasting)).label):
+        return None
+    name = label if re.fullmatch(r"[\w.]+", label) else dump(label)
+    return (
+        {f"[{name}={dump(row[label])}]": item for row, item in zip(olds, old, strict=True)},
+        {f"[{name}={dump(row[label])}]": item for row, item in zip(news, new, strict=True)},
+    )
+
+
+def _leaves(
+    record: dict[str, Json], prefix: str = "", depth: int = _MOST_DEPTH
+) -> Iterator[tuple[str, Json]]:
     for key, value in record.items():
         if type(value) in (str, bytes):
             yield prefix + key, value
@@ -80,4 +116,42 @@ def _is_unique(name: str, rows: list[dict[str, Json]]) -> bool:
 
 
 def _name(path: str) -> str:
-    return path.lstrip(".") or "the result"
+    return path.lstrip(".") or _ROOT
+
+
+def _place(whole: list[Json], path: str) -> tuple[Json, Json]:
+    """The list or object that a path ends in, and the key there."""
+    holder: Json = whole
+    key: Json = 0
+    for step in () if path == _ROOT else re.findall(_STEP, path):
+        holder = holder[key]
+        key = _key(holder, step)
+    return holder, key
+
+
+def _key(holder: Json, step: str) -> Json:
+    """The key or the index that a step means. None for a record that is not there."""
+    if not step.startswith("["):
+        return step.lstrip(".")
+    if type(holder) is dict:
+        return Parser().parse(step[1:-1])
+    if not (field := _BY_FIELD.fullmatch(step)):
+        return int(step[1:-1])
+    name, value = Parser().parse(field[1]) if field[1][0] == '"' else field[1], Parser().parse(field[2])
+    return next((at for at, item in enumerate(holder) if (name, value) in _leaves(item)), None)
+
+
+def _apply(change: re.Match[str], holder: Json, key: Json) -> None:
+    if change["verb"] == "removed":
+        del holder[key]
+        return
+    value, end = Parser().parse_at(change["values"])
+    if change["verb"] == "changed":
+        holder[key] = Parser().parse(change["values"][end:].removeprefix(" → "))
+    elif type(holder) is list:
+        holder.insert(int(change["index"]), value)
+    else:
+        members = list(holder.items())
+        members.insert(int(change["index"]), (key, value))
+        holder.clear()
+        holder.update(members)
