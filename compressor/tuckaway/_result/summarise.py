@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from .._text.signals import line_of_cut
 from .first_page import describe_binary
-from .lines.log import Log
+from .lines.log import Log, json_log
 from .lines.page import Page
 from .lines.transcript import Transcript
-from .records.shapes import Hits, Paths, Records
+from .records.shapes import Records
 from .shape import Document, Shape
 from .spec import Draft, ViewSpec
 
@@ -18,12 +19,10 @@ Summariser = Callable[[Any, ViewSpec], str]
 
 # A short-lived process sees one shape, so each module is imported when it is first needed.
 _MODULES = {
-    Paths: "records.paths_summary",
-    Hits: "records.hits_summary",
     Records: "records.summary",
-    Log: "lines.log_summary",
-    Transcript: "lines.transcript_summary",
-    Page: "lines.page_summary",
+    Log: "lines.line_summary",
+    Transcript: "lines.line_summary",
+    Page: "lines.line_summary",
 }
 _NOT_UTF8 = "\n[tuckaway: the text is not valid UTF-8, and \ufffd stands for the bad bytes]"
 _CUT = "\n[tuckaway: line {} says that something was cut from the output, so counts may be too low]"
@@ -32,6 +31,10 @@ _ATTEMPTS = (1, 0.9, 0.66)
 
 def summary_of(shape: Shape, spec: ViewSpec, summarise: Summariser | None = None) -> Draft:
     """The packer counts line by line, which is nearly exact. This makes the budget a certainty."""
+    if not summarise and (log := json_log(shape)):
+        from .lines.log_summary import summarise as summarise_log
+
+        shape, summarise = log, partial(summarise_log, table="items")
     summarise = summarise or _summariser(shape)
     warning = "" if summarise is describe_binary else _warnings(shape)
     room = spec.budget - spec.count(warning)

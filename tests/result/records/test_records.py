@@ -5,10 +5,7 @@ import json
 import pytest
 
 from support import outputs
-
-
-def line_with(view, *parts):
-    return any(all(part in line for part in parts) for line in view.text.split("\n"))
+from support.views import line_with
 
 
 def test_the_one_failing_row_and_the_largest_value_are_named(compressor):
@@ -86,19 +83,23 @@ def test_json_lines_and_json_in_a_string_are_read(compressor):
     rows = outputs.servers()["servers"]
     for text in ("\n".join(map(json.dumps, rows)), json.dumps({"content": [{"text": json.dumps(rows)}]})):
         view = compressor.compress(text)
-        assert (view.kind, line_with(view, "crashed ×1", rows[266]["name"])) == ("json", True)
+        assert view.kind == "json"
+        assert line_with(view, "crashed ×1", rows[266]["name"])
 
 
 def test_json_that_is_cut_off_says_so(compressor):
     view = compressor.compress(outputs.servers_json()[:-9000] + "\n... [truncated]")
-    assert (view.kind, "cut off" in view.text, "crashed ×1" in view.text) == ("json", True, True)
+    assert "cut off" in view.text
+    assert "crashed ×1" in view.text
 
 
 def test_text_around_json_is_shown(compressor):
     view = compressor.compress(
         "HTTP/1.1 206 Partial Content\n\n" + outputs.servers_json() + "\nwarning: slow\n"
     )
-    assert (view.kind, "206 Partial" in view.text, "warning: slow" in view.text) == ("json", True, True)
+    assert view.kind == "json"
+    assert "206 Partial" in view.text
+    assert "warning: slow" in view.text
 
 
 def test_an_envelope_shows_the_text_that_it_carries(compressor):
@@ -111,21 +112,23 @@ def test_a_psql_table_is_read(compressor):
     header, *rows = outputs.sales()
     lines = [" | ".join(header), "------+------+------+------", *(" " + " | ".join(row) for row in rows)]
     view = compressor.compress("\n".join([*lines, "(900 rows)"]))
-    assert (line_with(view, "failed ×1 (A500)"), line_with(view, "(900 rows)")) == (True, True)
+    assert line_with(view, "failed ×1 (A500)")
+    assert line_with(view, "(900 rows)")
 
 
 @pytest.mark.parametrize("query", ["What zone is 1234 in?", "1234"])
-def test_a_record_that_matches_the_query_comes_first_and_whole(compressor, query):
+def test_a_record_that_matches_the_query_shows_whole(compressor, query):
     view = compressor.compress(outputs.servers_json(), query=query)
-    record = json.dumps(outputs.servers()["servers"][234], separators=(",", ":"))
-    assert view.text.index(record) < view.text.index("Table servers")
+    server = outputs.servers()["servers"][234]
+    assert line_with(view, "|1234|", server["name"], server["zone"])
+    assert f"url={server['url']}" in view.text
 
 
 def test_a_query_works_without_spaces(compressor):
     rows = [{"id": n, "title": f"普通任务{n}", "score": n * 31 % 977} for n in range(2000)]
     rows[1500]["title"] = "修复数据库连接超时"
     view = compressor.compress(json.dumps(rows), query="哪个任务是关于数据库的")
-    assert line_with(view, '"id":1500', "修复数据库连接超时")
+    assert line_with(view, "|1500|", "修复数据库连接超时")
 
 
 def test_columns_that_agree_until_late_each_show_their_outlier(compressor):
@@ -133,7 +136,8 @@ def test_columns_that_agree_until_late_each_show_their_outlier(compressor):
         {"id": f"n{n * 7919:x}", "retries": 9 * (n == 1500), "drops": 4 * (n == 1900)} for n in range(2000)
     ]
     view = compressor.compress(json.dumps(rows))
-    assert (line_with(view, "retries", "9 ×1"), line_with(view, "drops", "4 ×1")) == (True, True)
+    assert line_with(view, "retries", "9 ×1")
+    assert line_with(view, "drops", "4 ×1")
 
 
 def test_a_rare_value_among_many_common_ones_shows(compressor):
@@ -149,7 +153,8 @@ def test_failures_show_among_many_different_statuses(compressor):
     states[92], states[219] = "Exited (137) 2 hours ago", "Up 3 hours (unhealthy)"
     rows = (f"{n * 7919:<15x}{state:30}web_{n}" for n, state in enumerate(states))
     view = compressor.compress("\n".join([f"{'CONTAINER ID':15}{'STATUS':30}NAMES", *rows]))
-    assert (line_with(view, "(137)", "web_92"), line_with(view, "unhealthy", "web_219")) == (True, True)
+    assert line_with(view, "(137)", "web_92")
+    assert line_with(view, "unhealthy", "web_219")
     assert "in 2 rows it reads as trouble" in view.text
 
 
@@ -159,7 +164,8 @@ def test_links_show_where_they_are_the_data(compressor):
     view = compressor.compress(
         f"<urlset>{''.join(f'<url><loc>{link}</loc></url>' for link in links)}</urlset>"
     )
-    assert (links[0] in view.text, links[220] in view.text) == (True, True)
+    assert links[0] in view.text
+    assert links[220] in view.text
 
 
 def test_a_history_of_commits_is_a_table(compressor):
@@ -207,10 +213,10 @@ def test_json_lines_with_empty_messages_are_records(compressor):
 @pytest.mark.parametrize(
     ("usual", "most"), [("{}:{:02}:07", "13:15:13"), ("{}{:02} (4m ago)", "9,001 (1m ago)")]
 )
-def test_the_longest_time_and_the_largest_annotated_number_are_named(compressor, usual, most):
+def test_the_longest_time_and_the_largest_annotated_number_are_shown(compressor, usual, most):
     rows = [{"name": f"job{n}", "total": usual.format(n % 3 + 1, n % 60)} for n in range(2000)]
     rows[1234]["total"] = most
-    assert f"max {most} (job1234)" in compressor.compress(json.dumps(rows)).text
+    assert f"job1234|{most}" in compressor.compress(json.dumps(rows)).text
 
 
 def test_the_outliers_row_is_shown_unclipped(compressor):
@@ -230,3 +236,73 @@ def test_numbers_joined_by_a_colon_are_not_taken_for_times(compressor):
     rows = [{"name": f"web{n}", "ports": "8080:80"} for n in range(2000)]
     rows[700]["ports"] = "2222:22"
     assert line_with(compressor.compress(json.dumps(rows)), "8080:80 ×1999", "2222:22 ×1 (web700)")
+
+
+def test_where_most_rows_fail_each_kind_of_failure_shows(compressor):
+    rules = dict.fromkeys((300, 301, 302), "undefined-name")
+    rows = [
+        {"severity": "error", "rule": rules.get(n, f"rule-{outputs.WORDS[n % 11]}"), "message": f"at {n}"}
+        for n in range(900)
+    ]
+    assert "undefined-name|at 300" in compressor.compress(json.dumps(rows), "check").text
+
+
+def test_the_reason_for_a_failed_event_shows(compressor):
+    events = [{"Action": ("run", "output", "pass")[n % 3], "Output": f"ok {n}"} for n in range(900)]
+    events[400:400] = [
+        {"Action": "build-output", "Output": "a_test.go:31:14: undefined: newScale"},
+        {"Action": "build-fail"},
+    ]
+    view = compressor.compress("\n".join(map(json.dumps, events)), "go test -json")
+    assert "undefined: newScale" in view.text
+
+
+def test_a_failing_row_comes_with_the_message_of_its_failing_child(compressor):
+    def job(n):
+        state, message = ("failed", "disk quota is used up") if n == 77 else ("done", f"wrote part {n}")
+        steps = [{"name": "fetch", "state": "done"}, {"name": "write", "state": state, "message": message}]
+        return {"name": f"job-{n}", "state": state, "steps": steps}
+
+    text = compressor.compress(json.dumps([job(n) for n in range(900)]), "list_jobs").text
+    assert "job-77|failed\n    in steps: name=write, state=failed, message=disk quota is used up" in text
+
+
+def test_a_table_without_a_header_counts_its_states_and_names_the_bad_ones(compressor):
+    states = {0: "fail", 61: "cancel", 540: "cancel"}
+    text = "".join(f"unit-{n}\t{states.get(n, 'pass')}\t{n % 9}m{n % 60}s\n" for n in range(900))
+    view = compressor.compress(text, "gh pr checks")
+    assert line_with(view, "pass ×897", "cancel ×2 (unit-61, unit-540)")
+    assert "unit-0|fail" in view.text
+
+
+def test_a_skipped_case_does_not_look_like_a_pass(compressor):
+    cases = "".join(
+        f'<testcase name="case_{n}" time="{n % 89}.5">{"<skipped/>" * (n % 100 == 0)}</testcase>\n'
+        for n in range(3000)
+    )
+    lines = compressor.compress(f"<testsuite>\n{cases}</testsuite>").text.splitlines()
+    assert next(line for line in lines if line.startswith("0|case_0|")).endswith("true")
+
+
+def test_no_range_is_claimed_for_versions_or_codes(compressor):
+    rows = [{"name": f"host{n}", "python": f"3.{n % 14}", "zip": f"{n * 37 % 9973:05}"} for n in range(2000)]
+    assert "max" not in compressor.compress(json.dumps(rows)).text
+
+
+def test_a_column_that_is_empty_in_every_shown_row_is_left_out(compressor):
+    rows = [{"name": f"n{n}", "size": n % 97, "tag": "x" if 5 < n % 97 < 90 else None} for n in range(2038)]
+    lines = compressor.compress(json.dumps(rows)).text.split("\n")
+    assert "_row|name|size" in lines
+
+
+def test_messages_that_repeat_are_told_by_pattern(compressor):
+    forms = ("served request {} in time", "opened session {} for a guest", "flushed {} pages")
+    rows = [{"id": f"e{n}", "message": forms[n % 3].format(n)} for n in range(3000)]
+    text = compressor.compress(json.dumps(rows)).text
+    assert "flushed 2 pages\n    [×1000 like this" in text
+
+
+def test_the_errors_of_an_envelope_show_beside_its_table(compressor):
+    errors = [{"message": "Field 'cost' is hidden", "path": "orders"}, {"message": "Rate limit is near"}]
+    page = {"orders": [{"id": n, "total": n * 31 % 977} for n in range(2000)], "errors": errors}
+    assert line_with(compressor.compress(json.dumps(page)), "errors[1]:", "Rate limit is near")

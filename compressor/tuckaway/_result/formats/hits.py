@@ -1,13 +1,14 @@
 """Search results: `path:line:text`, with or without context, line numbers or file headings."""
 
 import re
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 
 from ..._text.signals import TIMESTAMP
 from ..._text.source import Source
+from ..._text.wording import counted
 from ..lines.diagnostics import DIAGNOSTIC
-from ..records.shapes import Hits
-from ..records.table import LINE, Table
+from ..records.shapes import Grouping, Rows
+from ..records.table import Table
 
 _FILE = r"(?:[A-Za-z]:\\)?(?:[^\s:\"'<>|=]++|[\w./\\-]*[/\\][\w ./\\()-]*\.\w++)"
 _HIT = re.compile(rf"({_FILE}):(?!:)(?:(\d+):)?")
@@ -19,28 +20,48 @@ _NUMBERED_SHARE, _HITS_SHARE, _DIAGNOSTICS_SHARE = 0.4, 0.85, 0.3
 _LONGEST_PREAMBLE = 10
 
 Hit = tuple[str, str | None, str, bool]
+"""A file, a line number, the text, and whether it is a match and not context."""
 
 
-def parse(source: Source) -> Hits | None:
+def parse(source: Source) -> Rows | None:
     plain = source.plain
-    headed = plain.share(_NUMBERED) > _NUMBERED_SHARE and _opens_with_file(plain.lines)
-    if not headed and (plain.share(_ANY) < _HITS_SHARE or plain.share(DIAGNOSTIC) > _DIAGNOSTICS_SHARE):
+    if plain.share(_NUMBERED) > _NUMBERED_SHARE and _opens_with_file(plain.lines):
+        found = _under_headings(plain.lines)
+    elif _has_prefixes(plain):
+        found = _prefixed(plain.lines)
+    else:
         return None
-    if not headed and not any(hit and _is_file(hit[1]) for hit in map(_HIT.match, plain.sample)):
-        return None
-    found = _under_headings(plain.lines) if headed else _prefixed(plain.lines)
     stray = [index for index, hit in found.items() if hit is None]
     hits = {index: hit for index, hit in found.items() if hit}
     if len(hits) < 2 or len(stray) > 2 + len(hits) // 10:
         return None
+    return _as_rows(source, hits, stray)
+
+
+def _as_rows(source: Source, hits: dict[int, Hit], stray: list[int]) -> Rows:
     files, numbers, texts, matches = zip(*hits.values(), strict=True)
-    table = Table("hits", len(hits), {LINE: [b"%d" % (index + 1) for index in hits], "file": files})
+    if not any(numbers) and all(map(str.isdigit, texts)) and len(set(files)) == len(files):
+        # Mostly from `grep -c`, but a search of files that each hold one number looks the same.
+        table = Table.from_columns("items", ("file", "value"), [files, texts], list(hits))
+        return Rows("table", source, table, stray_lines=stray, subject="a number for each file")
+    table = Table.from_columns("hits", ("file",), [files], list(hits))
     table.columns |= {
         "line": [number and number.encode() for number in numbers],
         "text": texts,
         "match": matches,
     }
-    return Hits("search", source, table, stray_lines=stray)
+    context = {row for row, match in enumerate(matches) if not match}
+    subject = f"{counted(sum(matches), 'match')} in {counted(len(set(compress(files, matches))), 'file')}"
+    if context:
+        subject += f" and {counted(len(context), 'line')} of context"
+    by_file = Grouping("file", ("line", "text"), context)
+    return Rows("search", source, table, stray_lines=stray, subject=subject, grouping=by_file)
+
+
+def _has_prefixes(plain: Source) -> bool:
+    if plain.share(_ANY) < _HITS_SHARE or plain.share(DIAGNOSTIC) > _DIAGNOSTICS_SHARE:
+        return False
+    return any(hit and _is_file(hit[1]) for hit in map(_HIT.match, plain.sample))
 
 
 def _is_file(name: str) -> bool:

@@ -1,9 +1,11 @@
 """Lists of files: `ls -l`, `ls -lR`, and one path to a line."""
 
 import re
+from sys import intern
 
 from ..._text.source import Source
-from ..records.shapes import Paths
+from ..._text.wording import counted
+from ..records.shapes import Grouping, Rows
 from ..records.table import Table
 
 _LONG = re.compile(
@@ -11,19 +13,24 @@ _LONG = re.compile(
     r"(\d{4}-\d\d-\d\d \S+(?: [+-]\d{4})?|\S+ +\S+ +[\d:]+) (.*)"
 )
 _LONG_FIELDS = ("dir", "name", "type", "size", "modified", "mode", "owner", "group")
-_LONGEST_PATH = 300
 _TYPES = {"-": "file", "d": "directory", "l": "link"}
 _PATH = re.compile(r"(?![#*/]{2}|#|\w+://)(?:[A-Za-z]:)?[^\s:;=<>|\"]*[/\\][^:;=<>|\"\t]*$")
+_PATH_FIELDS = ("path", "dir", "name", "ext")
+_BY_FOLDER = Grouping("dir", ("name",))
+_LONGEST_PATH = 300
+_LONG_SHARE, _PATH_SHARE = 0.4, 0.8
 
 
-def parse_long_listing(source: Source) -> Paths | None:
-    if source.plain.share(_LONG) < 0.4:
+def parse_long_listing(source: Source) -> Rows | None:
+    if source.plain.share(_LONG) < _LONG_SHARE:
         return None
-    rows, lines, stray, folder = [], [], [], "."
+    rows, targets, lines, stray, folder = [], [], [], [], "."
     for index, line in enumerate(source.plain.lines):
         if found := _LONG.match(line):
             mode, owner, group, size, modified, name = found.groups()
+            name, _, target = name.partition(" -> ") if mode[0] == "l" else (name, "", "")
             rows.append((folder, name, _TYPES.get(mode[0], "special"), size, modified, mode, owner, group))
+            targets.append(target or None)
             lines.append(index + 1)
         elif line.endswith(":"):
             folder = line[:-1]
@@ -31,31 +38,29 @@ def parse_long_listing(source: Source) -> Paths | None:
             stray.append(index)
     if len(stray) > 5 + len(rows) // 5:
         return None
-    return Paths("listing", source, Table.from_text("files", _LONG_FIELDS, rows, lines), stray_lines=stray)
+    table = Table.from_text("files", _LONG_FIELDS, rows, lines)
+    table.add("target", targets)
+    return Rows("listing", source, table, stray_lines=stray, grouping=_BY_FOLDER)
 
 
-def parse_paths(source: Source) -> Paths | None:
+def parse_paths(source: Source) -> Rows | None:
     plain = source.plain
-    if len(plain.text) > _LONGEST_PATH * len(plain.lines):
+    if len(plain.text) > _LONGEST_PATH * len(plain.lines) or plain.share(_PATH) < _PATH_SHARE:
         return None
-    if plain.share(_PATH) < 0.8 or sum(line.count(" ") > 1 for line in plain.sample) > len(plain.sample) // 4:
+    if sum(line.count(" ") > 1 for line in plain.sample) > len(plain.sample) // 4:
         return None
-    rows, stray = [], []
-    for index, path in enumerate(plain.lines):
-        if ": " in path:
-            stray.append(index)
-        elif path.strip():
-            cut = max(path.rfind("/", 0, -1), path.rfind("\\", 0, -1)) + 1
-            name = path[cut:]
-            rows.append(
-                (
-                    path,
-                    path[: cut - 1] if cut > 1 else path[:cut] or ".",
-                    name,
-                    name[name.rfind(".") :] * ("." in name[1:]),
-                )
-            )
-    table = Table(
-        "files", len(rows), dict(zip(("path", "dir", "name", "ext"), zip(*rows, strict=True), strict=False))
-    )
-    return Paths("listing", source, table, stray_lines=stray) if rows else None
+    stray = [index for index, line in enumerate(plain.lines) if ": " in line]
+    paths = [line for line in plain.lines if ": " not in line and line.strip()]
+    if not paths:
+        return None
+    folders, names, extensions = [], [], []
+    for path in paths:
+        cut = max(path.rfind("/", 0, -1), path.rfind("\\", 0, -1)) + 1
+        name = path[cut:]
+        folders.append(intern(path[: cut - 1] if cut > 1 else path[:cut] or "."))
+        names.append(name)
+        extensions.append(intern(name[name.rfind(".") :]) if "." in name[1:] else "")
+    columns = zip(_PATH_FIELDS, (paths, folders, names, extensions), strict=True)
+    subject = f"{counted(len(paths), 'path')} in {counted(len(set(folders)), 'folder')}"
+    table = Table("files", len(paths), dict(columns))
+    return Rows("listing", source, table, stray_lines=stray, subject=subject, grouping=_BY_FOLDER)

@@ -6,21 +6,25 @@ and would lose the spelling of numbers.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ..._runtime import deadline
 from ..._text.source import Source
 from ..._text.values import NUMBER, Json, as_text, check
 from ..records.shapes import Nested
+from .python_times import spelled_time
 
 _OPENING = re.compile(r"\s*(?:[\[({]+\s*(?:['\d-]|[\w.]+\()|[A-Z]\w*\(\w+=)")
+_STRING = r"""(?:'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")"""
+_ONE_STRING = re.compile(_STRING)
+_TIME = r"(?:datetime\.)?(?:datetime|date|time)\(\d(?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 _TOKEN = re.compile(
-    r"""\s*(?:b?(?P<text>'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")"""
-    rf"|(?P<number>{NUMBER})|(?P<word>None|True|False|nan|-?inf)\b(?!=)|(?P<keyword>\w+)="
-    r"|(?P<open>[\w.]*\(|[\[{])|(?P<close>[\])}])|(?P<mark>[,:])|(?P<object><[^<>\n]*>|[\w.]+)|(?P<bad>\S))"
+    rf"\s*(?:b?(?P<text>{_STRING})|(?P<mark>[,:])|(?P<close>[\])}}])|(?P<number>{NUMBER})"
+    rf"|(?P<word>None|True|False|nan|-?inf)\b(?!=)|(?P<keyword>\w+)=|(?P<time>{_TIME})"
+    r"|(?P<open>[\w.]*\(|[\[{])|(?P<object><[^<>\n]*>|[\w.]+)|(?P<bad>\S))"
 )
-_WORDS = {"None": None, "True": True, "False": False, "nan": None, "inf": "inf", "-inf": "-inf"}
+_WORDS = {"None": None, "True": True, "False": False, "nan": b"NaN"}
 _NUMBER = re.compile(NUMBER)
-_MOMENTS = {"date": "{}-{:0>2}-{:0>2}", "datetime": "{}-{:0>2}-{:0>2} {:0>2}:{:0>2}:{:0>2}"}
 
 
 def parse(source: Source) -> Nested | None:
@@ -33,9 +37,14 @@ def parse(source: Source) -> Nested | None:
     except (ValueError, TypeError, SyntaxError, RecursionError):
         return None
     value = values if len(values) > 1 else values[0]
-    return Nested(
-        "json", source, value, stream=len(values) > 1, remarks=["The text is Python's repr of this."]
-    )
+    return Nested("json", source, value, stream=len(values) > 1, subject="Python data")
+
+
+def unquoted(text: str) -> str:
+    """The string of which `text` is the `repr`, or else `text` itself."""
+    with suppress(ValueError):
+        return as_text(_scalar("text", text)) if _ONE_STRING.fullmatch(text) else text
+    return text
 
 
 def _container(opening: str | None, tokens: Iterator[re.Match[str]]) -> Json:
@@ -45,25 +54,30 @@ def _container(opening: str | None, tokens: Iterator[re.Match[str]]) -> Json:
     deadline.check()
     members: list[Json] = []
     keys: list[str] = []
-    separated = True
+    previous = "mark"
     for token in tokens:
         kind = token.lastgroup or ""
         text = token[kind]
         if kind == "close":
             return _built(opening, keys, members)
-        if kind == "bad" or (kind != "mark" and not separated):
+        if kind == "mark":
+            if text == ":" and members:
+                keys.append(as_text(members.pop()))
+        elif kind == previous == "text":  # as `pprint` breaks a long string
+            members[-1] += _scalar(kind, text)
+        elif kind == "bad" or previous not in ("mark", "keyword"):
             break
-        separated = kind in ("mark", "keyword")
-        if text == ":" and members:
-            keys.append(as_text(members.pop()))
         elif kind == "keyword":
             keys.append(text)
-        elif kind != "mark":
+        else:
             members.append(_container(text, tokens) if kind == "open" else _scalar(kind, text))
+        previous = kind
     raise ValueError("not a repr")
 
 
 def _scalar(kind: str, text: str) -> Json:
+    if kind == "time":
+        return spelled_time(text)
     if kind != "text":
         return text.encode() if kind == "number" else _WORDS.get(text, text)
     if "\\" not in text:
@@ -79,9 +93,7 @@ def _built(opening: str, keys: list[str], members: list[Json]) -> Json:
         return dict(zip(keys, members, strict=True))
     if not name:
         return members
-    if name in _MOMENTS and not keys and 3 <= len(members) <= 6:
-        return _MOMENTS[name].format(*map(as_text, members), "0", "0", "0")
-    if len(members) == 1:  # a wrapper, such as Decimal('1.10') or UUID('…')
+    if len(members) == 1 or (name == "Timestamp" and members):  # a wrapper, such as Decimal('1.10')
         is_number = name == "Decimal" and _NUMBER.fullmatch(as_text(members[0]))
         return as_text(members[0]).encode() if is_number else members[0]
     names = [""] * (len(members) - len(keys)) + [f"{key}=" for key in keys]

@@ -1,7 +1,7 @@
 """How the values of a table's column, or of a place in a log's pattern, are spread, and which stand out."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, chain, compress, islice, repeat
 from math import isfinite
 from typing import Any, NamedTuple
@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 from ..._runtime.cached import cached_property
 from ..._text.signals import size_of
 from ..._text.values import as_text
-from ..records.table import Cell
-from .pack import rarity_of
+from ..records.column_type import Cell
+from .weights import rarity_of
 
 BLANKS: tuple[Cell, ...] = (None, "", "[]", "{}")
 
 FEW = 12
 """So many different values can be listed in full."""
 
-_FEW_NUMBERS = 5
+FEW_NUMBERS = 5
 """With no more different values than this, numbers are codes and not sizes."""
 _MOSTLY = 0.8
 """The share of cells that must be quantities."""
@@ -62,10 +62,20 @@ class Spread:
         return sorted(self.sizes, key=self.sizes.__getitem__)
 
     @cached_property
-    def sizes(self) -> dict[Cell, float]:
+    def sizes(self) -> Mapping[Cell, float]:
+        return self.guessed_sizes()
+
+    @cached_property
+    def unsized(self) -> dict[Cell, int]:
+        """The counts of the values that have no size."""
+        if len(self.sizes) == len(self.counts):
+            return {}
+        return {value: count for value, count in self.counts.items() if value not in self.sizes}
+
+    def guessed_sizes(self) -> dict[Cell, float]:
         values = list(self.counts)
         probes = [size_of(as_text(value)[:40]) for value in values[:: len(values) // _PROBES + 1]]
-        if len(values) <= _FEW_NUMBERS or probes.count(None) > _WORDY * len(probes):
+        if len(values) <= FEW_NUMBERS or probes.count(None) > _WORDY * len(probes):
             return {}
         try:
             numbers = list(map(float, values))  # type: ignore[arg-type]
@@ -84,17 +94,13 @@ class Spread:
 
     def oddities(self) -> Iterator[Oddity]:
         """The values that a reader would not guess from the others."""
-        if self.sizes:
+        if len(self.counts) > FEW_NUMBERS and self.sizes:
             yield from self._extremes()
-            others = (
-                {value: count for value, count in self.counts.items() if value not in self.sizes}
-                if len(self.sizes) < len(self.counts)
-                else {}
-            )
-            yield from self._rare(others)
-        elif len(self.counts) <= max(FEW, self.filled / 2):
+            yield from self._rare(self.unsized)
+            return
+        if len(self.counts) <= max(FEW, self.filled / 2):
             yield from self._rare(self.counts)
-        if not self.sizes and len(self.counts) > FEW:
+        if len(self.counts) > FEW:
             # Names and messages may all differ, and one of them still be built unlike the rest.
             yield from self._odd_forms()
 

@@ -11,10 +11,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..._text.signals import words_in
 from ..._text.values import Json, dump, embedded
+from .arrays import LONG_LIST, joined_pages, name_pages, take_column_names
 from .table import Table, unique_name
 
 ROOT = "root"
@@ -22,7 +24,6 @@ ROOT = "root"
 _MAX_COLUMNS = 900
 _MAX_TABLES = 400
 _MAX_DEPTH = 40
-_LONG_LIST = 30
 _MANY_KEYS, _MOST_FIELDS = 40, 300
 _SPARSE = 0.06
 """Objects that each have a smaller share of all the keys are maps."""
@@ -31,11 +32,15 @@ _SQL_WORDS = words_in("values index group order table references from to in on d
 _FIELD_NAME = re.compile(r"[^\W\d][\w-]*")
 
 
-def flatten(value: Json, size: int) -> list[Table]:
-    """The tables of `value`, parents first. `size` is the length of its text, and bounds the work."""
+def flatten(value: Json, size: int, *, stream: bool = False) -> list[Table]:
+    """The tables of `value`, parents first. `size` is the length of its text, and bounds the work.
+
+    `stream` says that `value` lists documents that followed one another.
+    """
     flattener = _Flattener(cells=200_000 + 2 * size)
     root = Table(ROOT, 1, records=[value])
-    flattener.column(root, "", [value], 0)
+    flattener.column(root, "", [joined_pages(value, stream=stream)], 0)
+    name_pages(flattener.tables)
     return [root, *flattener.tables] if root.columns else flattener.tables
 
 
@@ -97,20 +102,18 @@ class _Flattener:
         if str in kinds and type(first := next(filter(None, values), None)) is str and embedded(first):
             values = [(embedded(v) or v) if type(v) is str else v for v in values]
             kinds = set(map(type, values))
-        if dict not in kinds and list not in kinds:
-            table.add(name or "value", values)
+        if list in kinds and self._has_room(table, depth) and _hold_rows(values):
+            # A field that is a list of rows in some records and one row in others is one table.
+            arrays = [v if type(v) is list else () if v is None else [v] for v in values]
+            self._child(table, name, arrays, depth + 1)
             return
-        spread: set[type] = set()
-        if self._has_room(table, depth):
-            if dict in kinds:
-                objects = values if len(kinds) == 1 else [v if type(v) is dict else _NOTHING for v in values]
-                self._objects(table, name, objects, depth + 1)
-                spread.add(dict)
-            if list in kinds and self._arrays(table, name, values, depth + 1):
-                spread.add(list)
-        if kinds - spread - {type(None)}:
-            cells = [None if type(v) in spread else dump(v) if type(v) in (dict, list) else v for v in values]
-            table.add(name or "value", cells)
+        if dict in kinds and self._has_room(table, depth):
+            objects = values if len(kinds) == 1 else [v if type(v) is dict else _NOTHING for v in values]
+            self._objects(table, name, objects, depth + 1)
+            if kinds <= {dict, type(None)}:
+                return
+            values = [None if type(v) is dict else v for v in values]
+        table.add(name or "value", _as_cells(values) if kinds & {dict, list} else values)
 
     def _has_room(self, table: Table, depth: int) -> bool:
         crowded = len(table.columns) > _MAX_COLUMNS or len(self.tables) > _MAX_TABLES
@@ -127,15 +130,6 @@ class _Flattener:
             if key != skip:
                 self.column(table, dotted, members, depth)
 
-    def _arrays(self, table: Table, name: str, values: Sequence[Json], depth: int) -> bool:
-        """Make a child table, unless the arrays are short lists of scalars, which read best as cells."""
-        arrays = [v if type(v) is list else () for v in values]
-        kinds = set(map(type, chain.from_iterable(arrays)))
-        if dict not in kinds and list not in kinds and max(map(len, arrays)) <= _LONG_LIST:
-            return False
-        self._child(table, name, arrays, depth)
-        return True
-
     def _child(self, parent: Table, name: str, holders: Sequence[Json], depth: int) -> None:
         keyed = type(holders[0]) is dict
         records, keys, parents = rows_in(holders)
@@ -150,9 +144,9 @@ class _Flattener:
             table.add("key", keys)
         if kinds == {dict}:
             self._objects(table, "", table.records, depth, skip=branch)
-        elif kinds == {list} and len(widths := set(map(len, records))) == 1 and max(widths) <= _LONG_LIST:
-            for position, cells in enumerate(zip(*records, strict=True)):
-                self.column(table, f"c{position}", cells, depth)
+        elif kinds == {list} and (names := take_column_names(table)):
+            for position, column in enumerate(names):
+                self.column(table, column, list(map(itemgetter(position), table.records)), depth)
         else:
             self.column(table, "", records, depth)
 
@@ -167,6 +161,17 @@ class _Flattener:
             )
             name = f"{outer}_{name}"
         return unique_name(name, self._names)
+
+
+def _hold_rows(values: Sequence[Json]) -> bool:
+    """Whether the arrays among `values` make a table. Short lists of scalars read best as cells."""
+    arrays = [value for value in values if type(value) is list]
+    kinds = set(map(type, chain.from_iterable(arrays)))
+    return dict in kinds or list in kinds or max(map(len, arrays)) > LONG_LIST
+
+
+def _as_cells(values: Sequence[Json]) -> list[Json]:
+    return [dump(value) if type(value) in (dict, list) else value for value in values]
 
 
 def _members(holder: Json) -> Iterable[tuple[str, Json]]:

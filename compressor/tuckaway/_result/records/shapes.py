@@ -1,6 +1,8 @@
 """Data with fields: JSON, YAML, XML and tables of every spelling."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..._runtime.cached import cached_property
 from ..._text.values import Json
@@ -9,8 +11,21 @@ from .flatten import flatten
 from .table import Table
 
 
+class Grouping(NamedTuple):
+    """How rows belong to the places where they were found, as hits do to files and files to folders."""
+
+    place: str
+    """The column that names the place."""
+    columns: tuple[str, ...]
+    """What a row is within its place: a name, or a line's number and its text."""
+    context: Container[int] = ()
+    """The rows that were printed only because they stand near others."""
+
+
 @dataclass(eq=False)
 class Records(Shape):
+    subject: str = field(default="", kw_only=True)
+    """What the text is, where its kind does not say: "12 matches in 3 files"."""
     remarks: list[str] = field(default_factory=list, kw_only=True)
     """What a reader must know about how the text was read."""
     stray_lines: list[int] = field(default_factory=list, kw_only=True)
@@ -23,6 +38,8 @@ class Records(Shape):
 
 @dataclass(eq=False)
 class Nested(Records):
+    """Records within records, as in JSON."""
+
     value: Json
     stream: bool = False
     """Whether `value` lists documents that followed one another, as in JSON Lines."""
@@ -33,21 +50,16 @@ class Nested(Records):
 
     @cached_property
     def tables(self) -> list[Table]:
-        return flatten(self.value, len(self.source.text))
+        return flatten(self.value, len(self.source.text), stream=self.stream)
 
 
 @dataclass(eq=False)
 class Rows(Records):
+    """Records that were printed as one table or list."""
+
     table: Table
+    grouping: Grouping | None = field(default=None, kw_only=True)
 
     @cached_property
     def tables(self) -> list[Table]:
         return [self.table]
-
-
-class Paths(Rows):
-    """Files, with at least the columns `dir` and `name`."""
-
-
-class Hits(Rows):
-    """Search results, with the columns `file`, `line`, `text` and `match` (false on a line of context)."""

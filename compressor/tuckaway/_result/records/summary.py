@@ -1,92 +1,172 @@
-"""The summary of records. The tables, the fields around them and any other lines compete for one budget."""
+"""The summary of records. The tables, the fields around them and any other lines share one budget.
+
+It is packed in three rounds: what tells most about the whole, then ordinary records where nothing can
+stand for them, and last the names of what found no room.
+"""
 
 from collections.abc import Iterator
 from itertools import chain
 from math import log2
 
-from ..._text.source import Source
+from ..._text.values import as_text
 from ..._text.wording import counted, first_of
-from ..lines import by_pattern
-from ..lines.excerpt import LINES, Excerpt
-from ..lines.log import ENTRIES, Log, json_log
-from ..lines.transcript import Transcript
-from ..ranking.pack import Candidate, Packer, fact
+from ..lines.excerpt import LINES
+from ..ranking import weights
+from ..ranking.asked import asked_for, query_of
+from ..ranking.candidate import Candidate, Line, Step, fact
+from ..ranking.pack import Packer
 from ..spec import ViewSpec
-from .candidates import TABLES, Section
-from .columns import meaning_of
+from .examined import Examined
 from .fields import Fields
-from .matches import matches
-from .shapes import Nested, Records
-from .table import Table
+from .profile import meaning_of
+from .section import TABLES, Section
+from .shapes import Nested, Records, Rows
+from .table import LINE, Table
 
-_CLOSING_TOKENS = 24
-_NAMES_SHARE = 1 / 40
-"""Of the budget, for the names of the tables that are not shown."""
+_CLOSING_TOKENS = 40
 _MOST_TABLES = 10
-_LEAST_WEIGHT = 0.25
+_SMALL_ROWS, _SMALL_CELLS = 4, 24
+"""A list of the envelope that is no larger reads as fields, as its links or its errors do."""
+_NESTED, _PER_LEVEL = 0.6, 0.9
+"""The share of its mass that a table within another's rows keeps."""
 _FROM_CHILD = 0.75
 """A table has at least this much of the mass of a table inside it."""
+_LEAST_WEIGHT = 0.25
+_FILLING_WEIGHT = 0.6
+"""Only tables of this weight, or with prose, fill the budget with ordinary rows."""
+_MOST_FILLED, _LEAST_FILLED = 0.95, 0.5
+"""The share of the budget that ordinary records may fill. The rest of it is for naming the others."""
+_NEAR = 8
+"""With up to so many characters for each token of the budget, a good part of a result can be shown whole."""
+_CHARACTERS_PER_TOKEN = 3.5
+_FEW_RECORDS = 25
 _FEW_STRAY_LINES = 12
 
 
 def summarise(shape: Records, spec: ViewSpec) -> str:
-    if log := json_log(shape):
-        from ..lines.log_summary import summarise as summarise_log
-
-        return summarise_log(log, spec, table="items")
-    if isinstance(shape, Nested):
-        notice = spec.notice(shape.kind.upper(), "sql, path or grep")
-    else:
-        notice = spec.notice(f"a {shape.kind}", "sql, grep or lines")
-    tables = [table for table in shape.tables if table.size and not table.is_single]
-    fields = Fields([table for table in shape.tables if table.is_single])
-    weights = _weighed([Section(table, spec, tables.index(table)) for table in _most_promising(tables)])
-    cells = max((table.size * len(table.columns) for table in tables), default=0)
-    names_tokens = int(spec.budget * _NAMES_SHARE) if len(tables) > 1 else 0
-    packer = Packer(spec, notice, _CLOSING_TOKENS + names_tokens).pack(
-        chain(
-            remarks(shape, spec),
-            matches(tables, spec),
-            fields.candidates(spec, are_main=len(fields.all) > min(cells, 200)),
-            *(section.candidates(weight) for section, weight in weights.items()),
-        )
-    )
+    small = [table for table in shape.tables if _reads_as_fields(table, shape)]
+    fields = Fields(small, spec)
+    tables = _Tables(shape, [table for table in shape.tables if table.size and table not in small], spec)
+    packer = Packer(spec, _notice(shape, spec), _CLOSING_TOKENS)
+    packer.pack(chain(_remarks(shape, spec), fields.overview(), tables.asked(), tables.overview()))
+    are_main = not tables.weights or 3 * fields.characters > len(shape.source.text)
+    worth = weights.CONTENT * _filled_share(shape, spec, is_short_list=are_main or tables.are_few_texts)
+    widest = int(worth * spec.budget * _CHARACTERS_PER_TOKEN)
+    packer.pack(chain(fields.content(worth, widest, are_main=are_main), tables.content(worth, widest)))
+    packer.pack(tables.rest(packer))
     fields.finish(packer)
-    for section in weights:
-        section.finish(packer)
-    shown = [section.table for section in weights if section.is_on(packer)]
-    if others := [f"{table.name} {table.size:,}" for table in tables if table not in shown]:
-        packer.put((TABLES + 1,), f"Other tables, with their rows: {first_of(others, names_tokens // 8)}")
-    return close(packer, shape)
+    tables.finish(packer)
+    return _close(packer, shape)
 
 
-def remarks(shape: Records, spec: ViewSpec) -> Iterator[Candidate]:
+def _notice(shape: Records, spec: ViewSpec) -> str:
+    if isinstance(shape, Nested):
+        return spec.notice(shape.subject or shape.kind.upper(), "sql, path or grep")
+    means = "sql, grep or lines"
+    if isinstance(shape, Rows) and shape.grouping:  # its columns stand in no header
+        names = ", ".join(name for name in shape.table.columns if name != LINE)
+        means = f"grep, lines, or sql on {shape.table.name}({names})"
+    return spec.notice(shape.subject or f"a {shape.kind}", means)
+
+
+def _reads_as_fields(table: Table, shape: Records) -> bool:
+    is_beside_others = table.parent and table.parent.is_single and table.path.endswith("[]")
+    is_small = table.size <= _SMALL_ROWS and table.size * len(table.columns) <= _SMALL_CELLS
+    is_leaf = is_small and not table.branches and all(other.parent is not table for other in shape.tables)
+    is_minor = is_leaf and any(other.size > _SMALL_ROWS for other in shape.tables)
+    return table.is_single or bool(is_beside_others and is_minor)
+
+
+def _filled_share(shape: Records, spec: ViewSpec, *, is_short_list: bool) -> float:
+    """A result just over the budget keeps nearly all of it. The larger it is, the less its start is worth."""
+    nearness = 1 if is_short_list else _NEAR * spec.budget / len(shape.source.text)
+    return max(_LEAST_FILLED, min(nearness, _MOST_FILLED))
+
+
+class _Tables:
+    """The sections of a summary. Only the most promising tables get one, unless a row is asked for."""
+
+    def __init__(self, shape: Records, tables: list[Table], spec: ViewSpec) -> None:
+        self._shape, self._tables, self._spec, self._query = shape, tables, spec, query_of(spec)
+        self._grouping = shape.grouping if isinstance(shape, Rows) else None
+        self._sections: dict[Table, Section] = {}
+        masses = {table: self._section(table).mass for table in _most_promising(tables)}
+        for table in reversed(masses):
+            if table.parent and not table.parent.is_single:
+                masses[table] *= _NESTED * _PER_LEVEL ** table.path.count("[]")
+            if table.parent in masses:
+                self._sections[table.parent].rows.children.append(self._sections[table].rows)
+                masses[table.parent] = max(masses[table.parent], _FROM_CHILD * masses[table])
+        top = max(masses.values(), default=0)
+        self.weights = {
+            self._sections[table]: 1 - (1 - _LEAST_WEIGHT) * (1 - mass / top) if top else 1
+            for table, mass in masses.items()
+        }
+
+    @property
+    def are_few_texts(self) -> bool:
+        """Whether the result is mostly a few passages, such as the best hits of a search."""
+        main = max(self.weights, key=self.weights.__getitem__).examined
+        characters = sum(column.width for column in main.columns) * main.table.size
+        return main.table.size <= _FEW_RECORDS and 2 * main.prose_characters > characters
+
+    def overview(self) -> Iterator[Candidate]:
+        return chain.from_iterable(section.overview(weight) for section, weight in self.weights.items())
+
+    def asked(self) -> Iterator[Candidate]:
+        if not (self._query or self._spec.keep):
+            return
+        rows = [(table, row) for table in self._tables for row in range(table.size)]
+        texts = [text for table in self._tables for text in _texts(table)]
+        found = list(asked_for(self._spec, texts, lambda at: self._asked_row(*rows[at])))
+        yield from found
+        if rows and self._spec.search and not found:
+            yield fact((1,), f"None of {len(rows):,} rows holds a word of the query.", weights.OVERVIEW)
+
+    def content(self, worth: float, widest: int) -> Iterator[Candidate]:
+        for section in sorted(self.weights, key=lambda s: (-s.examined.prose_characters, -self.weights[s])):
+            if section.examined.prose_characters or self.weights[section] >= _FILLING_WEIGHT:
+                yield from section.content(worth, widest)
+
+    def rest(self, packer: Packer) -> list[Candidate]:
+        shown = [table for table, section in self._sections.items() if section.is_on(packer)]
+        others = [f"{table.name} {table.size:,}" for table in self._tables if table not in shown]
+        texts = (f"Other tables, with their rows: {first_of(others, most)}" for most in (3, 12) if others)
+        steps = [[Line((TABLES + 1,), text)] for text in texts]
+        rests = [self._sections[table].rows.rest(packer) for table in shown]
+        return [Candidate(names, weights.OVERVIEW) for names in (*rests, steps)]
+
+    def finish(self, packer: Packer) -> None:
+        for section in self._sections.values():
+            section.finish(packer)
+
+    def _asked_row(self, table: Table, row: int) -> Iterator[Step]:
+        yield from self._section(table).rows.asked(row, self._query)
+
+    def _section(self, table: Table) -> Section:
+        if table not in self._sections:
+            rows = Examined(table, self._query, self._grouping)
+            self._sections[table] = Section(rows, self._spec, self._tables.index(table))
+        return self._sections[table]
+
+
+def _texts(table: Table) -> list[str]:
+    """Each row's values as one text, after the labels of the records that hold it."""
+    columns = [cells for name, cells in table.columns.items() if name != LINE]
+    rows = zip(table.within or [""] * table.size, *columns, strict=True)
+    return [" ".join(as_text(cell) for cell in row if cell) for row in rows]
+
+
+def _remarks(shape: Records, spec: ViewSpec) -> Iterator[Candidate]:
     """What the reader must know of how the text was read, and the lines that belong to no record."""
-    yield from (fact((0, order), remark, position=2) for order, remark in enumerate(shape.remarks))
+    yield from (fact((0, order), remark, weights.OVERVIEW) for order, remark in enumerate(shape.remarks))
     if shape.stray_lines:
-        from ..lines import transcript_summary
+        from ..lines.line_summary import stray_candidates
 
-        lines = shape.source.plain.lines
-        stray = [index for index in shape.stray_lines if index < len(lines) and lines[index].strip()]
-        alone = [""] * (max(stray, default=0) + 1)
-        for index in stray:
-            alone[index] = lines[index]
-        source = Source("\n".join(alone))
-        text = Transcript(shape.kind, source)
-        if len(stray) > _FEW_STRAY_LINES and any(table.name == ENTRIES for table in shape.tables):
-            log = Log(shape.kind, source)
-            yield from by_pattern.candidates(log, Excerpt(log, spec))
-        elif len(stray) > _FEW_STRAY_LINES:
-            yield from transcript_summary.candidates(text, spec)
-        else:
-            excerpt = Excerpt(text, spec)
-            worded = (
-                index for index in stray if index < len(text.lines) and any(map(str.isalnum, lines[index]))
-            )
-            yield from (Candidate([[excerpt.line(index)]], position=1.2) for index in worded)
+        yield from stray_candidates(shape.source, shape.stray_lines, spec)
 
 
-def close(packer: Packer, shape: Records) -> str:
+def _close(packer: Packer, shape: Records) -> str:
     if shown := {place[1] for place in packer.lines if place[0] == LINES}:
         some = f" ({len(shown)} of {len(shape.stray_lines):,})" if len(shown) < len(shape.stray_lines) else ""
         packer.put((LINES, -1), f"Lines outside the records{some}:")
@@ -108,13 +188,3 @@ def _most_promising(tables: list[Table]) -> list[Table]:
         if len(chosen) < _MOST_TABLES and not is_copy:
             chosen.append(table)
     return [table for table in tables if table in chosen]
-
-
-def _weighed(sections: list[Section]) -> dict[Section, float]:
-    by_table = {section.table: section for section in sections}
-    for section in reversed(sections):
-        if section.table.parent and (parent := by_table.get(section.table.parent)):
-            parent.children.append(section)
-            parent.mass = max(parent.mass, _FROM_CHILD * section.mass)
-    top = max((section.mass for section in sections), default=0)
-    return {s: _LEAST_WEIGHT + (1 - _LEAST_WEIGHT) * s.mass / top if top else 1 for s in sections}

@@ -1,0 +1,83 @@
+"""A table as its summary sees it: which columns are worth a look, and in what order its rows happened."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+
+from ..._runtime.cached import cached_property
+from ..._text.query import Query
+from .column_type import Cell
+from .profile import Column, Role, meaning_of
+from .shapes import Grouping
+from .table import LINE, Table, name_words
+
+_MOST_PROFILED = 80
+_ECHO_SAMPLE = 200
+_MOST_CONSTANTS, _CONSTANT_WIDTH = 8, 60
+_FAINT = 0.25
+
+
+class Examined:
+    def __init__(self, table: Table, query: Query, grouping: Grouping | None = None) -> None:
+        self.table, self.grouping = table, grouping
+        names = [name for name in table.columns if name != LINE]
+        names.sort(key=lambda name: (name != table.label, -meaning_of(name).weight))
+        self.columns = [Column(table, name) for name in names[:_MOST_PROFILED]]
+        """The most telling first."""
+        for column in self.columns if query else ():
+            if column.role is not Role.LINK and query.names(name_words(column.name)[-2:]):
+                column.weight = 2 * column.weight + 1
+        self.columns.sort(key=lambda column: -column.weight)
+        self.varied = list(_without_echoes(self.columns))
+
+    @cached_property
+    def text(self) -> Column | None:
+        """The column that is most like what a record says."""
+        texts = (column for column in self.varied if column.holds_prose or column.meaning.is_message)
+        return max(texts, key=lambda column: (column.meaning.is_message, column.width), default=None)
+
+    @property
+    def prose_characters(self) -> float:
+        return sum(column.width for column in self.varied if column.holds_prose) * self.table.size
+
+    @cached_property
+    def constants(self) -> list[Column]:
+        """Those that are worth stating."""
+        same = (c for c in self.columns if c.role is Role.CONSTANT and c.counts and c.width < _CONSTANT_WIDTH)
+        return [column for column in same if column.weight >= _FAINT][:_MOST_CONSTANTS]
+
+    @cached_property
+    def clock(self) -> Column | None:
+        """The first column that says of every row when it happened."""
+        times = {column.name: column for column in self.columns if column.role is Role.TIME}
+        in_order = (times[name] for name in self.table.columns if name in times)
+        return next((c for c in in_order if not c.blank and c.is_measured and not c.unsized), None)
+
+    @cached_property
+    def order(self) -> Sequence[int]:
+        """The rows, earliest first. Without a clock they are in the order of the text."""
+        rows = range(self.table.size)
+        if not self.clock:
+            return rows
+        times = list(map(self.clock.sizes.__getitem__, self.clock.cells))
+        # In a text that is newest first, so are the rows of one instant.
+        return sorted(rows[::-1] if times[0] > times[-1] else rows, key=times.__getitem__)
+
+    def first_rows(self, column: Column, value: Cell, most: int) -> list[int]:
+        """The earliest rows that hold a value."""
+        return list(islice(column.rows_with({value}, self.order), min(most, column.counts[value])))
+
+
+def _without_echoes(columns: list[Column]) -> Iterator[Column]:
+    """The columns that vary, less those that only repeat a better one, as an owner's id repeats its name."""
+    seen: set[Hashable] = set()
+    for column in columns:
+        if column.role in (Role.CONSTANT, Role.LINK):
+            continue
+        cells, last = column.cells, next(reversed(column.counts))
+        likeness: Hashable = (tuple(cells[:: len(cells) // _ECHO_SAMPLE + 1]), len(column.counts), last)
+        is_attribute = "." in column.name and len(column.counts) < len(cells)
+        if is_attribute and not (column.meaning.is_message or column.alarms):
+            likeness = (column.name.partition(".")[0], tuple(column.counts.values()), cells.index(last))
+        if likeness not in seen:
+            seen.add(likeness)
+            yield column

@@ -1,0 +1,44 @@
+"""Names as an outline: one line for each node of a tree, or each folder, with the names in it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from ..._text.values import as_text
+from .cells import cell_text
+from .shapes import Grouping
+from .table import Table
+
+_MOST_PARENTS = 600
+_FEWEST_NAMES = 8
+_TOKENS_PER_NAME = 8
+_WIDTH = 120
+_USUAL, _USUAL_SHARE = 10, 1 / 40
+"""A name is left to the counts if it occurs so often, and in this share of the rows."""
+
+
+def outline(table: Table, grouping: Grouping | None, budget: int) -> Iterator[str]:
+    """The shallowest parents first. Without a `grouping`, the table is a tree."""
+    children = _by_place(table, grouping) if grouping else _by_branch(table)
+    uses = Counter(name for _, names in children for name in names)
+    usual = max(_USUAL, _USUAL_SHARE * table.size)
+    most = max(_FEWEST_NAMES, budget // _TOKENS_PER_NAME // len(children))
+    for parent, names in children[:_MOST_PARENTS]:
+        listed = [cell_text(name, _WIDTH) for name in [name for name in names if uses[name] < usual][:most]]
+        more = [f"+{len(names) - len(listed):,} more"] if len(listed) < len(names) else []
+        if listed:
+            yield f"  {cell_text(parent, _WIDTH)}: {', '.join([*listed, *more])}"
+
+
+def _by_branch(table: Table) -> list[tuple[str, list[str]]]:
+    labels = list(map(as_text, table.columns[table.label or ""]))
+    children: defaultdict[int | None, list[str]] = defaultdict(list)
+    for label, branch in zip(labels, table.branches, strict=True):
+        children[branch].append(label)
+    return [("(top)" if branch is None else labels[branch], names) for branch, names in children.items()]
+
+
+def _by_place(table: Table, grouping: Grouping) -> list[tuple[str, list[str]]]:
+    children: defaultdict[str, list[str]] = defaultdict(list)
+    for folder, name in zip(table.columns[grouping.place], table.columns[grouping.columns[0]], strict=True):
+        children[as_text(folder)].append(as_text(name))
+    return sorted(children.items(), key=lambda item: item[0].count("/") + item[0].count("\\"))

@@ -1,0 +1,44 @@
+"""Lists of files, and `git log`."""
+
+import pytest
+
+from support import outputs
+from support.views import line_with
+
+
+def answer(compressor, text, sql):
+    return compressor.retrieve(compressor.compress(text).ref, sql=sql, strict=True).splitlines()[1:]
+
+
+def test_a_links_name_is_apart_from_its_target(compressor):
+    text = (
+        "lrwxrwxrwx 1 root root 21 Mar  1 10:00 awk -> /etc/alternatives/awk\n"
+        "-rw-r--r-- 1 root root 77 Mar  1 10:00 a -> b.txt\n"
+    )
+    rows = answer(compressor, text, "select name, target from files")
+    assert rows == ["awk|/etc/alternatives/awk", "a -> b.txt|NULL"]
+
+
+def test_paths_read_as_folders_with_their_unusual_names(compressor):
+    view = compressor.compress(outputs.paths())
+    assert "727 paths in 243 folders" in view.text
+    assert line_with(view, "app/dune: rotate_keys.sh")
+    assert line_with(view, "views.py ×242")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "commit {sha}\nAuthor: Ada\nDate:   {date}\n\n    Fix {n}\n\n    Author: of a poem\n",
+        "Commit: {sha}\nAuthor: Ada\nDate: {date}\nMessage: Fix {n}\n\nAuthor: of a poem\n\n",
+        "Commit: '{sha}'\nAuthor: <git.Actor \"Ada\">\nDate: {date}\n"
+        "Message: 'Fix {n}\\n\\nAuthor: of a poem\\n'\n",
+    ],
+    ids=["git", "server", "server with repr"],
+)
+def test_a_history_is_commits_whoever_prints_it(compressor, layout):
+    commits = (layout.format(sha=f"{n:040x}", date="2026-03-01 08:00:00+00:00", n=n) for n in range(300))
+    text = "Commit history:\n" + "\n".join(commits)
+    assert answer(compressor, text, "select count(*) from commits")[0] == "300"
+    sql = "select sha, author, body from commits where subject = 'Fix 171'"
+    assert answer(compressor, text, sql)[0] == f"{171:040x}|Ada|Author: of a poem"
