@@ -13,6 +13,7 @@ from .folds import folded
 from .folds.following import leads_to_bases
 from .folds.seen import Seen
 from .sent import Entries, Sent, Step, fingerprint_of
+from .stubs import stub_of
 
 
 def plan(
@@ -87,9 +88,20 @@ class Planner:
 
     def _next_step(self, key: str, result: Result) -> Step:
         sent = self._first_that_holds(self._entries.get(key, ()), result)
-        return Step(key, result, sent) if sent else self._step(key, result, self._draft(key, result))
+        if not sent:
+            return self._step(key, result, self._draft(key, result, self._conversation.retrieve))
+        return self._restored(key, result, sent) if sent.erased else Step(key, result, sent)
 
-    def _draft(self, key: str, result: Result) -> Draft:
+    def _restored(self, key: str, result: Result, erased: Sent) -> Step:
+        """An erased view, made again as it was first made, so that the same bytes are sent."""
+        retrieve = self._conversation.retrieve or "retrieve"
+        if erased.since and key not in self.decided:
+            step = self._step(key, result, stub_of(result, retrieve), erased.since)
+        else:
+            step = self._step(key, result, self._draft(key, result, None if erased.lossless else retrieve))
+        return step._replace(sent=step.sent._replace(lossless=erased.lossless), restores=erased)
+
+    def _draft(self, key: str, result: Result, retrieve: str | None) -> Draft:
         """A new view, for a result that has no entry that holds."""
         if key in self.decided:
             return self.decided[key]
@@ -101,7 +113,7 @@ class Planner:
             seen = Seen()
             seen.calls.meet(result)
         view = partial(folded, result=result, seen=seen)
-        draft = attempt(result, self.settings, self._conversation.retrieve, view)
+        draft = attempt(result, self.settings, retrieve, view)
         if result.held is not None:  # the caller's summary stands, unless a bare pointer can replace it
             only_points = draft.bases and "\n" not in (draft.text or "") and not read_whole
             return draft if only_points else Draft(draft.kind, "summary", result.held, reason=draft.reason)

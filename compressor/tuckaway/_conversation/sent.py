@@ -44,6 +44,11 @@ class Sent(NamedTuple):
     reach: int = 0
     """For a fold of release 0.2, whose names count calls: the turns back to its furthest base."""
 
+    @property
+    def erased(self) -> bool:
+        """Whether the store has dropped its text, so that the view must be made again."""
+        return self.text == ""
+
 
 class Step(NamedTuple):
     """A result of this request, and how it is to be sent."""
@@ -53,6 +58,8 @@ class Step(NamedTuple):
     sent: Sent
     draft: Draft | None = None
     """Present if `sent` is new, and has yet to be recorded."""
+    restores: Sent | None = None
+    """The erased entry whose place `sent` takes."""
 
     @property
     def text(self) -> str:
