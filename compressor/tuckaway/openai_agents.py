@@ -15,7 +15,6 @@ from typing import Any
 
 from ._adapters.frameworks import needs_extra, reading_with
 from ._compressor import Compressor
-from ._conversation import batches
 from ._providers.messages import read_history
 from ._providers.reading import Reading
 from ._retrieve.definition import DESCRIPTION, NAME, SCHEMA, SECOND_NAME, free_name
@@ -114,8 +113,7 @@ def _compress(compressor: Compressor, items: list[Any], reading: Reading, retrie
     """The SDK sends a tool's dict or list as Python's repr. As JSON it gets tables and SQL."""
     readable = [item | {"output": _as_json(item["output"])} if _is_repr(item) else item for item in items]
     read_history(readable, reading)
-    conversation = reading.conversation(retrieve)
-    sent = reading.written(readable, batches.outgoing(compressor._sender.all(conversation), conversation))
+    sent = reading.written(readable, compressor._outgoing(reading.conversation(retrieve)))
     given = {id(read): item for read, item in zip(readable, items, strict=True)}
     return [given.get(id(item), item) for item in sent]  # a result that got no view keeps its repr
 

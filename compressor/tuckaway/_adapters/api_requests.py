@@ -8,8 +8,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from .._compressor import Compressor
-from .._conversation import batches
-from .._model.conversation import Result
+from .._model.conversation import Conversation, Result
 from .._providers.requests import is_counting, is_model_route, model_of, read_request
 from . import threads
 
@@ -28,6 +27,7 @@ class Rewritten(NamedTuple):
     """Whether the request only counts tokens, and so costs nothing."""
     thinking_left_out: int = 0
     """About how many characters of Claude's earlier thinking ageing left out of it."""
+    conversation: Conversation | None = None
     note_reply: Callable[[bytes], None] | None = None
     """If present, it needs the decoded body of a successful reply before the client can send again."""
 
@@ -48,15 +48,15 @@ def rewrite_request(compressor: Compressor, path: str, body: bytes, retrieve: st
     # A request with no tools at all is a side task of the client's, such as a summary.
     offered = tools.retrieve or (retrieve if tools.any_declared else None)
     conversation = request.reading.conversation(None if lossless else offered)
-    unchanged = unchanged._replace(retrieve=offered)
+    wants_reply = not unchanged.counting and parsed.get("max_tokens") != 0
+    conversation = replace(conversation, counting=unchanged.counting, wants_reply=wants_reply)
+    unchanged = unchanged._replace(retrieve=offered, conversation=conversation)
     if parsed.get("thread"):
-        offer = threads.Offer(offered, tools.called_by_programs, conversation.opening)
+        offer = threads.Offer(offered, tools.called_by_programs, request.reading.opening)
         unchanged = unchanged._replace(note_reply=partial(threads.note_reply, compressor._store, offer))
     if not conversation.results:
         return unchanged
-    wants_reply = not unchanged.counting and parsed.get("max_tokens") != 0
-    conversation = replace(conversation, counting=unchanged.counting, wants_reply=wants_reply)
-    outgoing = batches.outgoing(compressor._sender.all(conversation), conversation)
+    outgoing = compressor._outgoing(conversation)
     pairs = list(zip(conversation.results, outgoing.texts, strict=True))
     if any(result.text != text for result, text in pairs):
         body = json.dumps(request.written(outgoing), separators=(",", ":"), allow_nan=False).encode()

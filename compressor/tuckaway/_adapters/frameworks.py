@@ -15,7 +15,6 @@ from tuckaway_cache import StoreError
 
 from .._calls.call import Call
 from .._compressor import Compressor
-from .._conversation import batches
 from .._providers import anthropic, responses
 from .._providers.reading import Reading, is_claude
 from .._text.source import to_bytes
@@ -89,8 +88,7 @@ class HeldViews:
                     held = result.text if original.summarised else None
                     result = replace(result, text=original.text, held=held)
                 planned[index] = result
-        conversation = replace(conversation, results=list(planned.values()))
-        outgoing = batches.outgoing(self._compressor._sender.all(conversation), conversation)
+        outgoing = self._compressor._outgoing(replace(conversation, results=list(planned.values())))
         for index, view in zip(planned, outgoing.texts, strict=True):
             texts[index] = view
         return reading.written(history, outgoing._replace(texts=texts))

@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 
 from tuckaway_cache import Store, StoreError
 
+from .._calls.call import Call
 from .._providers.content import field, listed
+from .._providers.opening import Opening
 from .._providers.reading import Reading, is_direct
 
 _REPLIES_IN_MEMORY = 1_000
@@ -28,17 +30,18 @@ class Offer(NamedTuple):
 
     retrieve: str | None
     called_by_programs: bool
-    opening: str
+    opening: Opening
 
 
 def reading_for(store: Store, body: Mapping[str, Any]) -> Reading:
     """A reading that has been told what is known of the thread that `body` continues, if any."""
-    reply_id, note = field(body.get("thread"), "previous_message_id"), None
-    with suppress(StoreError):
-        note = store.recall([_key(reply_id)])[0] if reply_id else None
-    if not note:
+    if not (reply_id := field(body.get("thread"), "previous_message_id")):
         return Reading()
-    offer = Offer(*json.loads(note))
+    offer = Offer(None, False, Opening(shown=False))
+    with suppress(StoreError):
+        if note := store.recall([_key(reply_id)])[0]:
+            retrieve, called_by_programs, opening = json.loads(note)
+            offer = Offer(retrieve, called_by_programs, Opening(**opening))
     reading = Reading(offer.retrieve)
     reading.tools.called_by_programs, reading.opening = offer.called_by_programs, offer.opening
     reading.speaker(is_model=True)
@@ -51,9 +54,12 @@ def note_reply(store: Store, offer: Offer, reply: bytes) -> None:
     """`reply` is a whole message, or its stream of events. One that cannot be read leaves no note."""
     with suppress(StoreError, ValueError, LookupError, TypeError):
         message = json.loads(reply) if reply.lstrip().startswith(b"{") else _streamed(reply)
-        store.remember(_key(message["id"]), json.dumps(offer).encode())
+        calls = [block for block in listed(message, "content") if field(block, "type") == "tool_use"]
+        for call in calls[:1]:
+            offer.opening.note_call(call["id"], Call(call["name"], call["input"] or {}))
+        store.remember(_key(message["id"]), json.dumps(offer, default=vars).encode())
         with _calls_lock:
-            _calls[message["id"]] = [b for b in listed(message, "content") if field(b, "type") == "tool_use"]
+            _calls[message["id"]] = calls
             if len(_calls) > _REPLIES_IN_MEMORY:
                 del _calls[next(iter(_calls))]
 

@@ -16,7 +16,7 @@ from .._model.conversation import Conversation, Result
 from .._model.settings import Settings
 from .._result.spec import Draft
 from .batches import without_thinking
-from .folds.seen import file_name
+from .folds.names import file_name
 from .sent import Step
 from .stubs import stub_of
 

@@ -21,12 +21,6 @@ class Changed(NamedTuple):
     """The replies, counted from 0, whose thinking is left out from now on."""
 
 
-def requests(
-    conversation: Conversation, settings: Settings, _signed: object = ()
-) -> Iterator[list[tuple[int, str]]]:
-    return (changed.changes for changed in replayed(conversation, settings))
-
-
 def replayed(conversation: Conversation, settings: Settings) -> Iterator[Changed]:
     """One for each of the requests that were made after 0, 1, … `conversation.turns` turns."""
     keys = keys_of(conversation.results)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from .._model.conversation import Result
 from .._result.spec import Draft
 from .._text.wording import counted
-from .folds.seen import label_of
+from .folds.names import label_of
 
 _DEFINED = re.compile(
     r"\b(?:def|class|func|function|fn|type|struct|enum|interface|trait|module)\s+"

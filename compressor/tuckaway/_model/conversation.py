@@ -87,7 +87,7 @@ class Conversation:
     additions: Sequence[Addition] = ()
     """That of the first request, then one for each turn. A result's `turn` is the index of its own."""
     opening: str = ""
-    """A hash of the first prompt, which is the same in each request of a conversation."""
+    """A hash of the first prompt and the first call. Empty if the request does not show those."""
     counting: bool = False
     """Whether the request only counts tokens, and so does not touch the prompt cache."""
     wants_reply: bool = True

@@ -5,6 +5,7 @@ can tell with `is` and forward its original bytes.
 """
 
 import copy
+import hashlib
 import json
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -12,12 +13,15 @@ from functools import reduce
 from itertools import groupby
 from typing import Any
 
+from .._text.source import to_bytes
+
 Rewrite = Callable[[str], str]
 Path = tuple[str | int, ...]
 """The fields and indexes that lead to a value."""
 
 FEW = 8
 """Up to this many pieces are the parts of one answer. More are the items of a list."""
+_KEY_DIGITS = 32
 _MESSAGE_FIELDS = ("content", "parts", "tool_calls", "function_call", "thinking_blocks", "reasoning_details")
 """Those that give a message something to say, in one format or another."""
 
@@ -87,6 +91,10 @@ def text_in(content: Any) -> str:
     pieces = content if isinstance(content, list | tuple) else [content]
     texts = (piece if isinstance(piece, str) else field(piece, "text") for piece in pieces)
     return "".join(text for text in texts if isinstance(text, str))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(to_bytes(text)).hexdigest()[:_KEY_DIGITS]
 
 
 def unless_same(old: Sequence[Any], new: list[Any]) -> Sequence[Any]:

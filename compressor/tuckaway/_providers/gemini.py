@@ -13,6 +13,8 @@ HISTORY = [("contents",), ("request", "contents"), ("generateContentRequest", "c
 
 def read_request(request: Mapping[str, Any], reading: Reading) -> None:
     reading.tools.declare(request.get("tools"))
+    if request.get("previous_interaction_id"):
+        reading.opening.shown = False
 
 
 def read_part(part: Any, path: Path, reading: Reading) -> bool:

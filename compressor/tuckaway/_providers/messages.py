@@ -20,9 +20,7 @@ _IN_MESSAGE: _Readers = {**responses.ITEMS, **gemini.STEPS, **anthropic.BLOCKS}
 
 
 def rewrite_history(
-    messages: Iterable[Any],
-    outgoing_for: Callable[[Conversation], Outgoing | list[str]],
-    retrieve: str | None,
+    messages: Iterable[Any], outgoing_for: Callable[[Conversation], Outgoing], retrieve: str | None
 ) -> list[Any]:
     """A new list with views for the tool results, less any thinking that ageing leaves out.
 
@@ -32,8 +30,7 @@ def rewrite_history(
         raise TuckawayError(f"Expected a list of messages, and got a {type(messages).__name__}.")
     history, reading = list(messages), Reading(retrieve)
     read_history(history, reading)
-    sent = outgoing_for(reading.conversation(retrieve and reading.tools.retrieve))
-    return reading.written(history, Outgoing(sent) if isinstance(sent, list) else sent)
+    return reading.written(history, outgoing_for(reading.conversation(retrieve and reading.tools.retrieve)))
 
 
 def read_history(history: Sequence[Any], reading: Reading) -> None:

@@ -1,6 +1,5 @@
 """What a walk over a history has found so far, in no provider's terms."""
 
-import hashlib
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -8,8 +7,8 @@ from typing import Any, NamedTuple
 
 from .._calls.call import Call
 from .._model.conversation import Addition, Conversation, Outgoing, Result
-from .._text.source import to_bytes
-from .content import Path, Rewrite, field, rewrite_content, with_value_at, without_value_at
+from .content import Path, Rewrite, digest, field, rewrite_content, with_value_at, without_value_at
+from .opening import Opening
 from .sizes import length_of, thinking_length
 from .tools import Tools
 
@@ -17,7 +16,6 @@ HOUR = 3_600
 DAY = 24 * HOUR
 _SHORT_CACHE = 300
 """The life of a cache breakpoint that gives no `ttl`."""
-_KEY_DIGITS = 32
 _SHORT_ARGUMENTS = 2_000
 """Longer ones, such as a file being written, are not worth the memory that keeping them would take."""
 
@@ -52,7 +50,8 @@ class Reading:
         """Whether the request has thinking discarded, in place of an error, when what precedes it changes."""
         self.longest_cache = DAY
         """The longest that the provider keeps a prompt. A breakpoint's own lifetime goes before this."""
-        self.model = self.opening = ""
+        self.opening = Opening()
+        self.model = ""
         self.anthropic = False
         """Whether the history is in a format of Anthropic's, or holds Claude's thinking."""
         self._breakpoint_seconds = 0
@@ -88,18 +87,19 @@ class Reading:
     def prompt(self, text: str) -> None:
         """The text of a message from the user, which `other` is told of too."""
         added = self._additions[-1]
-        self.opening = self.opening or _digest(text)
+        self.opening.note_prompt(text)
         if not self._in_tool_loop:
             # The key rests on little, so that it outlasts a client that trims the history or its thinking.
             last = self._results[-1] if self._results else Result("", Call())
             place = added.prompt or f"{last.id}\0{last.ref}\0{self._turns - last.turn}"
-            added.prompt = _digest(f"{place}\0{text}")
+            added.prompt = digest(f"{place}\0{text}")
 
     def call(self, call_id: str | None, name: str | None, arguments: Any, *, for_model: bool = True) -> None:
         """`for_model` is false if a program will parse the result, or the provider made it."""
         if hasattr(arguments, "model_dump"):
             arguments = arguments.model_dump(exclude_none=True)
         asked = _Asked(_call_to(name, arguments), for_model, self._compactions)
+        self.opening.note_call(call_id, asked.call)
         if call_id:
             self._by_id[call_id] = asked
             self._same_id[call_id].append(asked)
@@ -184,7 +184,7 @@ class Reading:
             model=self.model,
             anthropic=self.anthropic or is_claude(self.model),
             additions=self._additions,
-            opening=self.opening,
+            opening=self.opening.key,
         )
 
     def written(self, history: Sequence[Any], outgoing: Outgoing) -> list[Any]:
@@ -233,7 +233,3 @@ def _known_call(name: str, arguments: str) -> Call:
 def _in_turn(texts: Sequence[str]) -> Rewrite:
     remaining = iter(texts)
     return lambda _original: next(remaining)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(to_bytes(text)).hexdigest()[:_KEY_DIGITS]

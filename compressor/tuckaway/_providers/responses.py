@@ -23,6 +23,8 @@ _THINKING_IN_JSON = re.compile(r'"type": ?"(?:redacted_)?thinking"')
 
 def read_request(request: Mapping[str, Any], reading: Reading) -> None:
     reading.tools.declare(request.get("tools"))
+    if request.get("previous_response_id") or request.get("conversation"):
+        reading.opening.shown = False
     reading.forgetful |= request.get("truncation") == "auto"
     if request.get("prompt_cache_retention") == "in_memory":
         reading.longest_cache = HOUR
