@@ -47,6 +47,15 @@ def test_an_install_is_tried_and_a_moved_python_is_found_out(tuckaway, tmp_path)
     assert all("/moved/python" in problems[part] and "tuckaway install" in problems[part] for part in parts)
 
 
+def test_a_server_that_crashes_is_reported_in_its_own_words(tuckaway, tmp_path):
+    entry = {"command": sys.executable, "args": ["-c", "import absent"]}
+    (tmp_path / ".cursor").mkdir()
+    (tmp_path / ".cursor/mcp.json").write_text(json.dumps({"mcpServers": {"tuckaway": entry}}))
+    done = tuckaway("doctor", "--json")
+    assert "No module named 'absent'" in with_status("problem", done)["cursor MCP server"]
+    assert done.stderr == ""
+
+
 def test_a_format_that_does_not_load_is_named(tuckaway, tmp_path):
     (info := tmp_path / "formats-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: formats\nVersion: 1\n")

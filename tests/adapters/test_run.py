@@ -143,14 +143,19 @@ def test_output_over_the_limit_keeps_its_ends_and_its_status_and_says_what_is_mi
     os.unlink(kept)
 
 
-def test_spooled_output_comes_back_whole_and_leaves_no_file(tmp_path, monkeypatch):
+def test_long_output_comes_back_whole_and_leaves_no_file(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     chunks = [b"%d\n" % n * 100_000 for n in range(150)]
-    assert collect(chunks) == (b"".join(chunks), None) and not list(tmp_path.iterdir())
+    assert collect(chunks) == (b"".join(chunks), None)
+    assert list(tmp_path.iterdir()) == []
 
+
+def test_output_over_the_limit_keeps_its_ends_where_no_file_can_be_written(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
-    ends, notice = collect(chunks)
-    assert ends.startswith(b"0\n") and ends.endswith(b"149\n") and "more than there was room for" in notice
+    ends, notice = collect([b"first\n", *[b"a line of output\n" * 100_000] * 160, b"last\n"])
+    assert ends.startswith(b"first\n")
+    assert ends.endswith(b"last\n")
+    assert "could not be saved" in notice
 
 
 @pytest.mark.parametrize("settings", ["budgte = 500", "budget = "])

@@ -1,17 +1,19 @@
 """Find out what is set up, by trying it. Trials use a scratch store, so that they count in no statistics."""
 
+import asyncio
 import json
 import os
 import secrets
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TextIO
+
+from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from tuckaway_cache import StoreError
 
@@ -19,6 +21,7 @@ from .._compressor import Compressor
 from .._model.errors import TuckawayError
 from .._model.settings import FILE_NAME, Settings, find_file
 from .._result.formats.plugins import GROUP
+from .._retrieve.definition import NAME
 from .._runtime.switch import OFF, is_off
 from .._text.wording import counted
 from . import clients, settings_file
@@ -26,11 +29,6 @@ from . import clients, settings_file
 _TRIAL_SECONDS = 60
 _LINES = 1_000
 _LOG = "".join(f"2026-01-05T09:00:{n % 60:02}Z INFO served request {n}\n" for n in range(_LINES))
-_HELLO = {
-    "protocolVersion": "2025-06-18",
-    "capabilities": {},
-    "clientInfo": {"name": "doctor", "version": "1"},
-}
 
 
 class Finding(NamedTuple):
@@ -133,12 +131,13 @@ def _try_hook(entry: Any, env: dict[str, str]) -> str:
     done = subprocess.run(
         [entry["command"], *entry["args"]] if "args" in entry else entry["command"],
         shell="args" not in entry,
-        input=json.dumps(event).encode(),
+        input=json.dumps(event),
+        errors="replace",
         capture_output=True,
         env=os.environ | env,
         timeout=_TRIAL_SECONDS,
     )
-    if b"updatedToolOutput" not in done.stdout:
+    if "updatedToolOutput" not in done.stdout:
         raise _Failed(f"it gave no view of a sample log: {_last_line(done.stderr)}")
     return "it shrank a sample log"
 
@@ -146,29 +145,21 @@ def _try_hook(entry: Any, env: dict[str, str]) -> str:
 def _try_server(entry: Any, env: dict[str, str]) -> str:
     if "command" not in entry:
         return "it is registered by URL, and was not tried"
-    messages: list[dict[str, object]] = [
-        {"id": 1, "method": "initialize", "params": _HELLO},
-        {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/list"},
-    ]
-    command, pipe = [entry["command"], *entry.get("args", [])], subprocess.PIPE
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, env=os.environ | dict(entry.get("env", {})) | env
-    ) as server:
-        assert server.stdin and server.stdout
-        watchdog, reply = threading.Timer(_TRIAL_SECONDS, server.kill), b""
-        watchdog.start()
-        with suppress(BrokenPipeError):
-            for message in messages:
-                os.write(server.stdin.fileno(), json.dumps({"jsonrpc": "2.0"} | message).encode() + b"\n")
-                if "id" in message:
-                    reply = server.stdout.readline()
-        _, complaint = server.communicate()
-        watchdog.cancel()
-    if b'"retrieve"' not in reply:
-        raise _Failed(f"it did not offer retrieve: {_last_line(complaint)}")
-    return "it starts, and offers retrieve"
+    variables = os.environ | dict(entry.get("env", {})) | env
+    server = StdioServerParameters(command=entry["command"], args=list(entry.get("args", [])), env=variables)
+
+    async def offers_retrieve(errors: TextIO) -> bool:
+        async with stdio_client(server, errors) as streams, ClientSession(*streams) as session:
+            await session.initialize()
+            return any(tool.name == NAME for tool in (await session.list_tools()).tools)
+
+    with tempfile.TemporaryFile("w+", errors="replace") as errors:
+        with suppress(ExceptionGroup, TimeoutError):  # what it printed says more than the SDK can
+            if asyncio.run(asyncio.wait_for(offers_retrieve(errors), _TRIAL_SECONDS)):
+                return "it starts, and offers retrieve"
+        errors.seek(0)
+        raise _Failed(f"it did not offer retrieve: {_last_line(errors.read())}")
 
 
-def _last_line(complaint: bytes) -> str:
-    return complaint.decode(errors="replace").strip().rpartition("\n")[2] or "it said nothing"
+def _last_line(complaint: str) -> str:
+    return complaint.strip().rpartition("\n")[2] or "it said nothing"

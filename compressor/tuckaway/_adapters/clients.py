@@ -16,28 +16,37 @@ from .hook import SHELL_TOOLS
 Edit = Callable[..., None]
 """Takes parsed `settings` and `present`, and puts our entry in or takes it out, in place."""
 
+RETRIEVE = "mcp__tuckaway__retrieve"
+SERVER_VARIABLES = ["TUCKAWAY_STORE", "TUCKAWAY_CONFIG", OFF, "XDG_CACHE_HOME", "XDG_CONFIG_HOME"]
+"""What the server needs of the environment, to find the same store and settings as the hook or the proxy."""
+FOR_CODEX = {"required": True, "env_vars": SERVER_VARIABLES}
+"""Codex starts a turn without waiting for optional servers, and hides its environment from all of them."""
 # An agent's PATH may lack this environment, and -P keeps a project's own modules from shadowing ours.
-_PYTHON_ARGS = ["-P", "-m", "tuckaway"]
-_HOOK_ARGS = [*_PYTHON_ARGS, "hook"]
+PYTHON_ARGS = ["-P", "-m", "tuckaway"]
+_HOOK_ARGS = [*PYTHON_ARGS, "hook"]
 _OUR_HOOK = re.compile(r"\btuckaway(\.exe)?['\"]? hook$")
 _MATCHER = "|".join((*SHELL_TOOLS, "mcp__.*"))
-_VARIABLES = ["TUCKAWAY_STORE", "TUCKAWAY_CONFIG", OFF, "XDG_CACHE_HOME", "XDG_CONFIG_HOME"]
-_RETRIEVE = "mcp__tuckaway__retrieve"
+
+
+def claude_code_files() -> tuple[Path, Path]:
+    """Its state, which has the MCP servers and the trusted folders, and the user's settings."""
+    folder = os.environ.get("CLAUDE_CONFIG_DIR")
+    return Path(folder or Path.home(), ".claude.json"), Path(
+        folder or Path.home() / ".claude", "settings.json"
+    )
+
+
+def codex_file() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
 
 
 def claude_code() -> dict[Path, Edit]:
-    folder = os.environ.get("CLAUDE_CONFIG_DIR")
-    return {
-        Path(folder or Path.home(), ".claude.json"): partial(_server, "mcpServers", {"type": "stdio"}),
-        Path(folder or Path.home() / ".claude", "settings.json"): _hook_and_permission,
-    }
+    state, settings = claude_code_files()
+    return {state: partial(_server, "mcpServers", {"type": "stdio"}), settings: _hook_and_permission}
 
 
 def codex() -> dict[Path, Edit]:
-    # Codex starts a turn without waiting for optional servers, and hides its environment from all of them.
-    extra = {"required": True, "env_vars": _VARIABLES}
-    folder = os.environ.get("CODEX_HOME") or Path.home() / ".codex"
-    return {Path(folder, "config.toml"): partial(_server, "mcp_servers", extra)}
+    return {codex_file(): partial(_server, "mcp_servers", FOR_CODEX)}
 
 
 def cursor() -> dict[Path, Edit]:
@@ -56,10 +65,8 @@ def _server(section: str, extra: dict[str, Any], settings: Any, present: bool) -
         return
     # Options that the user gave to `tuckaway mcp` survive a second install.
     old = list((entry or {}).get("args", []))
-    args = [*_PYTHON_ARGS, *(old[old.index("mcp") :] if "mcp" in old else ["mcp"])]
+    args = [*PYTHON_ARGS, *(old[old.index("mcp") :] if "mcp" in old else ["mcp"])]
     wanted = extra | dict(entry or {}) | {"command": sys.executable, "args": args}
-    if "env_vars" in extra:  # an entry from an earlier install lacks the newer ones
-        wanted["env_vars"] = list(dict.fromkeys([*wanted["env_vars"], *extra["env_vars"]]))
     if section not in settings:
         settings[section] = {"tuckaway": wanted}
     elif entry is None:
@@ -70,7 +77,7 @@ def _server(section: str, extra: dict[str, Any], settings: Any, present: bool) -
 
 def _hook_and_permission(settings: Any, present: bool) -> None:
     ours = our_hooks(settings)
-    allowed = _RETRIEVE in settings.get("permissions", {}).get("allow", [])
+    allowed = RETRIEVE in settings.get("permissions", {}).get("allow", [])
     if present:
         for _, hook in ours:
             hook.pop("args", None)
@@ -79,7 +86,7 @@ def _hook_and_permission(settings: Any, present: bool) -> None:
             add_hook(settings, _HOOK_ARGS)
         # An unattended run is refused any tool that would prompt, and a summary needs its way back.
         if not allowed:
-            settings.setdefault("permissions", {}).setdefault("allow", []).append(_RETRIEVE)
+            settings.setdefault("permissions", {}).setdefault("allow", []).append(RETRIEVE)
         return
     for group, hook in ours:
         group["hooks"].remove(hook)
@@ -87,7 +94,7 @@ def _hook_and_permission(settings: Any, present: bool) -> None:
             settings["hooks"]["PostToolUse"].remove(group)
             _prune(settings, "hooks", "PostToolUse")
     if allowed:
-        settings["permissions"]["allow"].remove(_RETRIEVE)
+        settings["permissions"]["allow"].remove(RETRIEVE)
         _prune(settings, "permissions", "allow")
 
 
@@ -101,11 +108,9 @@ def obstacle_in_claude_code(settings: Any) -> str | None:
     permissions = settings.get("permissions", {})
     if settings.get("disableAllHooks"):
         return "disableAllHooks is set, so the hook never runs"
-    names = {_RETRIEVE, "mcp__tuckaway", "mcp__tuckaway__*"}
+    names = {RETRIEVE, "mcp__tuckaway", "mcp__tuckaway__*"}
     if names & set(permissions.get("deny", [])) or not names & set(permissions.get("allow", [])):
-        return (
-            f"permissions do not allow {_RETRIEVE}, so an unattended run cannot read what a view leaves out"
-        )
+        return f"permissions do not allow {RETRIEVE}, so an unattended run cannot read what a view leaves out"
     return None
 
 

@@ -8,6 +8,7 @@ import shutil
 import tempfile
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,13 @@ def read(path: Path) -> tuple[Any, str]:
         return tomlkit.parse(text) if path.suffix == ".toml" else json.loads(text.strip() or "{}"), saved
     except (OSError, ValueError) as error:
         raise TuckawayError(f"Cannot read {path}: {error}. Nothing was changed. Mend it and retry.") from None
+
+
+def read_if_sound(path: Path) -> dict[str, Any]:
+    """Nothing, for a file that is broken: its own program skips it too, and says so itself."""
+    with suppress(TuckawayError):
+        return settings if isinstance(settings := read(path)[0], dict) else {}
+    return {}
 
 
 def plan(path: Path, edit: Callable[[Any], None]) -> Change | None:

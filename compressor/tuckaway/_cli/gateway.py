@@ -4,9 +4,11 @@ import json
 import os
 import re
 import sys
+from typing import Any
 
 import click
 
+from .._adapters.proxy.upstreams import checked_url
 from .options import budget_option, lossless_option, store_option
 
 _HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:\s*([^\r\n\0]*?)\s*", re.ASCII)
@@ -28,13 +30,7 @@ _HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:\s*([^\r\n\0]*?)\s*", re.ASCI
 @lossless_option
 @store_option
 def gateway(
-    command: tuple[str, ...],
-    url: str | None,
-    headers: tuple[str, ...],
-    lazy_tools: bool,
-    budget: int | None,
-    lossless: bool | None,
-    store: str | None,
+    command: tuple[str, ...], url: str | None, headers: tuple[str, ...], lazy_tools: bool, **options: Any
 ) -> None:
     """Stand in front of the MCP server that COMMAND starts, or of the one at --url.
 
@@ -59,22 +55,10 @@ def gateway(
         from .._adapters.gateway import remote
 
         lines = [*headers, *filter(str.strip, os.environ.get("TUCKAWAY_HEADERS", "").splitlines())]
-        target = {"url": _checked_url(url), "headers": list(map(_name_and_value, lines))}
+        target = {"url": checked_url(url, "--url").geturl(), "headers": list(map(_name_and_value, lines))}
         command = (sys.executable, "-P", "-m", remote.__name__)
         env = os.environ | {remote.TARGET: json.dumps(target)}
-    exit_as(relay(Compressor(budget, store, lossless), command, lazy_tools, env))
-
-
-def _checked_url(url: str) -> str:
-    import httpx2
-
-    try:
-        parsed = httpx2.URL(url.strip())
-        if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 1 << 16:
-            return str(parsed)
-    except httpx2.InvalidURL:
-        pass
-    raise click.UsageError("--url must be an HTTP address, such as https://mcp.example.com/mcp")
+    exit_as(relay(Compressor(**options), command, lazy_tools, env))
 
 
 def _name_and_value(header: str) -> tuple[str, str]:

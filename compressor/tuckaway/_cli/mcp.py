@@ -1,6 +1,7 @@
 """`tuckaway mcp`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -28,8 +29,7 @@ def mcp(
     http: bool,
     host: str | None,
     port: int | None,
-    budget: int | None,
-    store: str | None,
+    **options: Any,
 ) -> None:
     """Serve compress, retrieve and stats over MCP.
 
@@ -49,7 +49,7 @@ def mcp(
     from .._compressor import Compressor
 
     folders = AllowedFolders(allow)
-    server = create_server(Compressor(budget, store), folders, retrieve_only=retrieve_only)
+    server = create_server(Compressor(**options), folders, retrieve_only=retrieve_only)
     if not http:
         serve_stdio(server)
         return

@@ -25,15 +25,7 @@ ageing_option = click.option(
 @budget_option
 @lossless_option
 @store_option
-def proxy(
-    upstream: str | None,
-    host: str,
-    port: int,
-    ageing: bool | None,
-    budget: int | None,
-    lossless: bool | None,
-    store: str | None,
-) -> None:
+def proxy(upstream: str | None, host: str, port: int, store: str | None, **overrides: object) -> None:
     """Stand in front of a model API.
 
     Tool results in requests are compressed: summarised where the request offers Tuckaway's retrieve
@@ -52,9 +44,9 @@ def proxy(
     from .._adapters.proxy.server import Ports, Proxy
     from .._adapters.serving import own_token
 
-    compressor = Compressor(budget, store, lossless, settings=Settings.load()._with(ageing=ageing))
+    compressor = Compressor(store=store, settings=Settings.load()._with(**overrides))
     ports = Ports(own_token())
-    url = ports.open(None if upstream is None else checked(upstream), host, port)
+    url = ports.open(checked(upstream), host, port)
     server = Proxy(compressor, ports, own_routes(compressor))
     server.meter.warm_up()
     click.echo(f"Listening on {url}", err=True)

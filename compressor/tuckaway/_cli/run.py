@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 from contextlib import suppress
+from typing import Any
 
 import click
 
@@ -21,9 +22,7 @@ from .options import budget_option, lossless_option, store_option
 @budget_option
 @lossless_option
 @store_option
-def run(
-    command: tuple[str, ...], query: str | None, budget: int | None, lossless: bool | None, store: str | None
-) -> None:
+def run(command: tuple[str, ...], query: str | None, **options: Any) -> None:
     """Run COMMAND, print the view of its output, and exit as it did.
 
     Standard error is merged into the output, in the order written. With TUCKAWAY_OFF=1, the command runs
@@ -42,7 +41,7 @@ def run(
     output, notice = collect(output_of(child))
     wait_for(child)
     try:
-        view = Compressor(budget, store, lossless).compress(output, tool=shlex.join(command), query=query)
+        view = Compressor(**options).compress(output, tool=shlex.join(command), query=query)
         if view.fidelity != "verbatim":
             output = _as_lines(view.text)
     except (TuckawayError, StoreError, MemoryError) as error:

@@ -19,14 +19,7 @@ from .proxy import ageing_option
 @lossless_option
 @store_option
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
-def wrap(
-    upstream: str | None,
-    ageing: bool | None,
-    budget: int | None,
-    lossless: bool | None,
-    store: str | None,
-    command: tuple[str, ...],
-) -> None:
+def wrap(upstream: str | None, store: str | None, command: tuple[str, ...], **overrides: object) -> None:
     """Run a coding agent through a private proxy, and print what that saved.
 
     claude, codex and gemini also get the retrieve tool. Any other command gets the base URL variables of the
@@ -42,6 +35,6 @@ def wrap(
     from .._adapters.wrap.session import run_wrapped
 
     if "--ageing" in command[1:2]:  # a natural place for it, and no client has such an option
-        ageing, command = True, (command[0], *command[2:])
-    compressor = Compressor(budget, store, lossless, settings=Settings.load()._with(ageing=ageing))
-    exit_as(run_wrapped(compressor, command, None if upstream is None else checked(upstream), store))
+        overrides["ageing"], command = True, (command[0], *command[2:])
+    compressor = Compressor(store=store, settings=Settings.load()._with(**overrides))
+    exit_as(run_wrapped(compressor, command, checked(upstream), store))

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from urllib.parse import SplitResult, urlsplit
 
 from ..._model.errors import TuckawayError
 
@@ -11,8 +13,6 @@ OPENAI = "https://api.openai.com"
 GEMINI = "https://generativelanguage.googleapis.com"
 CODE_ASSIST = "https://cloudcode-pa.googleapis.com"
 
-_URL = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::(?P<port>\d+))?(?:/[^?#\s]*)?")
-_HIGHEST_PORT = 65_535
 _VERTEX = re.compile(r"/v1\w*/(?:projects/[^/]+/locations/(?P<location>[a-z0-9-]+)/|publishers/)")
 
 
@@ -23,12 +23,23 @@ class Upstreams:
     chatgpt: str = "https://chatgpt.com/backend-api"
 
 
-def checked(upstream: str) -> str:
+def checked_url(given: str, setting: str) -> SplitResult:
+    """The message does not quote the value, which may hold a password."""
+    with suppress(ValueError):
+        url = urlsplit(given.strip())
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0 and len(given.split()) == 1:
+            return url
+    raise TuckawayError(f"{setting} must be a URL that starts with http:// or https://.")
+
+
+def checked(upstream: str | None) -> str | None:
     """The value of --upstream, with no slash at its end."""
-    url = _URL.fullmatch(upstream.strip())
-    if not url or int(url["port"] or 0) > _HIGHEST_PORT:
+    if upstream is None:
+        return None
+    url = checked_url(upstream, "--upstream")
+    if "@" in url.netloc or url.query or url.fragment:
         raise TuckawayError(f"--upstream must be a URL with no user or query, like {OPENAI}")
-    return url[0].rstrip("/")
+    return url.geturl().rstrip("/")
 
 
 def vendor_for(path: str, query: str, headers: Mapping[str, str]) -> str | None:

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from ..._model.errors import TuckawayError
 from .. import hook
-from ..clients import add_hook, our_hooks
+from ..clients import RETRIEVE, add_hook, claude_code_files, our_hooks
 from ..proxy.upstreams import ANTHROPIC
+from ..settings_file import read_if_sound
 from .launch import SERVER, Launch
 
 logger = logging.getLogger("tuckaway")
@@ -39,19 +40,18 @@ def claude(launch: Launch) -> None:
         _give_settings(launch, settings)
     servers = json.dumps({"mcpServers": {SERVER: launch.server}})
     # Both options take a list, which would swallow a prompt unless the value is joined on with "=".
-    launch.arguments[:0] = [f"--mcp-config={servers}", f"--allowedTools=mcp__{SERVER}__retrieve"]
+    launch.arguments[:0] = [f"--mcp-config={servers}", f"--allowedTools={RETRIEVE}"]
 
 
 def _settings_files(launch: Launch) -> _SettingsFiles:
-    home = launch.environment.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
     paths = {
         "local": Path(".claude", "settings.local.json"),
         "project": Path(".claude", "settings.json"),
-        "user": Path(home, "settings.json"),
+        "user": claude_code_files()[1],
     }
     *_, sources = ",".join(paths), *launch.values_of("--setting-sources").values()
     *_, given = "{}", *launch.values_of("--settings").values()
-    files = {source: _read(path) if source in sources else {} for source, path in paths.items()}
+    files = {source: read_if_sound(path) if source in sources else {} for source, path in paths.items()}
     return _SettingsFiles(_settings(given), **files)
 
 
@@ -102,8 +102,7 @@ def _give_settings(launch: Launch, settings: dict[str, Any]) -> None:
 def _trusts_project(launch: Launch) -> bool:
     if {"-p", "--print"} & set(launch.arguments):  # which never asks
         return True
-    home = launch.environment.get("CLAUDE_CONFIG_DIR") or Path.home()
-    projects = _read(Path(home, ".claude.json")).get("projects", {})
+    projects = read_if_sound(claude_code_files()[0]).get("projects", {})
     folders = (Path.cwd(), *Path.cwd().parents)
     return any(projects.get(folder.as_posix(), {}).get("hasTrustDialogAccepted") for folder in folders)
 
@@ -119,12 +118,3 @@ def _settings(file_or_json: str) -> dict[str, Any]:
         return dict(json.loads(file_or_json if is_json else Path(file_or_json).read_bytes()))
     except (OSError, ValueError, TypeError) as error:
         raise TuckawayError(f"--settings must be a JSON object, or a file that holds one: {error}") from None
-
-
-def _read(file: Path) -> dict[str, Any]:
-    """Nothing, for a file that is missing or broken: Claude Code skips it too, and says so itself."""
-    try:
-        settings = json.loads(file.read_bytes())
-    except (OSError, ValueError):
-        return {}
-    return settings if isinstance(settings, dict) else {}

@@ -8,7 +8,9 @@ from typing import Any
 
 import tomlkit
 
-from .launch import SERVER, SERVER_VARIABLES, Launch
+from ..clients import FOR_CODEX, RETRIEVE, codex_file
+from ..settings_file import read_if_sound
+from .launch import SERVER, Launch
 
 logger = logging.getLogger("tuckaway")
 
@@ -17,13 +19,7 @@ _SYSTEM_CONFIG = Path("/etc/codex/config.toml")
 
 def codex(launch: Launch) -> None:
     given = launch.values_of("-c", "--config")
-    # Codex starts a turn without waiting for optional servers, and hides its environment from all of them.
-    server = launch.server | {
-        "required": True,
-        "enabled": True,
-        "env_vars": SERVER_VARIABLES,
-        "cwd": os.getcwd(),
-    }
+    server = launch.server | FOR_CODEX | {"enabled": True, "cwd": os.getcwd()}
     overrides = {f"mcp_servers.{SERVER}.{key}": value for key, value in server.items()}
     overrides |= _rerouted(launch, _config(launch, list(given.values())))
     # The last value of a key wins.
@@ -31,7 +27,7 @@ def codex(launch: Launch) -> None:
     launch.arguments[at:at] = [
         f"--config={key}={tomlkit.item(v).as_string()}" for key, v in overrides.items()
     ]
-    launch.undeclared_retrieve = f"mcp__{SERVER}__retrieve"
+    launch.undeclared_retrieve = RETRIEVE
 
 
 def _rerouted(launch: Launch, config: dict[str, Any]) -> dict[str, str]:
@@ -50,15 +46,12 @@ def _rerouted(launch: Launch, config: dict[str, Any]) -> dict[str, str]:
 
 def _config(launch: Launch, overrides: list[str]) -> dict[str, Any]:
     """The values that Codex would go by, under their dotted keys."""
-    home = Path(launch.environment.get("CODEX_HOME") or Path.home() / ".codex")
-    profiles = [home / f"{name}.config.toml" for name in launch.values_of("-p", "--profile").values()]
-    own = [] if "--ignore-user-config" in launch.arguments else [home / "config.toml", *profiles]
+    own = codex_file()
+    profiles = [own.parent / f"{name}.config.toml" for name in launch.values_of("-p", "--profile").values()]
+    users = [] if "--ignore-user-config" in launch.arguments else [own, *profiles]
     config: dict[str, Any] = {}
-    for file in (_SYSTEM_CONFIG, *own):
-        try:
-            config |= _flat(tomllib.loads(file.read_text(encoding="utf-8-sig")))
-        except (OSError, ValueError):  # Codex reports a broken file itself
-            continue
+    for file in (_SYSTEM_CONFIG, *users):
+        config |= _flat(read_if_sound(file))
     for override in overrides:
         key, _, text = map(str.strip, override.partition("="))
         try:

@@ -9,8 +9,9 @@ import os
 import re
 from pathlib import Path
 
+from ..clients import SERVER_VARIABLES
 from ..proxy.upstreams import CODE_ASSIST, GEMINI
-from .launch import SERVER, SERVER_VARIABLES, Launch
+from .launch import SERVER, Launch
 from .overlay import Tree, overlay
 
 logger = logging.getLogger("tuckaway")
@@ -42,19 +43,14 @@ def gemini(launch: Launch) -> None:
 
 def _reroute(launch: Launch, home: Path) -> None:
     own_files = [home / ".gemini" / ".env", home / ".env"]
-    nearest = [
-        folder / name for folder in (Path.cwd(), *Path.cwd().parents) for name in (".gemini/.env", ".env")
-    ]
-    file = next((file for file in (*nearest, *own_files) if os.path.isfile(file)), own_files[0])
+    folders = (Path.cwd(), *Path.cwd().parents)
+    nearest = [folder / name for folder in folders for name in (".gemini/.env", ".env")]
+    file = next(filter(os.path.isfile, (*nearest, *own_files)), own_files[0])
     variables = dict(_ASSIGNMENT.findall(_text(file))) | launch.environment
+    # Gemini CLI knows whether a project's folder is trusted with the user's key, and we do not.
+    of_project = () if file in own_files or launch.upstream else variables.keys() - launch.environment
     for name, default in _DEFAULT_URLS.items():
-        if (
-            name in variables
-            and name not in launch.environment
-            and file not in own_files
-            and not launch.upstream
-        ):
-            # Gemini CLI knows whether the folder is trusted with the user's key, and we do not.
+        if name in of_project:
             logger.warning("%s sets %s, which is left alone. Export it to use the proxy.", file, name)
         elif base_url := variables.get(name) or default:
             launch.environment[name] = launch.rerouted(launch.upstream or base_url, name)

@@ -8,16 +8,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ..._model.errors import TuckawayError
 from ..._model.settings import Settings
 from ..._runtime.cached import cached_property
+from ..clients import PYTHON_ARGS
 from ..proxy.server import Ports
-from ..proxy.upstreams import ANTHROPIC, GEMINI
+from ..proxy.upstreams import ANTHROPIC, GEMINI, checked_url
 
 SERVER = "tuckaway"
 """The name that `install` uses too, so that ours takes the place of an installed server for the run."""
-SERVER_VARIABLES = ("TUCKAWAY_STORE", "TUCKAWAY_CONFIG", "XDG_CONFIG_HOME")
-"""What the server needs of the environment, to find the same store and settings as the proxy."""
 
 
 class Launch:
@@ -31,9 +29,9 @@ class Launch:
         self.settings = settings
         self.cleanup = cleanup
         self.ports = Ports()
-        arguments = ["-P", "-m", "tuckaway", "mcp", "--retrieve-only", f"--budget={settings.budget}"]
+        arguments = [*PYTHON_ARGS, "mcp", "--retrieve-only", f"--budget={settings.budget}"]
         self.server: dict[str, object] = {"command": sys.executable, "args": arguments}
-        """How to start the MCP server. -P keeps a project's own modules from shadowing ours."""
+        """How to start the MCP server."""
         self.undeclared_retrieve: str | None = None
         """The name of our tool, in a client that has it but does not declare it in requests."""
 
@@ -44,20 +42,10 @@ class Launch:
 
     def rerouted(self, base_url: str, setting: str) -> str:
         """A base URL that leads to `base_url` through the proxy. Only its scheme, host and port differ."""
-        try:
-            url = urlsplit(base_url.strip())
-            valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
-        except ValueError:
-            valid = False
-        if not valid:
-            raise TuckawayError(f"{setting} must be a URL that starts with http:// or https://.")
+        url = checked_url(base_url, setting)
         user, at, host = url.netloc.rpartition("@")
         local = urlsplit(self.ports.open(f"{url.scheme}://{host}"))
         return url._replace(scheme=local.scheme, netloc=user + at + local.netloc).geturl()
-
-    def reroute(self, variable: str, default: str) -> None:
-        base_url = self.upstream or self.environment.get(variable, "").strip() or default
-        self.environment[variable] = self.rerouted(base_url, variable)
 
     def openai_url(self, base_url: str | None, setting: str) -> str:
         """As `rerouted`, for OpenAI's clients, whose base URL holds the API's version."""
@@ -83,8 +71,10 @@ class Launch:
 def any_command(launch: Launch) -> None:
     """Set the variables that the vendors' SDKs read. The command must bring `retrieve` itself."""
     environment = launch.environment
-    launch.reroute("ANTHROPIC_BASE_URL", ANTHROPIC)
-    launch.reroute("GOOGLE_GEMINI_BASE_URL", GEMINI)
+    for name, default in (("ANTHROPIC_BASE_URL", ANTHROPIC), ("GOOGLE_GEMINI_BASE_URL", GEMINI)):
+        environment[name] = launch.rerouted(
+            launch.upstream or environment.get(name, "").strip() or default, name
+        )
     names = ("OPENAI_BASE_URL", "OPENAI_API_BASE")  # LangChain and LiteLLM read the second
     given = [name for name in names if environment.get(name, "").strip()]
     for name in given or names[:1]:

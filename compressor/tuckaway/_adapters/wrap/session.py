@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from urllib.request import getproxies
 
@@ -82,20 +83,14 @@ def _exempt_loopback(launch: Launch) -> None:
 @contextmanager
 def _notices_held_back() -> Iterator[None]:
     """A line written while the client draws on the terminal would garble it, and then be drawn over."""
-    notices: dict[str, None] = {}
-
-    class Holder(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            notices[record.getMessage().removeprefix("tuckaway: ").strip()] = None
-
-    holder = Holder(logging.WARNING)
-    logging.getLogger().addHandler(holder)
+    held = BufferingHandler(sys.maxsize)
+    logging.getLogger().addHandler(held)
     try:
         yield
     finally:
-        logging.getLogger().removeHandler(holder)
-        for notice in notices:
-            print(f"tuckaway: {notice}", file=sys.stderr)
+        logging.getLogger().removeHandler(held)
+        for notice in dict.fromkeys(record.getMessage().removeprefix("tuckaway: ") for record in held.buffer):
+            print(f"tuckaway: {notice.strip()}", file=sys.stderr)
 
 
 def _summary(meter: Meter) -> str:
