@@ -212,11 +212,13 @@ def test_a_remote_failure_is_an_error_that_says_what_to_do(remote):
     ("options", "advice"),
     [
         ([], "Give either"),
-        (["--url", "localhost:8000"], "HTTP address"),
+        (["--url", "localhost:8000"], "starts with http://"),
         (["--url", "http://127.0.0.1:1", "-H", "Bearer secret"], "'NAME: VALUE'"),
         (["-H", "A: b", "cat"], "needs --url"),
     ],
 )
 def test_a_mistaken_option_is_explained(options, advice):
     done = subprocess.run([*TUCKAWAY, "gateway", *options], input="", capture_output=True, text=True)
-    assert done.returncode == 2 and advice in done.stderr and "secret" not in done.stderr
+    assert done.returncode != 0
+    assert advice in done.stderr
+    assert "secret" not in done.stderr

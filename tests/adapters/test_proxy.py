@@ -25,8 +25,7 @@ from support.tool_results import (
     result_in,
     service_log,
 )
-from tuckaway import Compressor, Settings, TuckawayError, expand
-from tuckaway._adapters.api_requests import rewrite_request
+from tuckaway import Compressor, TuckawayError, expand
 from tuckaway._adapters.proxy.bodies import CODECS, usage_in
 from tuckaway._adapters.proxy.chatgpt import Workspaces
 from tuckaway._adapters.proxy.upstreams import Upstreams, vendor_for
@@ -333,16 +332,35 @@ def test_it_says_once_why_it_does_not_shrink(api, private_store, compressor):
     assert api.received[-1].body == signed and api.received[-1].headers["host"] in proxy.url
 
 
-@pytest.mark.parametrize("ageing", [False, True])
-def test_it_says_when_signed_thinking_holds_ageing_back(private_store, ageing):
-    compressor = Compressor(store=private_store, settings=Settings(ageing=ageing))
-    thought = {"role": "assistant", "content": [{"type": "thinking", "thinking": "", "signature": "c2ln"}]}
-    body = {
-        "messages": [*anthropic_turn("a", "ok"), thought],
-        "tools": [compressor.retrieve_tool("anthropic")],
-    }
-    request = rewrite_request(compressor, "/v1/messages", json.dumps(body).encode())
-    assert request.hindrance == ("signed thinking" if ageing else None)
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_threads_continuation_is_summarised_as_soon_as_the_client_has_its_reply(
+    api, url, compressor, streamed
+):
+    call = {"type": "tool_use", "id": f"thread-{streamed}", "name": "logs", "input": {}}
+    reply_id, continued = f"msg_{call['id']}", threading.Event()
+
+    def reply(request):
+        whole = json.dumps({"id": reply_id, "content": [call]}).encode()
+        plain = 200, [("content-length", len(whole))], [whole]
+        status, headers, chunks = as_events(anthropic_events(call)) if streamed else plain
+
+        def left_open():
+            yield from chunks
+            continued.wait(20)
+
+        return status, headers, left_open()
+
+    api.reply = reply
+    first = {"thread": {"type": "create"}, "messages": [], "tools": [compressor.retrieve_tool("anthropic")]}
+    thread = {"type": "continue", "previous_message_id": reply_id}
+    with httpx2.stream("POST", f"{url}/v1/messages", json=first, timeout=30) as response:
+        lines = response.iter_lines()
+        next(line for line in lines if not streamed or '"message_stop"' in line)
+        api.reply = lambda request: as_json({})
+        later = {"thread": thread, "messages": anthropic_turn(call["id"], LOG)[1:]}
+        httpx2.post(f"{url}/v1/messages", json=later, timeout=30)
+        continued.set()
+    assert_summarised(compressor, api.received[-1].json["messages"][-1])
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
@@ -31,13 +32,18 @@ _CONNECT_SECONDS = 30
 _KEEP_ALIVE_SECONDS = 60
 """Longer than most tools take, so that the next turn needs no new TLS handshake."""
 _LONGEST_METERED_REPLY = 64 << 20
+_STREAM_END = re.compile(rb'"type": ?"message_stop".*\n')
+_STREAM_END_BYTES = 1_000
+"""How far back it is looked for, since it may begin in an earlier chunk."""
 _MOST_NOTICES = 100
+_THINKING_LEFT_OUT = (
+    "To put old results away, ageing left some of Claude's earlier thinking out of the requests. "
+    "That can mean more output and worse answers. Without --ageing, all thinking is kept."
+)
 _NOTICES = {
     "no retrieve": "A request does not offer Tuckaway's retrieve tool, so nothing in it is summarised, only "
     "folded or rewritten without loss. To save more, give the agent the MCP server `tuckaway mcp`.",
     "unknown route": "Requests to {path} hold tool results, but pass unchanged: it is an unknown route.",
-    "signed thinking": "Ageing leaves alone each result that signed thinking follows, since the API would "
-    "refuse a change. It saves little while the model thinks at most turns.",
 }
 
 
@@ -105,7 +111,9 @@ class Relay:
             body, request = await asyncio.to_thread(self._rewritten, url.path, headers, body)
         passed = _without(dropped, scope["headers"]) + added
         if request:
-            passed = [(name, _readable(v) if name == b"accept-encoding" else v) for name, v in passed]
+            passed = [
+                (name, _readable(v, request) if name == b"accept-encoding" else v) for name, v in passed
+            ]
         # Built apart from the client, which would add headers and cookies of its own.
         outgoing = httpx2.Request(scope["method"], url, headers=passed, content=body)
         await self._forward(outgoing, request, send)
@@ -137,6 +145,8 @@ class Relay:
             return body, None
         if request.hindrance:
             self._say_once(_NOTICES[request.hindrance].format(path=path))
+        if request.thinking_left_out:
+            self._say_once(_THINKING_LEFT_OUT)
         if request.body is not plain:
             body = CODECS[encoding].encode(request.body)
         return body, request if is_model_route(path) and not request.counting else None
@@ -149,13 +159,20 @@ class Relay:
             advice = "Check the network and --upstream."
             raise _Refused(502, f"got no reply from {host} ({type(error).__name__}). {advice}") from None
         copy = bytearray()
+        note = request.note_reply if request and reply.is_success else None
         try:
             headers = _without(_HOP_BY_HOP, reply.headers.raw)
             await send({"type": "http.response.start", "status": reply.status_code, "headers": headers})
             async for chunk in reply.aiter_raw():
-                await send({"type": "http.response.body", "body": chunk, "more_body": True})
                 if request and len(copy) < _LONGEST_METERED_REPLY:
                     copy += chunk
+                # Once the client has this chunk, it may continue the thread, and on another replica.
+                if note and _ends_with(chunk, copy, reply.headers):
+                    await asyncio.to_thread(note, bytes(copy))
+                    note = None
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+            if note:
+                await asyncio.to_thread(note, bytes(copy))
             await send({"type": "http.response.body"})
         except httpx2.TransportError as error:
             # Returning with the response unfinished drops the connection, so the client sees the break too.
@@ -185,12 +202,21 @@ def _upstream_client() -> httpx2.AsyncClient:
         raise TuckawayError(f"Cannot use the value of {variables} ({type(error).__name__}).") from None
 
 
+def _ends_with(chunk: bytes, so_far: bytearray, headers: Mapping[str, str]) -> bool:
+    """Whether a client can tell from this chunk that a reply of Anthropic's is complete."""
+    if headers.get("content-type", "").startswith("text/event-stream"):
+        return bool(_STREAM_END.search(so_far[-len(chunk) - _STREAM_END_BYTES :]))
+    return str(len(so_far)) == headers.get("content-length")
+
+
 def _encoding_in(headers: Mapping[str, str]) -> str:
     return headers.get("content-encoding", "").strip().lower() or "identity"
 
 
-def _readable(accepted: bytes) -> bytes:
+def _readable(accepted: bytes, request: Rewritten) -> bytes:
     """The encodings that the client accepts, less Brotli, in which we could not read the usage."""
+    if request.note_reply:  # its end must be seen as it passes
+        return b"identity"
     others = [name for name in accepted.split(b",") if name.partition(b";")[0].strip() != b"br"]
     return b",".join(others).strip() or b"identity"
 
