@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..._calls.call import Call
 from ..._calls.output import number_marks
 from ..._calls.touched import same_file
 from ..._model.conversation import Result
@@ -69,7 +70,7 @@ def _shortened_forms(
     for form in forms:
         text, whole = form.text or source.raw, form.fidelity != "summary"
         way_back = f". In full: {spec.retrieve} ref={spec.ref}" if whole and not spec.lossless else ""
-        pointing = fold_stretches(text, result, seen, way_back)
+        pointing = fold_stretches(text, result, seen, spec, way_back)
         if pointing != text:
             fold = replace(form, fidelity="fold") if whole else form
             reason = "the model can already see some of its lines"
@@ -105,8 +106,12 @@ def _must_come_whole(result: Result, alone: Draft, seen: Seen) -> str:
         if _share_a_file(before.call.writes, result.call.reads):
             failed = before.failed or _REFUSAL.search(before.text, 0, _REFUSAL_WITHIN)
             return "it follows a failed edit of the file" if failed and is_first_look else ""
-        if _asks_again(result, before):
-            return "it was asked for again after a fold" if step.sent.fidelity == "fold" else ""
+        is_repeat = result.call.fingerprint == before.call.fingerprint and result.text == before.text
+        if is_repeat or _is_mostly_among(result, before, ""):
+            was_hidden = step.sent.fidelity == "fold" and (
+                is_repeat or _is_mostly_among(result, before, step.text)
+            )
+            return "it was asked for again after a fold" if was_hidden else ""
         is_first_look &= not _share_a_file(before.call.reads, result.call.reads)
     return ""
 
@@ -115,14 +120,13 @@ def _share_a_file(paths: tuple[str, ...], others: tuple[str, ...]) -> bool:
     return any(same_file(path, other) for path in paths for other in others)
 
 
-def _asks_again(result: Result, before: Result) -> bool:
-    """Tells a second look at the same lines from the next page of the file."""
-    if result.call.fingerprint == before.call.fingerprint and result.text == before.text:
-        return True
+def _is_mostly_among(result: Result, before: Result, shown: str) -> bool:
+    """Whether most lines of a read are those of an earlier read of the file, less the lines in `shown`."""
     if not _share_a_file(before.call.reads, result.call.reads):
         return False
-    new, old = (
-        set(filter(is_distinct, indexed(each.text, number_marks(each.call))[0].contents))
-        for each in (result, before)
-    )
-    return 2 * len(new & old) > len(new)
+    new, old = _distinct_lines(result.text, result.call), _distinct_lines(before.text, before.call)
+    return 2 * len(new & old - _distinct_lines(shown, before.call)) > len(new)
+
+
+def _distinct_lines(text: str, call: Call) -> set[str]:
+    return set(filter(is_distinct, indexed(text, number_marks(call))[0].contents))

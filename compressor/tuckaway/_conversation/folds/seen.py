@@ -8,9 +8,7 @@ from typing import NamedTuple
 from ..._calls.output import number_marks
 from ..._text.gutters import Lines, with_numbers
 from ..sent import Step
-from .names import Asked, Calls, file_name, label_of
-
-__all__ = ["file_name", "label_of"]
+from .names import Asked, Calls
 
 RUN = 3
 """Texts are matched by runs of this many lines."""

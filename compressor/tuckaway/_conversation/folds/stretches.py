@@ -13,16 +13,19 @@ from typing import NamedTuple
 
 from ..._calls.output import number_marks
 from ..._model.conversation import Result
+from ..._result.spec import ViewSpec
 from ..._result.tidy.paths import ELLIPSIS, roots_in
 from ..._result.unwrap import frame_in
 from ..._text.gutters import Gutter, Lines
+from ..._text.tokens import fits
 from .names import file_name
 from .seen import Passage, Seen, arguments_of, is_distinct, runs_of
 
 SIGN_NAMES = {"+": "added ", "-": "removed ", " ": "context "}
 
-_FEWEST_CHARACTERS = 240
-"""A pointer costs about 30 tokens and some of the model's attention, so it must stand for twice that."""
+_FEWEST_CHARACTERS = 120
+_FEWEST_SAVED = 25
+"""Tokens. A pointer also costs some of the model's attention."""
 _MOST_PASSAGES_TRIED = 4
 _FILE_OF_A_DIFF = re.compile(r"(?:\+\+\+|---) [ab]/(\S+)")
 _REMARK = re.compile(r"\[[a-z…\d].*\]")
@@ -39,15 +42,18 @@ class Stretch(NamedTuple):
     """Whether whole lines are the same, and not only the file's text in them."""
 
 
-def fold_stretches(text: str, result: Result, seen: Seen, way_back: str) -> str:
+def fold_stretches(text: str, result: Result, seen: Seen, spec: ViewSpec, way_back: str) -> str:
     """`text` with pointers in it, if any pays. The first pointer ends in `way_back`."""
     finder = _Finder(text, result, seen)
     lines, shown, at, previous = finder.lines, list[str](), 0, None
     for stretch in finder.stretches():
         asked = stretch.passage.asked
         pointer = _pointer(stretch, lines, result, "that call" if asked is previous else finder.name(asked))
-        shown += [*lines.raw[at : stretch.first + 1], f"[tuckaway: {pointer}{'' if previous else way_back}]"]
-        at, previous = stretch.last, asked
+        pointer = f"[tuckaway: {pointer}{'' if previous else way_back}]"
+        hidden = "\n".join(lines.raw[stretch.first + 1 : stretch.last])
+        if not fits(hidden, spec.count(pointer) + _FEWEST_SAVED, spec.encoding):
+            shown += [*lines.raw[at : stretch.first + 1], pointer]
+            at, previous = stretch.last, asked
     return "\n".join(shown + lines.raw[at:])
 
 
