@@ -138,26 +138,21 @@ def test_a_json_file_with_one_long_string_is_still_that_file(compressor):
 
 
 @pytest.mark.parametrize(
-    ("command", "order"),
+    "command",
     [
-        ("cat a.py && echo --- && pytest -v", "file label run"),
-        ("pytest -v; echo ---; cat a.py", "run label file"),
-        ("cat a.py; pytest -v", "file run"),
-        ("pytest -v; cat a.py", "run file"),
-        (f"sed -n '1,{SOURCE.count(chr(10))}p' a.py && ./check", "file run"),
+        "cat a.py && echo --- && pytest -v",
+        "pytest -v; cat a.py",
+        "head -n 40 {a,b}.py; pytest -v",
+        "head -n 40 $(git diff --name-only); pytest -v",
+        "sed -n '/def /,$p' notes.txt; pytest -v",
+        "for f in $FILES; do cat $f; done; pytest -v",
+        "tail -n 900 test.log; git diff",
+        "tail -n 900 test.log; grep -A300 def a.py",
     ],
 )
-def test_a_file_in_a_compound_command_stays_while_the_noise_goes(compressor, command, order):
-    pieces = {"file": SOURCE, "label": "---\n", "run": outputs.pytest_run().rstrip("\n") + "\n"}
-    view = compressor.compress("".join(pieces[name] for name in order.split()), command)
-    assert (view.fidelity, SOURCE in view.text) == ("summary", True)
-    number, line = re.search(r"^(\d+): (E .*)", view.text, re.MULTILINE).groups()
-    assert compressor.retrieve(view.ref, lines=number) == f"{number}: {line}\n"
-
-
-def test_a_label_that_a_file_also_holds_is_no_place_to_cut(compressor):
-    text = f"first\n---\n{SOURCE}---\n{outputs.log()[:20_000]}"
-    assert compressor.compress(text, "cat a.md; echo ---; ./serve", budget=200).text == text
+def test_source_beside_a_test_run_is_never_summarised(compressor, command):
+    text = SOURCE + outputs.pytest_run()
+    assert compressor.compress(text, command, budget=500).text == text
 
 
 def test_hits_go_under_their_files_with_their_text_unaltered(compressor):
@@ -213,12 +208,14 @@ def test_a_folder_that_an_editor_views_is_a_listing(compressor):
     assert (view.fidelity, expand(view.text)) == ("lossless", text)
 
 
-def test_colour_and_redrawn_progress_go(compressor):
+def test_redrawn_frames_go_under_a_notice(compressor):
     progress = "".join(f"\r\x1b[32mfetching {n}%\x1b[0m" for n in range(101))
-    assert (
-        compressor.compress(f"start\n{progress}\ndone\n", "./fetch all").text
-        == "start\nfetching 100%\ndone\n"
-    )
+    view = compressor.compress(f"start\n{progress}\ndone\n", "./fetch all")
+    notice, shown = view.text.split("\n", 1)
+    assert view.fidelity == "summary"
+    assert f"ref={view.ref}" in notice
+    assert shown == "start\nfetching 100%\ndone\n"
+    assert "fetching 41%" in compressor.retrieve(view.ref, grep="41%")
 
 
 LINES = [

@@ -67,38 +67,6 @@ def test_a_document_above_its_ceiling_has_a_verbatim_page_and_a_true_outline():
     assert text.startswith(page + compressor.retrieve(view.ref, offset=offset)[:500])
 
 
-def test_every_search_hit_shown_belongs_together_and_the_rest_are_counted(compressor):
-    hits = {line.replace(":    ", ":") for line in outputs.grep().split("\n")}
-    view, file, shown = compressor.compress(outputs.grep()), None, 0
-    for line in view.text.split("\n")[2:]:
-        if line.startswith("Not shown"):
-            break
-        if heading := re.fullmatch(r"(\S+) \((\d+) of 11\)", line):
-            file = heading[1]
-        else:
-            assert f"{file}:{line.partition('  [×')[0].replace(': ', ':', 1)}" in hits
-            shown += 1
-    counted = re.search(r"Not shown, \d+ matches in (\d+) files", view.text)
-    files = view.text.count(" of 11)\n") + (int(counted[1]) if counted else 0)
-    assert ("660 matches in 60 files" in view.text, shown > 0, files) == (True, True, 60)
-
-
-def test_lines_of_context_are_not_counted_as_hits(compressor):
-    text = "".join(f"a-1-b.py-{n}-at 10:30:45\na-1-b.py:{n + 1}:hit\n--\n" for n in range(1, 3000, 5))
-    view = compressor.compress(text).text
-    assert "600 matches in 1 file and 600 lines of context" in view
-    assert f"Not shown: {600 - view.count('at 10:30:45')} lines of context" in view
-
-
-def test_a_skipped_case_does_not_look_like_a_pass(compressor):
-    cases = "".join(
-        f'<testcase name="case_{n}" time="{n % 89}.5">{"<skipped/>" * (n % 100 == 0)}</testcase>\n'
-        for n in range(3000)
-    )
-    lines = compressor.compress(f"<testsuite>\n{cases}</testsuite>").text.splitlines()
-    assert next(line for line in lines if line.startswith("0|case_0|")).endswith("true")
-
-
 def test_a_page_reads_as_text(compressor):
     view = compressor.compress(outputs.html())
     assert all(part in view.text for part in ("# Options", "[the FAQ](/faq)", "| Pro | 12 |", "## Part 39"))

@@ -17,7 +17,6 @@ _REWRITING_PRINTERS = {
 }
 _REMOTE = {"ssh", "docker", "podman", "kubectl", "oc"}
 _COUNT_OPTIONS = {"-n", "-c", "-w", "-v", "-totalcount", "-tail", "-first", "-last", "-encoding"}
-_LINE_RANGE = re.compile(r"(\d+)(?:,(\+?\d+|\$))?p")
 _READING_TOOL = re.compile(
     r"(?:^|[_.:-])(?i:read|view|open|cat)(?![a-z]|.?(?i:dir|folder|lint))"
     r"|(?i:(?:read|view|open|get|fetch|show|load)_?(?:file|source)|file_?(?:content|read|view)|^compress$)"
@@ -51,21 +50,6 @@ def read_by(pipeline: Pipeline) -> list[str]:
 def keeps_lines(filters: Sequence[Command]) -> bool:
     """Whether what comes out of these commands is still lines of what went in, unlike with `wc` or `jq`."""
     return all(command.program.lower() in _LINE_FILTERS for command in filters)
-
-
-def most_lines(pipeline: Pipeline) -> int | None:
-    """The most lines that a pipeline can print, if it ends in `head` or in `sed` with one range."""
-    last = pipeline[-1]
-    if len(_operands(last)) > 1 or any("*" in word for word in last.arguments):
-        return None
-    if last.program == "head" and "-c" not in last.arguments:
-        count = re.match(r"(?:-n ?|-)(\d+)\b", " ".join(last.arguments))
-        return int(count[1]) if count else None
-    ranges = [found for word in last.arguments if (found := _LINE_RANGE.fullmatch(word))]
-    if last.program != "sed" or "-n" not in last.arguments or len(ranges) != 1 or ranges[0][2] == "$":
-        return None
-    first, end = ranges[0][1], ranges[0][2] or ranges[0][1]
-    return int(end) + 1 if end.startswith("+") else max(int(end) - int(first), 0) + 1
 
 
 def is_file_name(word: str) -> bool:

@@ -3,13 +3,13 @@
 `body` is always the payload's text without the blank lines that stand for its frame.
 """
 
+import re
 from dataclasses import replace
 
 from .._calls.output import Output, output_of
 from .._text.source import Source
 from .._text.tokens import fits
-from .expand import expands_to
-from .records.shapes import Nested, Records, Rows
+from .records.shapes import Nested, Records
 from .shape import Document, Shape
 from .spec import Draft, ViewSpec
 from .tidy import is_hits, tidy
@@ -24,9 +24,14 @@ _WORTH_TIDYING = 0.03
 _LONGEST_SCANNED = 1 << 20
 _MOST_CHARACTERS_A_TOKEN = 10
 """With more than this in distinct lines for each token of the budget, text will not fit once tidied."""
-_FIRST_UNNAMED_COLUMN = "c1"
 _PAGES = 3
 """The first page of a document may take this many budgets."""
+_WORTH_A_NOTICE = 50
+"""The tokens that leaving out redrawn frames must save, its notice paid."""
+_SENTENCE = re.compile(r"[\[<(*#>-]* ?(?:[^\W\d_]+[,.:!?']?\w? ){2}[^\W\d_]|[^\0-\u2e7f]{6}")
+_LONGEST_ENDING = 1_500
+"""Characters in a last paragraph that may be a message from the client or the user."""
+_ENDING = "\n[tuckaway: the text ends with this]\n"
 
 
 def of_document(document: Document, body: str, spec: ViewSpec, why: str) -> Draft:
@@ -39,11 +44,12 @@ def of_document(document: Document, body: str, spec: ViewSpec, why: str) -> Draf
 
 def of_output(shape: Shape, body: str, spec: ViewSpec) -> Draft:
     whole = whole_form(shape, body, spec)
-    text = body if whole.text is None else whole.text
     if spec.lossless:
         return whole
     if shape.kind == "binary":
         return summary(shape, spec, "it is not text")
+    whole = _without_redraws(shape, whole.text or body, spec) or whole
+    text = whole.text or body
     if not fits(text, spec.budget, spec.encoding):
         return summary(shape, spec, f"it is over the budget of {spec.budget:,} tokens")
     if spec.eager:
@@ -58,55 +64,75 @@ def of_output(shape: Shape, body: str, spec: ViewSpec) -> Draft:
 
 
 def summary(shape: Shape, spec: ViewSpec, reason: str) -> Draft:
+    """A summary or a first page. What a client may have appended to the result follows it."""
+    from .first_page import first_page
     from .summarise import summary_of
 
-    if isinstance(shape, Document):
-        from .first_page import first_page
+    ending = _last_paragraph(shape.source.text)
+    room = spec.budget - spec.count(_ENDING + ending) - 1 if ending else spec.budget
+    if 2 * room < spec.budget:
+        ending, room = "", spec.budget
+    inner = replace(spec, budget=room)
+    draft = summary_of(shape, inner, first_page) if isinstance(shape, Document) else summary_of(shape, inner)
+    if all(line.strip() in (draft.text or "") for line in ending.split("\n")):
+        return replace(draft, reason=reason)
+    return replace(draft, text=f"{draft.text}{_ENDING}{ending}", tokens=None, reason=reason)
 
-        return replace(summary_of(shape, spec, first_page), reason=reason)
-    return replace(summary_of(shape, spec), reason=reason)
+
+def _last_paragraph(text: str) -> str:
+    """The sentences that end a text: after its last blank line, or else its last line alone."""
+    tail = text[-_LONGEST_ENDING:].rstrip()
+    paragraphs = tail.split("\n\n")[1:]
+    ending: list[str] = []
+    while paragraphs and _SENTENCE.match(paragraphs[-1].lstrip("\n")):
+        ending.insert(0, paragraphs.pop())
+    _, has_lines, last = tail.rpartition("\n")
+    return "\n\n".join(ending).lstrip("\n") or (last if has_lines and _SENTENCE.match(last) else "")
 
 
 def whole_form(shape: Shape, body: str, spec: ViewSpec) -> Draft:
     """The cheapest form that omits nothing."""
     hits = shape.kind == "search" or (output_of(spec.call) is Output.SEARCH and is_hits(shape.source))
-    forms = [_tidied(shape, body, spec, hits=hits), None if hits else _in_tables(shape, spec)]
     why = "nothing may be omitted" if spec.lossless else "it fits the budget"
     verbatim = Draft(shape.kind, reason=f"{why}, and no other form is much smaller", editable=hits)
+    if spec.as_printed or shape.kind == "binary" or not shape.source.exact:
+        return verbatim
+    forms = [_tidied(shape, body, spec, hits=hits)] if hits or not isinstance(shape, Nested) else []
+    if isinstance(shape, Records) and not hits:
+        from .lossless.view import lossless_view
+
+        forms.append(lossless_view(shape, spec))
     return min(filter(None, forms), key=lambda form: form.tokens or 0, default=verbatim)
 
 
-def _in_tables(shape: Shape, spec: ViewSpec) -> Draft | None:
-    if not isinstance(shape, Records):
+def _without_redraws(shape: Shape, whole: str, spec: ViewSpec) -> Draft | None:
+    """All the output but the frames that a progress meter drew over."""
+    drawn = shape.source.without_redraws
+    if drawn is shape.source.plain or not _may_fit(drawn, spec):
         return None
-    # Rows with no header are hard to read under made-up names, and their summary counts them by value.
-    headless = isinstance(shape, Rows) and _FIRST_UNNAMED_COLUMN in shape.table.columns
-    if headless and not (spec.lossless or fits(shape.source.raw, spec.budget, spec.encoding)):
+    notice = spec.notice("output, less the frames that were redrawn with other figures", "lines or grep")
+    text = notice + "\n" + tidy(drawn.text.lstrip("\n").replace("\r", "\n"), of_hits=False)
+    tokens = spec.count(text)
+    if fits(whole, min(tokens + _WORTH_A_NOTICE, spec.budget), spec.encoding):
         return None
-    from .lossless.view import lossless_view
-
-    lossless = lossless_view(shape, spec)
-    return lossless and replace(lossless, reason="its records take fewer tokens in another notation")
+    return Draft(shape.kind, "summary", text, tokens, "it redraws its lines, as a progress meter does")
 
 
 def _tidied(shape: Shape, body: str, spec: ViewSpec, *, hits: bool) -> Draft | None:
-    if (isinstance(shape, Nested) and not hits) or not _may_be_tidied(shape, spec):
+    if not _may_fit(shape.source, spec):
         return None
-    text, meaning = tidy(shape.source if body == shape.source.raw else Source(body), of_hits=hits)
+    text = tidy(body, of_hits=hits)
     if text == body or not (spec.lossless or fits(text, spec.budget, spec.encoding)):
         return None
     tokens = spec.count(text)
-    saves = not fits(body, int(tokens / (1 - _WORTH_TIDYING)), spec.encoding)
-    if not (saves and expands_to(text, meaning)):
+    if fits(body, int(tokens / (1 - _WORTH_TIDYING)), spec.encoding):
         return None
     reason = "it takes fewer tokens without decoration, and with what its lines repeat written once"
     return Draft(shape.kind, "lossless", text, tokens, reason, editable=hits)
 
 
-def _may_be_tidied(shape: Shape, spec: ViewSpec) -> bool:
-    source = shape.source
-    if shape.kind == "binary" or not source.exact:
-        return False
-    if len(source.plain.text) > _LONGEST_SCANNED:
+def _may_fit(source: Source, spec: ViewSpec) -> bool:
+    """A cheap look, before the work of tidying."""
+    if len(source.text) > _LONGEST_SCANNED:
         return False
     return spec.lossless or sum(map(len, set(source.plain.lines))) <= _MOST_CHARACTERS_A_TOKEN * spec.budget

@@ -3,7 +3,7 @@
 import re
 
 from .._calls.call import Call
-from .._calls.output import Output, output_of, searched_file
+from .._calls.output import Output, output_of, printed_by, searched_file
 from .._text.source import Source
 from .._text.tokens import fits
 from .formats import document, in_added_format, recognise
@@ -37,7 +37,7 @@ def document_in(source: Source, spec: ViewSpec) -> tuple[Document, str] | None:
     output = output_of(spec.call)
     if output is Output.FILE:
         paths = spec.call.reads
-        if paths and all(_holds_data(path, source, spec) for path in paths):
+        if paths and all(_holds_data(path, source, spec) for path in paths) and not _prints_source(spec.call):
             return None
         kinds = {_KINDS.get(path.rpartition(".")[2].lower(), "code") for path in paths}
         kind = kinds.pop() if len(kinds) == 1 else "code"
@@ -62,10 +62,16 @@ def _holds_data(path: str, source: Source, spec: ViewSpec) -> bool:
         return False
     if _DATA_FILE.search(path) or in_added_format(source):
         return True
-    if _is_untelling(path):
+    if _is_untelling(path) and len(spec.call.steps) <= 1:  # another command's output would mislead
         shape = recognise(source)
         return shape.kind != "text" and not document.written_kind(shape)
     return bool(_MARKUP_FILE.search(path)) and not fits(source.raw, spec.ceiling, spec.encoding)
+
+
+def _prints_source(call: Call) -> bool:
+    """Whether a command beside those that read files prints a diff, or searches a source file."""
+    searched = filter(None, map(searched_file, call.steps))
+    return Output.DIFF in map(printed_by, call.steps) or not all(map(_LOG_FILE.search, searched))
 
 
 def _is_untelling(path: str) -> bool:

@@ -1,35 +1,38 @@
 """The one proof that a view omits nothing: it is expanded, and compared with the original.
 
-Colour, padding and the length of rulers may differ, and in JSON white space and the spelling of escapes.
-Nothing else may. A view that fails is not sent.
+Colour, padding and the length of rulers may differ, and in JSON the spacing and the spelling of escapes.
+Nothing else may. The comparison reads both texts afresh, and trusts no parser that the view was made with.
 """
 
-import json
-from contextlib import suppress
+import re
 
 from .._model.errors import TuckawayError
-from .._text.source import without_escapes
+from .._text.source import Source, without_colour, without_escapes
+from .carried import LITERAL, OPENS_AS_DATA, carried_by, unquoted
 from .expand import expand
+from .lossless import printed
 from .tidy.decoration import undecorated
-from .unwrap import frame_in
+from .unwrap import Framed, unframed, unwrap
 
-_READER = json.JSONDecoder(
-    object_pairs_hook=tuple, parse_int=str.encode, parse_float=str.encode, parse_constant=str.encode
-)
+_RULER_LINE = re.compile(r"^[-=+|: \t\r\u2500-\u257f]+$", re.MULTILINE)
+_BETWEEN_CELLS = re.compile(r'[\s,;|"│┃║]+')
 
 
-def proves(view: str, original: str, *, exact: bool = False) -> bool:
+def proves(view: str, original: str | Source, *, exact: bool = False) -> bool:
     """Whether a view, with no pointer left in it, stands for the original.
 
     `exact` is for text that an agent may edit or quote, which must keep its padding and rulers too.
     """
-    if view == original:
+    source = Source(original) if isinstance(original, str) else original
+    if view == source.raw:
         return True
     try:
         restored = expand(view)
+        if printed.OPENING in view and not exact and not carried_by(unframed(source)):
+            return _words(printed.as_lines(view)) == _words(source.raw)
     except TuckawayError:
         return False
-    return same_text(restored, original, exact=exact) or _same_data(restored, original)
+    return _same(restored, source, exact)
 
 
 def same_text(one: str, other: str, *, exact: bool = False) -> bool:
@@ -38,8 +41,31 @@ def same_text(one: str, other: str, *, exact: bool = False) -> bool:
     return one == other or plain(one) == plain(other)
 
 
-def _same_data(restored: str, original: str) -> bool:
-    with suppress(ValueError, RecursionError):
-        one, other = (_READER.decode(text[slice(*frame_in(text))]) for text in (restored, original))
-        return bool(one == other)
-    return False
+def _same(restored: str, original: Source, exact: bool) -> bool:
+    if restored == original.raw:
+        return True
+    frame = unwrap(original) or Framed("", original.raw, "")
+    if not (restored.startswith(frame.before) and restored.endswith(frame.after)):
+        return same_text(restored, original.raw, exact=exact)
+    body = restored[len(frame.before) : len(restored) - len(frame.after)]
+    is_data = OPENS_AS_DATA.match(frame.body) and (not exact or carried_by(unframed(original)))
+    return bool(is_data and _same_data(body, frame.body, exact)) or same_text(body, frame.body, exact=exact)
+
+
+def _same_data(restored: str, original: str, exact: bool) -> bool:
+    """Outside strings only spacing may differ. A string is a text of its own, and is compared as one."""
+    ours, theirs = re.split(LITERAL, restored), re.split(LITERAL, original)
+    if "".join('"'.join(ours[::2]).split()) != "".join('"'.join(theirs[::2]).split()):
+        return False
+    for one, other in zip(ours[1::2], theirs[1::2], strict=True):
+        if one != other:
+            (text, end), (wanted, wanted_end) = unquoted(one), unquoted(other)
+            if end != wanted_end or not _same(text, Source(wanted), exact):
+                return False
+    return True
+
+
+def _words(text: str) -> list[list[str]]:
+    """The words on each line of a printed table, without what only parts its cells and rows."""
+    lines = _RULER_LINE.sub("", without_colour(text)).split("\n")
+    return [words for line in lines if (words := _BETWEEN_CELLS.sub(" ", line).split())]

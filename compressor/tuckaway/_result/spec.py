@@ -27,6 +27,8 @@ class ViewSpec:
     """A rule's pattern for the lines that a summary must show first."""
     eager: bool = False
     """Whether a rule asks for a summary even of what fits the budget, or is editable."""
+    as_printed: bool = False
+    """Whether no other layout may be used, because one has failed its proof."""
     within: str = ""
     """The path of the text, if it is one string inside the original."""
 

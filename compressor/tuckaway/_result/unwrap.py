@@ -5,18 +5,23 @@ off goes back around the view.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
+from typing import NamedTuple
 
 from .._runtime.cached import cached_property
 from .._text.signals import line_of_cut
 from .._text.source import Source, once_per_source
 from .._text.values import Json, dump
+from .carried import OPENS_AS_DATA, filled
+from .carried import carried_by as carried_by
 from .formats import recognise
 from .records.shapes import Nested
 
 _REACH = 4_000
 """How many characters at either end may belong to a frame."""
+_LONGEST_MESSAGE = 40_000
+"""The same for a message in tags, whose start is certain."""
 
 _TAG = r"(?:[\w-]*[_-])?(?:output|stdout|context|contents?|result|response|file|error)(?:[_-][\w-]+)?"
 _STATUS = (
@@ -39,24 +44,24 @@ _PREAMBLE = re.compile(
     r"|<(system[_-]\w+)>(?s:.*?)</\1>\n+",
     re.IGNORECASE,
 )
-_TRAILER = re.compile(
-    rf"\n(?:<(?P<tag>system[_-]\w+|\w+_(?:metadata|details))>(?s:.*)</(?P=tag)>|<stderr>\s*</stderr>"
-    rf"|(?:{_STATUS}.{{0,200}}\n?)++)\s*\Z",
-    re.IGNORECASE,
+_TRAILER = re.compile(rf"\n(?:<stderr>\s*</stderr>|(?:{_STATUS}.{{0,200}}\n?)++)\s*\Z", re.IGNORECASE)
+_MESSAGE_ENDS = re.compile(r"</(?P<tag>[a-zA-Z]+[_-][\w-]+|system|user|reminder)>\s*\Z")
+_BRACKETED = re.compile(r"\n\[(?!tuckaway)[^\W\d_]+:?(?: [^\W\d_]+[,:]?){2}[^\0]*\]\s*\Z")
+"""A sentence in brackets."""
+_TITLES = (
+    re.compile(r"""(?:.{0,1000}\n){0,5}?(?=\{\s*"|\[\s*[{\["])"""),
+    re.compile(r"""(?:.{0,200}\n){0,5}?[^\n{\["]{1,200}: ?(?=\{\s*"|\[\s*[{\["])"""),
 )
-_TITLE = re.compile(r"""\A(?:.{0,200}\n){0,5}?(?:[^\n{\["]{1,200}: ?)??(?=\{\s*"|\[\s*[{\["])""")
-_AFTER_JSON = re.compile(r"(?<=[}\]])\r?\n(?:(?![\s{}\[\]\"]).{0,200}(?<![}\]])(?:\n|\Z)|\r?\n){1,5}\Z")
-
+"""What may stand before JSON: whole lines, or else a label on its first line."""
+_REMARK = re.compile(r"(?<=[}\])])\r?\n\s*(?<=\n)(?:[^\s{}\[\]\",)]|\[[^\W\d])")
+"""The end of data, and a line that cannot go on with it."""
+_MORE_RECORDS = re.compile(r'\n\{".*\}\s*\Z')
 _PREVIEW = re.compile(r"\s*<persisted-output>\s+Output too large.*?saved to: (?P<file>.+)")
-
-_DEEPEST_STRING = 4
-_MOST_MEMBERS = 40
-"""JSON with more members than this beside a long string is data in its own right."""
 
 
 @dataclass(frozen=True)
 class Framed:
-    """Text between other text: a preamble, tags, a title, or the output of neighbouring commands."""
+    """Text between other text: a preamble, tags, a title, or a message that the client appended."""
 
     before: str
     body: str
@@ -69,37 +74,62 @@ class Framed:
         return Source("\n" * self.before.count("\n") + self.body, exact=self.exact)
 
 
-@dataclass(frozen=True)
-class Carried:
-    """JSON that mainly carries one long string, such as a command's output or a file."""
-
+class Data(NamedTuple):
     value: Json
-    keys: tuple[str | int, ...]
-    content: Source
-
-    @property
-    def path(self) -> str:
-        """Where the string is, as `retrieve` spells it."""
-        steps = (f".{key}" if str(key).isidentifier() else f"[{dump(key)}]" for key in self.keys)
-        return "".join(steps).lstrip(".")
-
-    def opening(self, marker: str) -> str:
-        """The JSON on one line, with `<<MARKER` in place of the string, as in a here-document."""
-        return dump(_replaced(self.value, self.keys, f"<<{marker}".encode()))
+    text_with: Callable[[Json], str]
+    """The same wrapping around another value."""
 
 
 @once_per_source
 def unwrap(source: Source) -> Framed | None:
     """The result without its frames, which may nest. None if it has none."""
     start, end = frame_in(source.raw)
-    framed = _cut(source, start, end)
-    return _titled(source, start, end) or (framed if end - start < len(source.raw) else None)
+    framed = _cut(source, start, end) if end - start < len(source.raw) else None
+    return _around_data(source, start, end) or framed
+
+
+def unframed(source: Source) -> Source:
+    """The result without its frames, with its lines numbered as in the whole."""
+    framed = unwrap(source)
+    return framed.payload if framed else source
 
 
 def payload_of(source: Source) -> Source:
-    """What to recognise: the result without its frames, with its lines numbered as in the whole."""
-    framed = unwrap(source)
-    return framed.payload if framed else source
+    """What `retrieve` parses: the unframed result, or the core of a wrapper that has no fields."""
+    payload = unframed(source)
+    carried = carried_by(payload)
+    if not carried or isinstance(recognise(payload), Nested):
+        return payload
+    while carried:
+        payload = unframed(carried.content)
+        carried = carried_by(payload)
+    return payload
+
+
+def part_at(source: Source, path: str) -> tuple[Source, str]:
+    """The innermost wrapped string that a path leads into, or else `source`, and the rest of the path."""
+    carried = carried_by(unframed(source))
+    if carried and re.match(rf"{re.escape(carried.path)}(?:[.\[]|$)", path):
+        return part_at(carried.content, path[len(carried.path) :].lstrip("."))
+    return source, path
+
+
+def data_in(source: Source) -> Data | None:
+    """The innermost JSON of a result. JSON Lines are a list."""
+    framed = unwrap(source) or Framed("", source.raw, "")
+    payload = unframed(source)
+    if (carried := carried_by(payload)) and (inner := data_in(carried.content)):
+        return Data(
+            inner.value,
+            lambda new: framed.before + filled(carried.wrapper, inner.text_with(new)) + framed.after,
+        )
+    shape = recognise(payload) if OPENS_AS_DATA.match(payload.raw) else None
+    if not (isinstance(shape, Nested) and shape.kind == "json" and shape.faithful):
+        return None
+    return Data(
+        shape.value,
+        lambda new: framed.before + "\n".join(map(dump, new if shape.stream else [new])) + framed.after,
+    )
 
 
 @once_per_source
@@ -121,6 +151,8 @@ def frame_in(text: str) -> tuple[int, int]:
         tail = text[tail_start:end]
         if trailer := _TRAILER.search(tail):
             end = tail_start + trailer.start()
+        elif message := _message_at(text, start, end):
+            end = message
         elif tags := _tags(head, tail):
             start, end = start + tags[0], max(tail_start + tags[1], start + tags[0])
         elif preamble := _PREAMBLE.match(head):
@@ -129,21 +161,17 @@ def frame_in(text: str) -> tuple[int, int]:
             return start, end
 
 
-@once_per_source
-def carried_by(source: Source) -> Carried | None:
-    shape = recognise(source)
-    if not (isinstance(shape, Nested) and shape.kind == "json" and shape.faithful) or shape.stream:
-        return None
-    found = _long_string(shape.value, len(source.text) // 3, _DEEPEST_STRING)
-    if not found or 2 * len(dump(found[1])) < len(source.text.strip()):
-        return None
-    return Carried(shape.value, found[0], Source(found[1], exact=source.exact))
-
-
-def unused_marker(word: str, *texts: str) -> str:
-    """A word to end a here-document, which no line of it and nothing in its opening can be taken for."""
-    markers = (f"{word}{number or ''}" for number in count())
-    return next(m for m in markers if not any(f"<<{m}" in text or f"\n{m}" in f"\n{text}" for text in texts))
+def _message_at(text: str, start: int, end: int) -> int:
+    """Where a message that the client appended starts, in tags or in brackets. Zero if there is none."""
+    reach = max(end - _REACH, start)
+    if closing := _MESSAGE_ENDS.search(text, max(end - 200, start), end):
+        at = text.rfind(f"\n<{closing['tag']}", max(end - _LONGEST_MESSAGE, start), end)
+        # The same tag further up makes it a row of the output, or the output's own frame.
+        is_frame = re.fullmatch(_TAG, closing["tag"]) or text.find(f"<{closing['tag']}", start, at) == start
+        return at if at > start and not is_frame and not text.startswith("<?xml", start) else 0
+    at = text.rfind("\n[", reach, end)
+    is_alone = at > start and "\n[" not in text[max(at - _REACH, start) : at] and text[start] != "["
+    return at if is_alone and _BRACKETED.match(text, at, end) else 0
 
 
 def _cut(source: Source, start: int, end: int) -> Framed:
@@ -162,38 +190,24 @@ def _tags(head: str, tail: str) -> tuple[int, int] | None:
     return opening.end(), closing.start()
 
 
-def _titled(source: Source, start: int, end: int) -> Framed | None:
-    """JSON under a title, in a code fence, or above a closing remark."""
-    title = _TITLE.match(source.raw[start : min(start + _REACH, end)])
-    if not title:
+def _around_data(source: Source, start: int, end: int) -> Framed | None:
+    """JSON or a printed object under a title, in a code fence, or above a remark."""
+    text = source.raw
+    head = text[start : min(start + _REACH, end)]
+    titles = (found[0] for title in _TITLES if (found := title.match(head)))
+    title = "" if OPENS_AS_DATA.match(head) else next(titles, None)
+    if title is None:
         return None
-    remark = _AFTER_JSON.search(source.raw, max(end - _REACH, start), end)
-    stop = remark.start() if remark and remark[0].strip() else end
-    around = len(title[0].strip()) + end - stop
-    if not around or 4 * around > end - start:
+    first = start + len(title)
+    remark = _REMARK.search(text, max(end - _REACH, first), end)
+    last = remark.start() if remark and not _MORE_RECORDS.search(text, remark.start(), end) else end
+    if not title and "=" in head[:40] and 0 < (line_end := text.find("\n", first + 1, end)) > end - _REACH:
+        last = min(last, line_end) if text[line_end:end].strip() else last  # an object is printed on one line
+    around = len(title.strip()) + end - last
+    if not around or (title and 4 * around > end - start):  # then it is an example in a text
         return None
-    framed = _cut(source, start + title.end(), stop)
-    if not framed.body.rstrip().endswith(("}", "]")):
-        return None
+    framed = _cut(source, first, last)
     shape = recognise(framed.payload)
-    return framed if isinstance(shape, Nested) and shape.kind == "json" and shape.whole else None
-
-
-def _long_string(value: Json, length: int, depth: int) -> tuple[tuple[str | int, ...], str] | None:
-    """The keys that lead to the longest string of at least `length`, and that string."""
-    if type(value) is str:
-        return ((), value) if len(value) >= length else None
-    if type(value) not in (dict, list) or not depth or len(value) > _MOST_MEMBERS:
-        return None
-    members = value.items() if type(value) is dict else enumerate(value)
-    inner = ((key, _long_string(member, length, depth - 1)) for key, member in members)
-    strings = [((key, *found[0]), found[1]) for key, found in inner if found]
-    return max(strings, key=lambda found: len(found[1]), default=None)
-
-
-def _replaced(value: Json, keys: tuple[str | int, ...], new: Json) -> Json:
-    if not keys:
-        return new
-    copy = value.copy()
-    copy[keys[0]] = _replaced(value[keys[0]], keys[1:], new)
-    return copy
+    is_cut = isinstance(shape, Nested) and shape.caveats and not shape.stray_lines
+    is_json = isinstance(shape, Nested) and shape.kind == "json" and (shape.whole or is_cut)
+    return framed if is_json or (not title and carried_by(framed.payload)) else None

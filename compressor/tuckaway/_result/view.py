@@ -15,7 +15,7 @@ class View:
 
     text: str
     ref: str | None
-    """The original's address in the store. None if it could not be stored; then nothing is omitted."""
+    """The original's address in the store. None if it was not stored; then nothing is omitted."""
     kind: str
     fidelity: Fidelity
     fault: str | None = None

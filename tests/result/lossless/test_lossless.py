@@ -91,7 +91,8 @@ def test_json_lines_come_back_as_lines(lossless):
 def test_json_in_a_string_comes_back_as_the_same_string(lossless, options):
     data = {"text": json.dumps(outputs.servers(30), **options)}
     view = lossless.compress(json.dumps(data))
-    assert ("JSON.stringify" in view.text, json.loads(expand(view.text))) == (True, data)
+    assert "table servers" in view.text
+    assert json.loads(expand(view.text)) == data
 
 
 SERVERS = outputs.servers(40)["servers"]

@@ -27,7 +27,10 @@ _CODE = _SYNTAX + r"|- |[\w.\[\]\"'$-]++\s*[:+|?]?=|[a-z][\w./-]*+:(?: \S|$)|.*[
 """Syntax, or a line that code shares with output, such as a name and its value."""
 _COLUMNS = r"(?:\S++(?: \S++)*+ {2,}+){3}\S"
 _PROSE = r".*?(?: [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12})"
-_PRINTED = r"\[[^\]]+\] +[^=(]|\S*\.\w+[:(]\d+[:,) ]|\d+:\d+|.{0,30}\d\d:\d\d:\d\d|File \"|at \S+ ?\("
+_PRINTED = (
+    r"\[[^\]]+\] +[^=(]|\S*\.\w+[:(]\d+[:,) ]|\d+:\d+|.{0,30}\d\d:\d\d:\d\d|File \"|at \S+ ?\("
+    r"|(?:[\w-]+ )?(?:\d{9,13}|\d{4}[./-]\d\d[./-]\d\d)[ .]"
+)
 """A label, a place in a file or a time: how programs start their lines, and people seldom do."""
 
 _PRINTED_SHARE = 0.3
@@ -43,6 +46,8 @@ _COLUMNS_SHARE = 0.7
 _VARIED_SHARE = 0.5
 _MINIFIED = 2_000
 """Characters to a line. Nobody edits that."""
+_LONGEST_WRITTEN = 4_000_000
+"""Characters: a long book."""
 _LONG_LIST = 8
 _RESULTS_LIST = 20
 
@@ -61,41 +66,47 @@ def written_kind(shape: Shape) -> str | None:
     head = "\n".join(map(source.without_number, source.text[:_HEAD].lstrip("\n").split("\n")))
     if shape.kind == "xml":
         return "xml" if "<!--" in head or not _lists_records(shape, _RESULTS_LIST) else None
-    lines = [text for line in source.sample if (text := source.without_number(line).strip())]
-
-    def share(pattern: str) -> float:
-        return sum(map(bool, map(re.compile(pattern).match, lines))) / (len(lines) or 1)
-
     if head.startswith("#!/") or re.search(_MAKE_RULE, head):
         return "code"
-    if share(_PRINTED) >= _PRINTED_SHARE or len(source.text) > _MINIFIED * len(source.lines):
+    lines = [text for line in source.sample if (text := source.without_number(line).strip())]
+    if _share(_PRINTED, lines) >= _PRINTED_SHARE or len(source.text) > _MINIFIED * len(source.lines):
         return None
-    if re.match(_FILE_OPENING, head) and (shape.kind != "table" or share(_SYNTAX) >= _CODE_SHARE):
+    return _by_its_opening(shape, head, lines) or _by_its_lines(shape, head, lines)
+
+
+def _by_its_opening(shape: Shape, head: str, lines: list[str]) -> str | None:
+    if re.match(_FILE_OPENING, head) and (shape.kind != "table" or _share(_SYNTAX, lines) >= _CODE_SHARE):
         return "code"
-    if len(re.findall(_MARKUP, source.text[: 5 * _HEAD])) >= _FEWEST_MARKUP and shape.kind != "build":
-        return "prose"
+    has_markup = len(re.findall(_MARKUP, shape.source.text[: 5 * _HEAD])) >= _FEWEST_MARKUP
+    return "prose" if has_markup and shape.kind != "build" else None
+
+
+def _by_its_lines(shape: Shape, head: str, lines: list[str]) -> str | None:
     if shape.kind == "html":
         return "html" if re.search(_TEMPLATE, head) else None
     if shape.kind == "yaml":
         return None if _lists_records(shape, _LONG_LIST) and "\n#" not in head else "yaml"
-    has_blocks = share(_CLOSER) >= _CLOSER_SHARE
-    has_syntax = share(_SYNTAX) >= _SYNTAX_SHARE and share(r'\{".*\}$') < _PRINTED_SHARE
+    has_blocks = _share(_CLOSER, lines) >= _CLOSER_SHARE
+    has_syntax = _share(_SYNTAX, lines) >= _SYNTAX_SHARE and _share(r'\{".*\}$', lines) < _PRINTED_SHARE
     if shape.kind == "build":  # it may quote a good deal of source
         return "code" if has_blocks and has_syntax else None
     if has_blocks or has_syntax:
         return "code"
+    return _by_its_words(shape.source, lines) if shape.kind == "text" else None
+
+
+def _by_its_words(source: Source, lines: list[str]) -> str | None:
+    """The weakest signs, which do not outweigh a size that nobody writes."""
     varied = len({re.sub(r"\d+", "", line) for line in lines}) > _VARIED_SHARE * len(lines)
-    if shape.kind != "text" or not varied or share(_COLUMNS) >= _COLUMNS_SHARE:
+    if not varied or _share(_COLUMNS, lines) >= _COLUMNS_SHARE or len(source.text) > _LONGEST_WRITTEN:
         return None
-    code, prose = share(_CODE), share(_PROSE)
-    if (
-        code >= _CODE_SHARE
-        or prose >= _PROSE_SHARE
-        or code + prose >= _WRITTEN_SHARE
-        or _is_wordy(source, lines)
-    ):
-        return "prose" if prose > code else "code"
-    return None
+    code, prose = _share(_CODE, lines), _share(_PROSE, lines)
+    is_written = code >= _CODE_SHARE or prose >= _PROSE_SHARE or code + prose >= _WRITTEN_SHARE
+    return ("prose" if prose > code else "code") if is_written or _is_wordy(source, lines) else None
+
+
+def _share(pattern: str, lines: list[str]) -> float:
+    return sum(map(bool, map(re.compile(pattern).match, lines))) / (len(lines) or 1)
 
 
 def _lists_records(shape: Shape, fewest: int) -> bool:

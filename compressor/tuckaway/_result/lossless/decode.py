@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from ..._model.errors import TuckawayError
 from ..._runtime.cached import cached_property
-from ..._text.values import STRING, Json, Parser, as_text, dump
+from ..._text.values import STRING, Json, as_text, dump
 from .notation import ABSENT, HEADER_EVERY, KEY, KEY_ORDER, LOOKUP_KEY, NAME, OPENING, PARENT, STREAM, WORD
 from .strings import stringify
 
@@ -26,37 +25,15 @@ Row = dict[str, "Expression"]
 Expression = Callable[["_Place"], Json]
 
 
-def expand(view: str) -> str:
-    """The JSON text that a lossless view stands for, minified. JSON Lines come back one to a line."""
-    try:
-        if not view.startswith("[tuckaway"):
-            _check_json(view.removeprefix("\ufeff"))
-            return view
-        opening, _, body = view.replace("\r\n", "\n").partition("\n")
-        if not opening.startswith(OPENING):
-            raise TuckawayError(
-                "This view is not lossless, so it cannot be expanded. Retrieve its ref instead."
-            )
-        value = decode(body)
-        return "\n".join(map(dump, value)) if opening.startswith(OPENING + STREAM) else dump(value)
-    except TuckawayError:
-        raise
-    except (ValueError, LookupError, TypeError, StopIteration, RecursionError) as error:
-        raise TuckawayError(
-            f"This is not a whole lossless view ({error!r}). Pass a view's text unchanged."
-        ) from None
+def json_of(view: str) -> str:
+    """The minified JSON that tables under their notice stand for. JSON Lines come back one to a line."""
+    opening, _, body = view.replace("\r\n", "\n").partition("\n")
+    value = decode(body)
+    return "\n".join(map(dump, value)) if opening.startswith(OPENING + STREAM) else dump(value)
 
 
 def decode(body: str) -> Json:
     return _Decoder(body).root(_Place())
-
-
-def _check_json(text: str) -> None:
-    try:
-        Parser().parse(text)
-    except ValueError:
-        for line in text.strip().split("\n"):
-            Parser().parse(line)
 
 
 @dataclass

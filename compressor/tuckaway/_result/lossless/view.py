@@ -1,20 +1,18 @@
-"""Choosing a lossless view, and proving it before it is used."""
+"""The smallest notation for records that omits nothing."""
 
-import logging
 import re
 from contextlib import suppress
 from itertools import chain
 
 from ..._text.tokens import fits
-from ..._text.values import Json, dump, minify
+from ..._text.values import dump
+from ..carried import compact
 from ..records.shapes import Nested, Records, Rows
 from ..records.table import LINE
 from ..spec import Draft, ViewSpec
-from .decode import decode
 from .encode import encode
 from .notation import OPENING, STREAM
-
-logger = logging.getLogger("tuckaway")
+from .printed import table_text
 
 _LEGEND = {
     r" \?\? ": "${c ?? v} is v unless the row has c=",
@@ -27,55 +25,57 @@ _LEGEND = {
 }
 """Explanations, by the sign that a view needs them."""
 
-_FEWEST_SAVED = {"json": 0.03, "table": 0.25}
+_JSON_OPENING = re.compile(r'[\[{\s]+"')
+_FEWEST_SAVED = {"json": 0.03, "table": 0.1}
 """A table is easiest to read as it came, so changing its layout must save more."""
 
 
 def lossless_view(shape: Records, spec: ViewSpec) -> Draft | None:
     """The smallest lossless view, if it saves something and either fits the budget or need not."""
-    if (
-        shape.kind not in _FEWEST_SAVED
-        or not shape.source.exact
-        or not (spec.lossless or _might_fit(shape, spec.budget))
-    ):
+    if shape.kind not in _FEWEST_SAVED or not (spec.lossless or _might_fit(shape, spec.budget)):
         return None
-    value, stream = _data_of(shape), isinstance(shape, Nested) and shape.stream
-    body = ""
-    with suppress(RecursionError):  # tables within tables, a hundred deep
-        body = "" if value is None else encode(value)
-    candidates = [
-        _minified(shape),
-        _with_notice(body, stream, spec.ref) if "\n" in body or "JSON." in body else "",
+    forms = (
+        [_minified(shape), _in_tables(shape, spec.ref)] if isinstance(shape, Nested) else [_printed(shape)]
+    )
+    shortest = min(map(len, filter(None, forms)), default=0)
+    counted = [
+        (spec.count(text), text)
+        for text in forms
+        if 0 < len(text) <= 1.5 * shortest and (spec.lossless or fits(text, spec.budget, spec.encoding))
     ]
-    limit = 4 * len(shape.source.raw) if spec.lossless else spec.budget
-    longest = min(1.5 * min(map(len, filter(None, candidates)), default=0), 8 * limit)
-    for tokens, text in sorted((spec.count(text), text) for text in candidates if 0 < len(text) <= longest):
-        if tokens > limit or fits(
-            shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), spec.encoding
-        ):
-            break
-        if text is candidates[0] or _is_proven(body, value):
-            return Draft(shape.kind, "lossless", text, tokens)
-    return None
+    if not counted:
+        return None
+    tokens, text = min(counted)
+    if fits(shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), spec.encoding):
+        return None
+    return Draft(shape.kind, "lossless", text, tokens, "its records take fewer tokens in another notation")
 
 
-def _minified(shape: Records) -> str:
-    if not isinstance(shape, Nested) or not shape.whole:
-        return ""
+def _minified(shape: Nested) -> str:
     if shape.faithful:
         return "\n".join(map(dump, shape.value if shape.stream else [shape.value]))
-    return "" if shape.stream else minify(shape.source.text)
+    text = shape.source.text.strip()
+    return compact(text) if _JSON_OPENING.match(text) and not (shape.stream or shape.stray_lines) else ""
 
 
-def _data_of(shape: Records) -> Json:
-    if isinstance(shape, Nested):
-        return shape.value if shape.faithful else None
-    if not isinstance(shape, Rows) or shape.remarks:
-        return None
-    columns = {name: cells for name, cells in shape.table.columns.items() if name != LINE}
-    rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
-    stray = [shape.source.plain.lines[index] for index in shape.stray_lines]
-    return {"other lines": stray, "rows": rows} if stray else rows
+def _in_tables(shape: Nested, ref: str) -> str:
+    body = ""
+    with suppress(RecursionError):  # tables within tables, a hundred deep
+        body = encode(shape.value) if shape.faithful else ""
+    return _with_notice(body, shape.stream, ref) if "\n" in body or "JSON." in body else ""
+
+
+def _printed(shape: Records) -> str:
+    """One table under its own header, with the lines above and below it as they were."""
+    if not isinstance(shape, Rows) or LINE not in shape.table.columns:
+        return ""
+    columns = {name: list(map(str, cells)) for name, cells in shape.table.columns.items() if name != LINE}
+    first, last = (int(shape.table.columns[LINE][row] or 0) - 1 for row in (0, -1))
+    lines = shape.source.plain.text.split("\n")
+    above = [at for at in range(first) if re.search(r"\w", lines[at])]
+    if not above or last - first + 1 != shape.table.size or not (table := table_text(columns)):
+        return ""
+    return "\n".join([*lines[: above[-1]], table, *lines[last + 1 :]]).lstrip("\n")
 
 
 def _with_notice(body: str, stream: bool, ref: str) -> str:
@@ -83,14 +83,6 @@ def _with_notice(body: str, stream: bool, ref: str) -> str:
         f"; {meaning}" for mark, meaning in _LEGEND.items() if re.search(mark, body, re.MULTILINE)
     )
     return f"{OPENING}{STREAM * stream}, ref={ref}{legend}]\n{body}"
-
-
-def _is_proven(body: str, value: Json) -> bool:
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        if dump(decode(body)) == dump(value):
-            return True
-    logger.warning("A lossless view did not decode to its data, and was discarded.")
-    return False
 
 
 def _might_fit(shape: Records, budget: int) -> bool:

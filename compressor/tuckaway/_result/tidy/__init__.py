@@ -5,7 +5,7 @@ First colour, padding and the length of rulers go. Then what lines repeat is wri
 """
 
 from ..._runtime import deadline
-from ..._text.source import Source, without_escapes
+from ..._text.source import without_escapes
 from . import by_file, paths, repeats
 from .by_file import is_hits
 from .decoration import undecorated
@@ -32,16 +32,16 @@ _RESTORERS = (
 """The layouts' inverses, last first, each with a string that is in any text that needs it."""
 
 
-def tidy(source: Source, *, of_hits: bool) -> tuple[str, str]:
-    """The text in its cheapest layout, and what that stands for. A hit's text stays as in its file."""
-    drawn = without_escapes(source.raw) if of_hits else undecorated(source.raw)
+def tidy(text: str, *, of_hits: bool) -> str:
+    """The text in its cheapest layout. A hit's text stays as in its file."""
+    drawn = without_escapes(text) if of_hits else undecorated(text)
     lines = drawn.split("\n")
     for layout in _OF_HITS if of_hits else _OF_OUTPUT:
         deadline.check()
         changed = list(layout(lines))
         if changed != lines and untidy("\n".join(changed)) == drawn:
             lines = changed
-    return "\n".join(lines), drawn
+    return "\n".join(lines)
 
 
 def untidy(text: str) -> str:
