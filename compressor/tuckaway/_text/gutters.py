@@ -36,9 +36,9 @@ class Lines:
     `marks` are the call's `number_marks`. Without them, no number is a line's.
     """
 
-    def __init__(self, text: str, marks: tuple[str, ...] | bool = ()) -> None:
+    def __init__(self, text: str, marks: tuple[str, ...] = ()) -> None:
         self.raw = text.split("\n")
-        self._text, self._marks = text, _given(marks)
+        self._text, self._marks = text, marks
 
     @cached_property
     def _split(self) -> tuple[list[Gutter], list[str]]:
@@ -88,15 +88,11 @@ class Lines:
                 gutters[index], contents[index] = Gutter(start[2], offset), self.raw[index][start.end() :]
 
 
-def _given(marks: tuple[str, ...] | bool) -> tuple[str, ...]:
-    return marks if isinstance(marks, tuple) else (":", "-") if marks else ("→", "\t", "| ", ": ")
-
-
 def _numbered_with(marks: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf" *(\d{{1,7}})({'|'.join(map(re.escape, marks))})")
 
 
-def thinned(text: str, marks: tuple[str, ...] | bool) -> str:
+def thinned(text: str, marks: tuple[str, ...]) -> str:
     """`text` with fewer line numbers, under a notice. The first and last line of each run keep theirs."""
     lines = Lines(text, marks)
     gutters, shown, first = lines.gutters, list(lines.raw), None
@@ -112,15 +108,15 @@ def thinned(text: str, marks: tuple[str, ...] | bool) -> str:
             shown[index] = shown[index].lstrip(" ")
     if first is None:
         return text
-    shown.insert(first - 1, THINNED_SEARCH if ":" in _given(marks) else THINNED)
+    shown.insert(first - 1, THINNED_SEARCH if ":" in marks else THINNED)
     view = "\n".join(shown)
     return view if with_numbers(view) == text else text
 
 
-def with_numbers(view: str, searched: bool = False) -> str:
+def with_numbers(view: str) -> str:
     """The inverse of `thinned`."""
-    searched = searched or THINNED_SEARCH in view
-    head, notice, rest = view.partition(f"{THINNED_SEARCH if THINNED_SEARCH in view else THINNED}\n")
+    searched = THINNED_SEARCH in view
+    head, notice, rest = view.partition(f"{THINNED_SEARCH if searched else THINNED}\n")
     if not notice:
         return view
     lines = rest.split("\n")
