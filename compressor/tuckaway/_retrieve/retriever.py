@@ -10,7 +10,7 @@ from .._result.formats import recognise
 from .._result.lines.page import TEXT_PATH, Page
 from .._result.records.shapes import Nested
 from .._result.shape import Shape
-from .._result.unwrap import cut_notice, payload_of
+from .._result.unwrap import cut_notice, part_at, payload_of
 from .._runtime.cached import cached_property
 from .._text.source import Source
 from .._text.values import Json, dump
@@ -52,6 +52,9 @@ class _Opened:
         return self.shape.value if is_one_line and isinstance(self.shape, Nested) else None
 
     def part(self, path: str) -> "_Opened":
+        inner, rest = part_at(self.source, path)
+        if inner is not self.source:
+            return _Opened(inner).part(rest) if rest else _Opened(inner)
         if isinstance(self.shape, Page) and self.shape.kind == "html" and path == TEXT_PATH:
             return _Opened(Source("\n".join(self.shape.lines)))
         if not isinstance(self.shape, Nested):
