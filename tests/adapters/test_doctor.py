@@ -24,8 +24,10 @@ def with_status(status, done):
 def test_with_nothing_installed_it_says_how_to_install_and_leaves_no_trace(tuckaway, compressor):
     done = tuckaway("doctor")
     assert (done.returncode, done.stderr) == (0, "")
-    assert "answered SQL" in done.stdout and "tuckaway install codex" in done.stdout
-    assert compressor.stats()["results"] == 0 and json.loads(tuckaway("cache", "list", "--json").stdout) == []
+    assert "answered SQL" in done.stdout
+    assert "tuckaway install codex" in done.stdout
+    assert compressor.stats()["results"] == 0
+    assert json.loads(tuckaway("cache", "list", "--json").stdout) == []
 
 
 def test_an_install_is_tried_and_a_moved_python_is_found_out(tuckaway, tmp_path):
@@ -33,7 +35,8 @@ def test_an_install_is_tried_and_a_moved_python_is_found_out(tuckaway, tmp_path)
     tuckaway("install", "codex")
     parts = {"claude-code hook", "claude-code MCP server", "codex MCP server"}
     done = tuckaway("doctor", "--json", TUCKAWAY_OFF="1")
-    assert done.returncode == 0 and parts <= set(with_status("ok", done))
+    assert done.returncode == 0
+    assert parts <= set(with_status("ok", done))
     assert "TUCKAWAY_OFF" in with_status("note", done)["switch"]
 
     for name in (".claude.json", ".claude/settings.json", ".codex/config.toml"):
@@ -43,7 +46,8 @@ def test_an_install_is_tried_and_a_moved_python_is_found_out(tuckaway, tmp_path)
         )
     done = tuckaway("doctor", "--json")
     problems = with_status("problem", done)
-    assert done.returncode == 1 and "mcp__tuckaway__retrieve" in problems["claude-code"]
+    assert done.returncode == 1
+    assert "mcp__tuckaway__retrieve" in problems["claude-code"]
     assert all("/moved/python" in problems[part] and "tuckaway install" in problems[part] for part in parts)
 
 
@@ -63,7 +67,8 @@ def test_a_format_that_does_not_load_is_named(tuckaway, tmp_path):
         "[tuckaway.formats]\nsound = ast:literal_eval\nlost = nowhere:parse"
     )
     done = tuckaway("doctor", "--json", PYTHONPATH=str(tmp_path))
-    assert "format sound" in with_status("ok", done) and list(with_status("problem", done)) == ["format lost"]
+    assert "format sound" in with_status("ok", done)
+    assert list(with_status("problem", done)) == ["format lost"]
 
 
 def test_every_problem_is_named_in_one_run(tuckaway, tmp_path):
@@ -74,4 +79,5 @@ def test_every_problem_is_named_in_one_run(tuckaway, tmp_path):
     done = tuckaway("doctor", "--json", "--store", str(tmp_path / "tuckaway.toml" / "store"))
     problems = with_status("problem", done)
     assert (done.returncode, set(problems)) == (1, {"settings", "store", "claude-code", "cursor"})
-    assert "bugdet" in problems["settings"] and ".claude.json" in problems["claude-code"]
+    assert "bugdet" in problems["settings"]
+    assert ".claude.json" in problems["claude-code"]

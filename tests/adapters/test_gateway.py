@@ -65,11 +65,13 @@ async def lazy(folder):
 async def test_a_large_result_arrives_as_a_view_that_retrieve_can_question(client):
     result = await client.call_tool("read_log")
     (view,) = result.content
-    assert "FATAL" in view.text and len(view.text) < len(service_log()) / 5
+    assert "FATAL" in view.text
+    assert len(view.text) < len(service_log()) / 5
     assert result.structured_content is None
 
     reply = await client.call_tool("retrieve", {"ref": ref_in(view.text), "lines": "1234"})
-    assert "req-1234 " in reply.content[0].text and not reply.is_error
+    assert "req-1234 " in reply.content[0].text
+    assert not reply.is_error
 
 
 async def test_a_repeat_is_not_folded_since_another_agent_may_be_asking(client):
@@ -79,13 +81,15 @@ async def test_a_repeat_is_not_folded_since_another_agent_may_be_asking(client):
 async def test_rows_in_both_content_and_structured_content_become_one_view(client, stored):
     result = await client.call_tool("list_pods")
     (view,) = result.content
-    assert json.loads(stored(view)) == pods() and result.structured_content is None
+    assert json.loads(stored(view)) == pods()
+    assert result.structured_content is None
 
 
 async def test_rows_only_in_structured_content_are_not_lost(client, stored):
     result = await client.call_tool("count_pods")
     note, view = result.content
-    assert note.text == "Found 600 pods." and json.loads(stored(view)) == {"pods": pods()}
+    assert note.text == "Found 600 pods."
+    assert json.loads(stored(view)) == {"pods": pods()}
     assert result.structured_content is None
 
 
@@ -96,19 +100,22 @@ async def test_a_small_result_keeps_both_of_its_forms(client):
 
 async def test_a_verbatim_rule_keeps_the_schema_and_the_structured_result(client):
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-    assert tools["export_pods"].output_schema and not tools["list_pods"].output_schema
+    assert tools["export_pods"].output_schema
+    assert not tools["list_pods"].output_schema
     assert (await client.call_tool("export_pods")).structured_content == {"result": pods()}
 
 
 async def test_text_image_text_keeps_its_order_and_its_error_flag(client, stored):
     result = await client.call_tool("crash_report")
     view, image, last = result.content
-    assert result.is_error and (stored(view), image.data, last.text) == (service_log(), "aGk=", "bye")
+    assert result.is_error
+    assert (stored(view), image.data, last.text) == (service_log(), "aGk=", "bye")
 
 
 async def test_a_bad_retrieve_is_an_error_for_the_model(client):
     reply = await client.call_tool("retrieve", {"ref": "0123456789abcdef"})
-    assert reply.is_error and "0123456789abcdef" in reply.content[0].text
+    assert reply.is_error
+    assert "0123456789abcdef" in reply.content[0].text
 
 
 async def test_resources_and_elicitation_pass_through(client):
@@ -136,7 +143,8 @@ async def test_a_server_with_its_own_retrieve_keeps_it(folder):
         reply = await client.call_tool("tuckaway_retrieve", {"ref": ref_in(view), "lines": "7"})
         names = [tool.name for tool in (await client.list_tools()).tools]
     assert "req-7 " in reply.content[0].text
-    assert "tuckaway_retrieve" in view and "retrieve" not in view.replace("tuckaway_retrieve", "")
+    assert "tuckaway_retrieve" in view
+    assert "retrieve" not in view.replace("tuckaway_retrieve", "")
     assert names.count("retrieve") == names.count("tuckaway_retrieve") == 1
 
 
@@ -149,7 +157,8 @@ async def test_lazy_tools_lists_only_the_stand_ins_and_the_tools_that_the_client
 @pytest.mark.parametrize("name", ["drop_database", "refresh_chart", "chart_pods"])
 async def test_call_tool_is_no_way_around_the_clients_prompt(lazy, name):
     reply = await lazy.call_tool("call_tool", {"name": name})
-    assert reply.is_error and "cannot" in reply.content[0].text
+    assert reply.is_error
+    assert "cannot" in reply.content[0].text
     assert name not in (await lazy.call_tool("search_tools", {"query": name})).content[0].text
     assert not (await lazy.call_tool(name)).is_error
 
@@ -158,14 +167,17 @@ async def test_an_app_gets_its_data_even_if_the_client_never_listed_the_tools(fo
     async with connect(folder, "--", *UPSTREAM, "--marked") as client:
         chart, refreshed = await client.call_tool("chart_pods"), await client.call_tool("refresh_chart")
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-    assert chart.structured_content == {"result": pods()} and json.loads(stored(chart.content[0])) == pods()
-    assert tools["chart_pods"].output_schema and refreshed.content[0].text == service_log()
+    assert chart.structured_content == {"result": pods()}
+    assert json.loads(stored(chart.content[0])) == pods()
+    assert tools["chart_pods"].output_schema
+    assert refreshed.content[0].text == service_log()
 
 
 async def test_with_the_off_switch_tools_and_results_are_the_servers_own(folder):
     async with connect(folder, "--lazy-tools", "--", *UPSTREAM, env={"TUCKAWAY_OFF": "1"}) as client:
         names = {tool.name for tool in (await client.list_tools()).tools}
-        assert "read_log" in names and "call_tool" not in names
+        assert "read_log" in names
+        assert "call_tool" not in names
         assert (await client.call_tool("read_log")).structured_content == {"result": service_log()}
 
 
@@ -201,4 +213,5 @@ async def test_a_hidden_tool_is_called_compressed_and_can_elicit(lazy, stored):
 
 async def test_a_misspelt_hidden_tool_gets_a_suggestion(lazy):
     reply = await lazy.call_tool("call_tool", {"name": "read_logs"})
-    assert reply.is_error and "Did you mean read_log" in reply.content[0].text
+    assert reply.is_error
+    assert "Did you mean read_log" in reply.content[0].text

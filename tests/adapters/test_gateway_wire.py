@@ -41,7 +41,9 @@ def test_what_is_not_about_tools_passes_byte_for_byte():
         b'{"id": 4, "method": "tools/call", "params": {"name": "asked_by_the_server"}}\n'
     )
     done = through_gateway(lines, ECHO)
-    assert (done.stdout, done.stderr, done.returncode) == (lines, b"", 0)
+    assert done.stdout == lines
+    assert done.stderr == b""
+    assert done.returncode == 0
 
 
 def test_pages_are_joined_so_that_retrieve_is_listed_once_under_a_free_name(tmp_path):
@@ -50,7 +52,8 @@ def test_pages_are_joined_so_that_retrieve_is_listed_once_under_a_free_name(tmp_
     result = json.loads(reply)["result"]
     assert [tool["name"] for tool in result["tools"]] == ["a", "retrieve", "tuckaway_retrieve"]
     assert result["tools"][-1]["_meta"] == {"anthropic/alwaysLoad": True}
-    assert result["tools"][0]["future"] == 1 and "nextCursor" not in result
+    assert result["tools"][0]["future"] == 1
+    assert "nextCursor" not in result
 
 
 def test_an_error_from_the_server_reaches_the_client(tmp_path):
@@ -87,7 +90,8 @@ def test_the_gateway_ends_with_the_server_and_shows_its_complaint():
         gateway.stdin.write(b'{"id": 1, "method": "tools/list"}\n')
         gateway.stdin.flush()
         assert gateway.wait(30) == 3
-        assert "error" in json.loads(gateway.stdout.read()) and gateway.stderr.read() == b"no token\n"
+        assert "error" in json.loads(gateway.stdout.read())
+        assert gateway.stderr.read() == b"no token\n"
 
 
 def open_gateway(*options, **more):
@@ -105,7 +109,8 @@ def test_the_gateway_ends_when_a_crashed_server_leaves_a_helper_on_its_pipes(tmp
     helper = "while [ ! -e done ]; do sleep 0.1; done"
     with open_gateway("sh", "-c", f"({helper}) & read line; exit 3", cwd=tmp_path) as gateway:
         try:
-            assert "error" in exchange(gateway, "tools/list") and gateway.wait(30) == 3
+            assert "error" in exchange(gateway, "tools/list")
+            assert gateway.wait(30) == 3
         finally:
             (tmp_path / "done").touch()
 
@@ -203,9 +208,9 @@ def test_a_remote_failure_is_an_error_that_says_what_to_do(remote):
     with open_gateway("--url", remote.url) as gateway:
         for advice in failures:
             reply = exchange(gateway, "ping")
-            assert (
-                reply["id"] == "ping" and advice in reply["error"]["message"] and "secret" not in str(reply)
-            )
+            assert reply["id"] == "ping"
+            assert advice in reply["error"]["message"]
+            assert "secret" not in str(reply)
 
 
 @pytest.mark.parametrize(

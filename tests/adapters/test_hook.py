@@ -34,7 +34,8 @@ def hook(monkeypatch, capsys):
 
 def test_bash_output_is_replaced_and_a_repeat_is_not_folded(hook, compressor):
     output = hook(event(bash(LOG, stderr="warning")))
-    assert output == bash(output["stdout"], stderr="warning") and "FATAL" in output["stdout"]
+    assert output == bash(output["stdout"], stderr="warning")
+    assert "FATAL" in output["stdout"]
     assert compressor.original(ref_in(output["stdout"])) == LOG.encode()
     assert hook(event(bash(LOG, stderr="warning"))) == output
 
@@ -50,7 +51,8 @@ def test_output_that_claude_code_moved_to_a_file_is_read_whole(hook, compressor,
 @pytest.mark.parametrize("response", [LOG, [{"type": "text", "text": LOG}]], ids=["structured", "blocks"])
 def test_an_mcp_result_becomes_blocks(hook, compressor, response):
     (block,) = hook(event(response, "mcp__ops__logs"))
-    assert block["type"] == "text" and compressor.original(ref_in(block["text"])) == LOG.encode()
+    assert block["type"] == "text"
+    assert compressor.original(ref_in(block["text"])) == LOG.encode()
 
 
 @pytest.mark.parametrize("agent", [{"agent_id": "a1", "agent_type": "plan"}, {"agent_type": "reviewer"}])
@@ -86,7 +88,8 @@ def test_a_long_view_is_sent_and_counted_only_if_claude_code_will_show_it(
         [{"name": f"{n**9:x}", "size": n**3, "owner": f"{n**7:x}"} for n in range(1_100)], indent=4
     )
     output = hook(event(moved_to_a_file(tmp_path, whole, limit), agent_type="reviewer"))
-    assert (bool(output), compressor.stats()["net_tokens_saved"] > 0) == (shown, shown)
+    assert bool(output) == shown
+    assert (compressor.stats()["net_tokens_saved"] > 0) == shown
     assert not shown or len(output["stdout"]) > 30_000
 
 
@@ -107,7 +110,8 @@ def test_output_that_the_user_chose_the_form_of_is_left_alone(hook, compressor, 
 
 def test_the_off_switch_turns_the_hook_off(hook, monkeypatch, private_store):
     monkeypatch.setenv("TUCKAWAY_OFF", "1")
-    assert hook(event(bash(LOG))) == "" and not private_store.exists()
+    assert hook(event(bash(LOG))) == ""
+    assert not private_store.exists()
 
 
 @pytest.mark.parametrize(
@@ -135,8 +139,10 @@ def test_a_typo_in_the_settings_warns_and_the_hook_goes_on(tmp_path):
     done = subprocess.run(
         [*TUCKAWAY, "hook"], input=event(bash(LOG)), capture_output=True, text=True, cwd=tmp_path
     )
-    assert done.returncode == 0 and "updatedToolOutput" in done.stdout
-    assert "budgte" in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 0
+    assert "updatedToolOutput" in done.stdout
+    assert "budgte" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def cold(command, given):
@@ -148,13 +154,15 @@ def cold(command, given):
 
 def test_a_small_result_loads_nothing_heavy():
     printed, loaded = cold("hook", event(bash(service_log(20))))
-    assert printed == "" and "tuckaway._adapters.hook" in loaded
+    assert printed == ""
+    assert "tuckaway._adapters.hook" in loaded
     assert not loaded & {"toktok", "tuckaway._text.tokens", "mcp", "pydantic", "click"}
 
 
 @pytest.mark.parametrize(("command", "given"), [("hook", event(bash(LOG))), ("compress", LOG)], ids=[0, 1])
 def test_one_large_result_loads_nothing_of_conversations_or_other_ways_in(command, given):
     printed, loaded = cold(command, given)
-    assert ref_in(printed) and "tuckaway._sender" in loaded
+    assert ref_in(printed)
+    assert "tuckaway._sender" in loaded
     unneeded = ("tuckaway._conversation", "tuckaway._providers", "tuckaway._adapters.", "mcp", "pydantic")
     assert {name for name in loaded if name.startswith(unneeded)} <= {"tuckaway._adapters.hook"}

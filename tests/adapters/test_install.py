@@ -52,9 +52,12 @@ def test_install_shows_its_change_can_be_repeated_and_is_undone_exactly(home, cl
     save(home, saved)
     shown = invoke(install, client)
     installed = files_in(home)
-    assert installed != saved and sys.executable in shown and "secret" not in shown
+    assert installed != saved
+    assert sys.executable in shown
+    assert "secret" not in shown
 
-    assert "already" in invoke(install, client) and files_in(home) == installed
+    assert "already" in invoke(install, client)
+    assert files_in(home) == installed
     invoke(uninstall, client)
     assert files_in(home) == saved
     assert "not installed" in invoke(uninstall, client)
@@ -62,7 +65,8 @@ def test_install_shows_its_change_can_be_repeated_and_is_undone_exactly(home, cl
 
 @every_client
 def test_a_dry_run_writes_nothing(home, client):
-    assert "tuckaway" in invoke(install, client, "--dry-run") and not home.exists()
+    assert "tuckaway" in invoke(install, client, "--dry-run")
+    assert not home.exists()
 
 
 def test_claude_code_gets_a_hook_that_runs_from_any_folder_and_may_call_retrieve(home, tmp_path):
@@ -95,7 +99,8 @@ def test_codex_settings_are_kept_however_they_are_written(home, monkeypatch, sav
     theirs = tomllib.loads(saved.lstrip("\ufeff"))
     invoke(install, "codex")
     settings = tomllib.loads((home / "config.toml").read_text())
-    assert settings["mcp_servers"].pop("tuckaway")["required"] is True and settings == theirs
+    assert settings["mcp_servers"].pop("tuckaway")["required"] is True
+    assert settings == theirs
     invoke(uninstall, "codex")
     assert tomllib.loads((home / "config.toml").read_text()) == theirs
 
@@ -113,7 +118,9 @@ def test_a_second_install_moves_to_this_python_and_keeps_the_users_options(home)
     save(home, {".cursor/mcp.json": json.dumps({"mcpServers": {"tuckaway": entry}})})
     invoke(install, "cursor")
     new = json.loads((home / ".cursor/mcp.json").read_text())["mcpServers"]["tuckaway"]
-    assert (new["command"], new["args"][-3:], new["env"]) == (sys.executable, entry["args"], entry["env"])
+    assert new["command"] == sys.executable
+    assert new["args"][-3:] == entry["args"]
+    assert new["env"] == entry["env"]
 
 
 def test_on_windows_the_hook_runs_without_a_shell_and_an_earlier_entry_is_brought_up_to_date(
@@ -139,7 +146,8 @@ def test_a_linked_file_stays_linked_with_its_permissions(home):
     target.chmod(0o640)
     (home / ".claude.json").symlink_to(target)
     invoke(install, "claude-code")
-    assert "tuckaway" in target.read_text() and target.stat().st_mode & 0o777 == 0o640
+    assert "tuckaway" in target.read_text()
+    assert target.stat().st_mode & 0o777 == 0o640
     invoke(uninstall, "claude-code")
     assert json.loads((home / ".claude.json").read_text()) == {}
 

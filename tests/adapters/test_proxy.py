@@ -77,7 +77,8 @@ def claude(url):
 
 def assert_summarised(compressor, message):
     view = result_in(message)
-    assert len(view) < len(LOG) / 5 and compressor.original(ref_in(view)) == LOG.encode()
+    assert len(view) < len(LOG) / 5
+    assert compressor.original(ref_in(view)) == LOG.encode()
 
 
 def test_chat_completions(api, gpt, compressor):
@@ -108,7 +109,8 @@ def test_the_upstream_gets_the_headers_that_the_sdk_would_have_sent_it(api, clau
     for client in (claude, claude.with_options(base_url=api.url)):
         client.messages.create(model="m", max_tokens=9, messages=[])
     proxied, direct = ({n.lower(): v for n, v in request.headers.items()} for request in api.received[-2:])
-    assert KEY in str(proxied) and proxied | {"connection": "keep-alive"} == direct
+    assert KEY in str(proxied)
+    assert proxied | {"connection": "keep-alive"} == direct
 
 
 def test_gemini(api, url, compressor):
@@ -132,7 +134,8 @@ def test_without_our_retrieve_nothing_is_left_out(api, gpt, name):
         model="m", messages=messages, tools=[{"type": "function", "function": theirs}]
     )
     view = result_in(api.received[-1].json["messages"][-1])
-    assert json.loads(expand(view)) == pods() and len(view) < len(json.dumps(pods()))
+    assert json.loads(expand(view)) == pods()
+    assert len(view) < len(json.dumps(pods()))
 
 
 @pytest.mark.parametrize(
@@ -155,7 +158,9 @@ def test_without_our_retrieve_nothing_is_left_out(api, gpt, name):
 def test_a_request_that_needs_no_change_goes_to_the_upstream_byte_for_byte(api, url, method, path, body):
     httpx2.request(method, url + path, content=body, headers={"x-custom": "kept"})
     request = api.received[-1]
-    assert (request.method, request.path, request.body) == (method, "/base" + path, body)
+    assert request.method == method
+    assert request.path == "/base" + path
+    assert request.body == body
     assert request.headers["x-custom"] == "kept"
 
 
@@ -192,11 +197,9 @@ def test_encoded_bodies_redirects_and_cookies_are_the_clients_business(api, url)
     ]
     api.reply = lambda request: (307, headers, [gzip.compress(b"moved")])
     reply = httpx2.get(url)
-    assert (reply.status_code, reply.text, reply.headers.get_list("set-cookie")) == (
-        307,
-        "moved",
-        ["a=1", "b=2"],
-    )
+    assert reply.status_code == 307
+    assert reply.text == "moved"
+    assert reply.headers.get_list("set-cookie") == ["a=1", "b=2"]
     httpx2.get(url)
     assert "cookie" not in api.received[-1].headers
 
@@ -224,9 +227,11 @@ def test_a_dead_upstream_is_a_502_and_no_key_is_logged_or_stored(private_store, 
             route = f"{proxy.url}/v1beta/models/m:generateContent?key={KEY}"
             reply = httpx2.post(route, json=body, headers={"authorization": KEY}, timeout=30)
             httpx2.post(route, content=b"broken")
-    assert reply.status_code == 502 and "--upstream" in reply.json()["error"]["message"]
+    assert reply.status_code == 502
+    assert "--upstream" in reply.json()["error"]["message"]
     files = [file.read_bytes() for file in private_store.rglob("*") if file.is_file()]
-    assert files and KEY.encode() not in b"".join([*files, proxy.log.encode(), reply.content])
+    assert files
+    assert KEY.encode() not in b"".join([*files, proxy.log.encode(), reply.content])
 
 
 @pytest.mark.parametrize(
@@ -328,8 +333,11 @@ def test_it_says_once_why_it_does_not_shrink(api, private_store, compressor):
                 f"{proxy.url}/model/m/invoke", content=signed, headers={"authorization": "AWS4-HMAC x"}
             )
     no_retrieve, unknown_route, is_signed = proxy.log.splitlines()
-    assert "retrieve" in no_retrieve and "/v2/talk" in unknown_route and "Signed" in is_signed
-    assert api.received[-1].body == signed and api.received[-1].headers["host"] in proxy.url
+    assert "retrieve" in no_retrieve
+    assert "/v2/talk" in unknown_route
+    assert "Signed" in is_signed
+    assert api.received[-1].body == signed
+    assert api.received[-1].headers["host"] in proxy.url
 
 
 @pytest.mark.parametrize("streamed", [False, True])

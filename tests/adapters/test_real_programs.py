@@ -102,7 +102,9 @@ def run_claude(launch, url, *options):
 def assert_view_then_line(results):
     assert len(results) == 2, results
     view, reply = results
-    assert "FATAL" in view and len(view) < 5_000 and "req-333 " in reply
+    assert "FATAL" in view
+    assert len(view) < 5_000
+    assert "req-333 " in reply
 
 
 @pytest.mark.parametrize(
@@ -132,7 +134,9 @@ def test_the_proxy_reaches_a_failing_command_in_claude_code(launch, private_stor
     with ModelApi() as api, running_proxy(api.url, private_store) as proxy:
         results = claude_script(api, ("Bash", {"command": "sed -n 130,270p short.log; exit 1"}))
         run_claude(launch, proxy.url, "--allowedTools", "Bash")
-    assert "FATAL" in results[0] and ref_in(results[0]) and "Exit code 1" in results[0]
+    assert "FATAL" in results[0]
+    assert ref_in(results[0])
+    assert "Exit code 1" in results[0]
 
 
 def codex_script(api, first_script):
@@ -226,4 +230,5 @@ def test_lazy_tools_saves_most_of_a_large_servers_definition_tokens(env, project
     tools, before = asyncio.run(definitions(*server))
     _, after = asyncio.run(definitions(*TUCKAWAY, "gateway", "--lazy-tools", "--", *server))
     print(f"\n{tools} tools: {before} definition tokens become {after}, {1 - after / before:.1%} fewer")
-    assert tools >= 50 and after <= 0.15 * before
+    assert tools >= 50
+    assert after <= 0.15 * before

@@ -63,8 +63,12 @@ class Desk:
             runs.append(script)
         plain, wrapped = runs
         read, _, reread, log, line = wrapped.results
-        assert OLD in read and NEW in reread and len(reread) < len(plain.results[2]) / 2
-        assert "FATAL" in log and len(log) < len(plain.results[3]) / 4 and "req-133 " in line
+        assert OLD in read
+        assert NEW in reread
+        assert len(reread) < len(plain.results[2]) / 2
+        assert "FATAL" in log
+        assert len(log) < len(plain.results[3]) / 4
+        assert "req-133 " in line
         assert re.search(r"tuckaway: \d requests. Tool results: .*% saved", printed), printed
         assert "does not offer" not in printed
         for name in (
@@ -212,10 +216,13 @@ def test_claude_code_with_the_hook_installed_and_a_base_url_in_its_settings(desk
         gateway.reply = model = Claude(desk.project)
         desk.run(*TUCKAWAY, "wrap", *CLAUDE)
     *_, reread, log, line = model.results
-    assert len(reread) < len(SOURCE) / 2 and log.count("[tuckaway:") == 1 and "req-133 " in line
+    assert len(reread) < len(SOURCE) / 2
+    assert log.count("[tuckaway:") == 1
+    assert "req-133 " in line
     ours = [tool["name"] for tool in model.turns[0].json["tools"] if "tuckaway" in tool["name"]]
     assert ours == ["mcp__tuckaway__retrieve"]
-    assert model.turns[0].path.startswith("/team/v1/") and settings.read_bytes() == installed
+    assert model.turns[0].path.startswith("/team/v1/")
+    assert settings.read_bytes() == installed
 
 
 class ClaudeWithALongLog(Claude):
@@ -269,7 +276,8 @@ def test_codex_with_the_server_installed_and_a_provider_of_its_own(desk):
     config = desk.write(".codex/config.toml", f'model_provider = "team"\n[model_providers.team]\n{provider}')
     desk.run(*TUCKAWAY, "install", "codex")
     _, wrapped = desk.compare(Codex, *CODEX)
-    assert wrapped[0].path == "/team/v1/responses" and "127.0.0.1" not in config.read_text()
+    assert wrapped[0].path == "/team/v1/responses"
+    assert "127.0.0.1" not in config.read_text()
 
 
 @pytest.mark.parametrize("host", ["generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com"])
@@ -286,5 +294,6 @@ def test_gemini_reaches_the_host_of_its_login(desk, host):
     _, wrapped = desk.compare(Gemini, *GEMINI)
     assert wrapped[-1].headers["host"] == host
     assert b"The user's own instructions." in wrapped[0].body
-    assert json.loads(file.read_text()) == settings and not list(desk.home.rglob("*tuckaway*"))
+    assert json.loads(file.read_text()) == settings
+    assert not list(desk.home.rglob("*tuckaway*"))
     assert len(list(desk.home.glob(".gemini/tmp/*/chats/session-*"))) == 2

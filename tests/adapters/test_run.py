@@ -21,13 +21,17 @@ def run(*command, **options):
 def test_a_failing_command_gives_a_view_and_keeps_its_status(compressor):
     log = service_log().encode()
     done = run("--", "sh", "-c", "cat; exit 3", input=log)
-    assert done.returncode == 3 and b"FATAL" in done.stdout and len(done.stdout) < len(log) / 5
+    assert done.returncode == 3
+    assert b"FATAL" in done.stdout
+    assert len(done.stdout) < len(log) / 5
     assert compressor.original(ref_in(done.stdout.decode())) == log
 
 
 def test_small_output_is_exact_with_stderr_merged_in_order():
     done = run("sh", "-c", r"echo one; echo two >&2; printf 'three\r\n\377'")
-    assert (done.stdout, done.stderr, done.returncode) == (b"one\ntwo\nthree\r\n\xff", b"", 0)
+    assert done.stdout == b"one\ntwo\nthree\r\n\xff"
+    assert done.stderr == b""
+    assert done.returncode == 0
 
 
 def test_the_command_line_is_the_tool_that_rules_match(tmp_path):
@@ -59,7 +63,8 @@ def test_a_signal_that_comes_while_the_command_is_starting_reaches_it():
 
 def test_a_command_that_cannot_start_exits_as_in_a_shell(tmp_path):
     missing = run("--", "ls | wc")
-    assert missing.returncode == 127 and b"sh -c" in missing.stderr
+    assert missing.returncode == 127
+    assert b"sh -c" in missing.stderr
     assert run("--", str(tmp_path)).returncode == 126
 
 
@@ -67,7 +72,8 @@ def test_output_is_whole_when_the_store_cannot_be_written(tmp_path):
     (tmp_path / "file").touch()
     done = run("--store", str(tmp_path / "file" / "store"), "--", "cat", input=service_log().encode())
     assert (done.stdout.decode(), done.returncode) == (service_log(), 0)
-    assert done.stderr and b"Traceback" not in done.stderr
+    assert done.stderr
+    assert b"Traceback" not in done.stderr
 
 
 def eventually(condition):
@@ -136,8 +142,11 @@ def test_output_over_the_limit_keeps_its_ends_and_its_status_and_says_what_is_mi
     script = f"echo first; yes a line of output | head -c {MAX_BYTES + 5_000_000}; echo; echo last; exit 7"
     done = run("sh", "-c", script, env=os.environ | {"TMPDIR": str(tmp_path)})
     notice, view = done.stdout.decode().split("\n", 1)
-    assert done.returncode == 7 and f"wrote {MAX_BYTES + 5_000_012:,} bytes, over the limit of 256" in notice
-    assert "first" in view and "last" in view and len(view) < 20_000
+    assert done.returncode == 7
+    assert f"wrote {MAX_BYTES + 5_000_012:,} bytes, over the limit of 256" in notice
+    assert "first" in view
+    assert "last" in view
+    assert len(view) < 20_000
     kept = re.search(r"are in (.*)\]", notice)[1]
     assert os.path.getsize(kept) == MAX_BYTES
     os.unlink(kept)
@@ -163,16 +172,21 @@ def test_a_typo_in_the_settings_warns_and_the_command_runs(tmp_path, settings):
     (tmp_path / "tuckaway.toml").write_text(settings)
     done = run("sh", "-c", "echo ran; exit 3", cwd=tmp_path)
     assert (done.stdout, done.returncode) == (b"ran\n", 3)
-    assert b"tuckaway.toml" in done.stderr and b"Traceback" not in done.stderr
+    assert b"tuckaway.toml" in done.stderr
+    assert b"Traceback" not in done.stderr
 
 
 def test_a_store_with_a_bad_address_does_not_stop_the_command():
     done = run("--store", "nonsense://store", "sh", "-c", "echo ran; exit 3")
-    assert (done.stdout, done.returncode, b"left whole" in done.stderr) == (b"ran\n", 3, True)
+    assert done.stdout == b"ran\n"
+    assert done.returncode == 3
+    assert b"left whole" in done.stderr
 
 
 def test_with_the_off_switch_the_command_runs_as_it_would_alone(private_store):
     log, off = service_log().encode(), os.environ | {"TUCKAWAY_OFF": "1"}
     done = run("sh", "-c", "cat; echo apart >&2; exit 3", input=log, env=off)
-    assert (done.stdout, done.stderr, done.returncode) == (log, b"apart\n", 3)
+    assert done.stdout == log
+    assert done.stderr == b"apart\n"
+    assert done.returncode == 3
     assert not private_store.exists()

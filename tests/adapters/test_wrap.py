@@ -83,21 +83,23 @@ def test_a_command_keeps_its_base_url_streams_and_status_and_the_saving_is_told(
         api.reply = lambda request: as_json(reply)
         done = run_agent(api, body)
     (request,) = api.received
-    assert request.path == "/team/v1/messages" and len(request.body) < len(log) / 5
+    assert request.path == "/team/v1/messages"
+    assert len(request.body) < len(log) / 5
     assert (done.returncode, json.loads(done.stdout)) == (7, reply)
-    assert "1 request. Tool results:" in done.stderr and "$0.30" in done.stderr
+    assert "1 request. Tool results:" in done.stderr
+    assert "$0.30" in done.stderr
     spent = compressor.stats()["api"]["models"]["claude-sonnet-4-5"]
     assert spent["cost"] == pytest.approx(0.3)
-    assert (
-        spent["cost_saved"] == pytest.approx(spent["input_tokens_saved"] * 3e-6) and spent["cost_saved"] > 0
-    )
+    assert spent["cost_saved"] == pytest.approx(spent["input_tokens_saved"] * 3e-6)
+    assert spent["cost_saved"] > 0
 
 
 def test_the_off_switch_leaves_requests_alone_and_says_so(compressor):
     body = {"messages": anthropic_turn("a", service_log()), "tools": [compressor.retrieve_tool("anthropic")]}
     with ModelApi() as api:
         done = run_agent(api, body, TUCKAWAY_OFF="1")
-    assert api.received[0].body == json.dumps(body).encode() and done.stderr.count("TUCKAWAY_OFF") == 1
+    assert api.received[0].body == json.dumps(body).encode()
+    assert done.stderr.count("TUCKAWAY_OFF") == 1
 
 
 def test_a_signal_reaches_the_command_and_its_death_is_ours():
@@ -107,7 +109,8 @@ def test_a_signal_reaches_the_command_and_its_death_is_ours():
         process.stdin.flush()
         assert process.stdout.readline() == b"started\n"
         process.terminate()
-        assert process.wait(60) == -signal.SIGTERM and process.stdout.read() == b""
+        assert process.wait(60) == -signal.SIGTERM
+        assert process.stdout.read() == b""
 
 
 def test_a_client_that_suspends_itself_gives_the_shell_its_terminal_back():
@@ -125,7 +128,9 @@ def test_a_client_that_suspends_itself_gives_the_shell_its_terminal_back():
 
 def test_a_missing_client_is_named():
     done = subprocess.run([*TUCKAWAY, "wrap", "no-such-client"], capture_output=True, text=True)
-    assert done.returncode == 127 and "no-such-client" in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 127
+    assert "no-such-client" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 @pytest.mark.parametrize("upstream", ["http://localhost:1", "http://localhost:1/v1"])
@@ -143,7 +148,8 @@ def test_a_base_url_that_is_no_url_is_named(prepare, monkeypatch):
 def test_claude_code_keeps_its_features_only_where_it_had_them(prepare, monkeypatch):
     direct = prepare(claude, "a prompt")
     assert destination(direct, direct.environment["ANTHROPIC_BASE_URL"]) == "https://api.anthropic.com"
-    assert direct.environment["ENABLE_TOOL_SEARCH"] == "true" and direct.arguments[-1] == "a prompt"
+    assert direct.environment["ENABLE_TOOL_SEARCH"] == "true"
+    assert direct.arguments[-1] == "a prompt"
     monkeypatch.setenv("ENABLE_TOOL_SEARCH", "false")
     assert prepare(claude).environment["ENABLE_TOOL_SEARCH"] == "false"
     monkeypatch.delenv("ENABLE_TOOL_SEARCH")
@@ -281,7 +287,8 @@ def test_what_is_written_in_an_overlay_reaches_the_real_folder_and_its_additions
     for name in ("kept", "edited", "replaced"):
         write(real / "app" / name, "old")
     with overlay(real, stand_in, {"app": {"plugins": {"ours": "added"}}}):
-        assert (stand_in / "app/kept").read_text() == "old" and (stand_in / "app/plugins/ours").exists()
+        assert (stand_in / "app/kept").read_text() == "old"
+        assert (stand_in / "app/plugins/ours").exists()
         for name in ("edited", "draft", "chats/first"):
             write(stand_in / "app" / name, "new")
         (stand_in / "app/draft").replace(stand_in / "app/replaced")

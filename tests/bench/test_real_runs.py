@@ -71,7 +71,9 @@ def test_transcripts_are_runs_too(folder):
     write(folder / "deep/b.jsonl", codex(STEPS))
     (folder / "settings.json").write_text("{}")
     report = json.loads(bench(folder, "--json"))
-    assert (report["runs"], report["turns"], report["passed_over"]) == (2, 6, ["settings.json"])
+    assert report["runs"] == 2
+    assert report["turns"] == 6
+    assert report["passed_over"] == ["settings.json"]
     assert report["methods"]["Tuckaway"]["worst_run"] > 0.5
     assert 0.8 < report["methods"]["Last 200 lines"]["tool_tokens_saved"] < 0.9
 

@@ -29,7 +29,9 @@ def test_a_run_uses_the_users_settings_but_not_their_store(corpus, private_store
     (tmp_path / "tuckaway.toml").write_text('budget = 500\n[[rules]]\ntool = "*"\nmode = "verbatim"')
     monkeypatch.setenv("TUCKAWAY_CONFIG", str(tmp_path / "tuckaway.toml"))
     report = bench_json("run", "--corpus", corpus, "--only", "*.log")
-    assert (report["budget"], report["savings"], report["files"]) == (500, 0, 1)
+    assert report["budget"] == 500
+    assert report["savings"] == 0
+    assert report["files"] == 1
     assert report["settings_file"] == str(tmp_path / "tuckaway.toml")
     assert not private_store.exists()
 

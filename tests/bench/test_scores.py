@@ -118,7 +118,8 @@ def test_evidence_that_was_cut_inside_a_word_is_still_found():
 def test_baselines_do_what_their_names_say():
     text = "".join(f"line {n}\n" for n in range(5000))
     cut = head_and_tail(text, 500)
-    assert cut.startswith("line 0\n") and cut.endswith("line 4999\n")
+    assert cut.startswith("line 0\n")
+    assert cut.endswith("line 4999\n")
     assert 470 < count_tokens(cut) <= 500
     assert last_lines(text, 2) == "line 4998\nline 4999\n"
     assert minify('{ "a b": 1.10 }\r\n[ 1e400 ]\n') == '{"a b":1.10}\n[1e400]'

@@ -66,7 +66,8 @@ async def test_results_pass_through_whole_while_redis_is_down_and_shrink_once_it
         failures = [await second.call_tool("retrieve", earlier), await second.call_tool("stats")]
         redis.start()
 
-        assert (text_of(whole), whole.is_error) == (log("during"), False)
+        assert text_of(whole) == log("during")
+        assert not whole.is_error
         assert all(failure.is_error for failure in failures)
         for explanation in (whole.content[1].text, *map(text_of, failures)):
             assert "Check that it is running" in explanation

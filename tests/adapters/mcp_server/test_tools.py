@@ -97,7 +97,8 @@ async def test_a_bad_call_is_an_error_that_says_what_to_do(client, name, argumen
 
 async def test_empty_text_comes_back_empty(client):
     result = await client.call_tool("compress", {"text": ""})
-    assert (text_of(result), result.is_error) == ("", False)
+    assert text_of(result) == ""
+    assert not result.is_error
 
 
 async def test_a_slow_compress_does_not_hold_up_other_calls(project):
