@@ -1,5 +1,6 @@
 """`tuckaway bench`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from tuckaway._model.settings import find_file
 from tuckaway._runtime import switch
 
 from ._data.corpus import load_corpus
-from ._methods.methods import baselines, peer_method, scratch_folder
+from ._methods.methods import OURS, baselines, peer_method, scratch_folder
 from ._methods.peers import RESULT_PEERS, started_peers
 from ._options import (
     NEW_FILE,
@@ -41,7 +42,9 @@ _THRESHOLDS = Thresholds(
     min_evidence=Guarded("evidence in view", "evidence.all.share"),
     min_query_evidence=Guarded("evidence in view with --query", "evidence.with_query.share"),
     min_recall=Guarded("signal recall", "signal_recall.share"),
-    min_conversation_savings=Guarded("tool tokens saved in scripted conversations", "conversations.savings"),
+    min_conversation_savings=Guarded(
+        "tool tokens saved in scripted conversations", f"conversations.methods.{OURS}.tool_tokens_saved"
+    ),
     min_accuracy=Guarded("the --model's accuracy on views", "answers.arms.view.accuracy.share"),
     max_mean_tokens=Guarded("the mean tokens of a view", "mean_tokens", is_share=False),
 )
@@ -108,15 +111,7 @@ def run(
     if not model and (base_url or limit or replies):
         raise click.UsageError("--base-url, --limit and --replies need --model.")
     if corpus and holds_runs(corpus):
-        min_savings = limits.pop("min_savings")
-        if query or model or any(limit is not None for limit in limits.values()):
-            raise click.UsageError(
-                f"{corpus} holds agent runs. For their options: tuckaway bench runs --help"
-            )
-        shared = {"only": only, "budget": budget, "lossless": lossless, "peers": peers, "as_json": as_json}
-        click.get_current_context().invoke(
-            runs, folder=corpus, html=html, svg=svg, min_savings=min_savings, **shared
-        )
+        _run_as_runs(corpus, limits)
         return
     reader = MODELS[api](model, base_url, replies or user_cache_path("tuckaway-bench")) if model else None
     suite = load_corpus(corpus, only, outputs=[file for file in (html, svg) if file])
@@ -135,6 +130,19 @@ def run(
         if svg:
             svg.write_text(plot(report), "utf-8", errors="replace")
     fail_on(report["problems"])
+
+
+def _run_as_runs(folder: Path, limits: Mapping[str, float | None]) -> None:
+    """Hand over to `bench runs`, with the options that both commands have."""
+    context, shared = click.get_current_context(), {option.name for option in runs.params}
+    given = {name: value for name, value in context.params.items() if name in shared}
+    if (
+        context.params["query"]
+        or context.params["model"]
+        or any(limits[n] is not None for n in limits.keys() - shared)
+    ):
+        raise click.UsageError(f"{folder} holds agent runs. For their options: tuckaway bench runs --help")
+    context.invoke(runs, folder=folder, **given)
 
 
 @bench.command()

@@ -1,17 +1,19 @@
 """One run of the benchmark: every method over a corpus, as one JSON-ready report."""
 
-import json
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 from tuckaway import Compressor, Settings
+from tuckaway._recordings.message_list import MessageList
 from tuckaway._text.tokens import count_tokens
 
 from ._data.cases import Corpus
 from ._data.json_text import documents, minify
+from ._methods.histories import result_by_result
 from ._methods.methods import OURS, Method, tuckaway
 from ._progress import progress
-from ._scoring.conversations import replay_all, result_by_result
+from ._runs.figures import measure
 from ._scoring.integrity import broken_promise
 from ._scoring.scores import Figures, Score, savings, score_case, summarise
 
@@ -37,7 +39,7 @@ def run_benchmark(
         "lossless": compressor.settings.lossless,
         **summarise(ours),
         "json": _against_minified(ours),
-        "conversations": None,
+        "conversations": _replayed(corpus, compressor, rivals) if corpus.conversations else None,
         "answers": None,
         "problems": [],
     }
@@ -45,13 +47,11 @@ def run_benchmark(
         details |= {"recognised_as": view.kind, "fidelity": view.fidelity}
         if problem := broken_promise(compressor, case, view):
             report["problems"].append(f"{case.name}: {problem}")
-    if corpus.conversations:
-        definition = "" if compressor.settings.lossless else json.dumps(compressor.retrieve_tool("openai"))
-        report["conversations"] = replay_all(corpus.conversations, compressor.compress_messages, definition)
+    if report["conversations"] and not compressor.settings.ageing:
         report["problems"] += [
-            f"{run['name']}: {run['prefixes_changed']} requests changed an earlier message"
-            for run in report["conversations"]["runs"]
-            if run["prefixes_changed"] and not compressor.settings.ageing
+            f"{run['name']}: {run['rewrites_per_run']:g} requests changed an earlier message"
+            for run in report["conversations"]["methods"][OURS]["by_run"]
+            if run["rewrites_per_run"]
         ]
     report["rivals"] = {method.name: _run_rival(corpus, method, queries) for method in rivals}
     return report, ours
@@ -64,8 +64,15 @@ def by_method(report: Figures) -> dict[str, Figures]:
 def _run_rival(corpus: Corpus, method: Method, queries: bool) -> Figures:
     cases = progress(corpus.cases, method.name)
     scores = [score_case(method, case, method.shrink(case, None), queries) for case in cases]
-    runs = replay_all(corpus.conversations, result_by_result(method)) if corpus.conversations else None
-    return summarise(scores) | {"conversations": runs}
+    return summarise(scores)
+
+
+def _replayed(corpus: Corpus, compressor: Compressor, rivals: Sequence[Method]) -> Figures:
+    """The corpus's conversations, billed as recorded runs are."""
+    methods = {method.name: result_by_result(method) for method in rivals}
+    methods = {OURS: lambda _: nullcontext(compressor.compress_messages), **methods}
+    runs = (MessageList(name, messages) for name, messages in corpus.conversations.items())
+    return measure(runs, methods, compressor.settings.lossless)
 
 
 def _against_minified(scores: Sequence[Score]) -> Figures | None:

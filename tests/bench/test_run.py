@@ -1,3 +1,4 @@
+import json
 import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -14,10 +15,18 @@ def test_a_run_reports_tokens_evidence_and_conversations_beside_the_baselines(co
     sizes = [count_tokens((corpus / name).read_text()) for name in ("depot.log", "vans.json")]
     assert report["tokens_before"] == sum(sizes) > 5 * report["tokens_after"]
     assert report["evidence"]["needle"]["share"] == report["evidence"]["with_query"]["share"] == 1
-    assert report["conversations"]["savings"] > report["conversations"]["cost_savings"] > 0.5
-    assert report["conversations"]["prefixes_changed"] == 0
+    scripted = report["conversations"]["methods"]
+    assert scripted["Tuckaway"]["tool_tokens_saved"] > scripted["Tuckaway"]["bill_saved"] > 0.5
+    assert scripted["Tuckaway"]["rewrites_per_run"] == 0
+    assert 0 < scripted["Last 200 lines"]["tool_tokens_saved"] < scripted["Tuckaway"]["tool_tokens_saved"]
     assert report["rivals"]["No compression"]["tokens_after"] == sum(sizes)
     assert report["rivals"]["Last 200 lines"]["evidence"]["needle"]["share"] == 0
+
+
+def test_a_conversation_that_ends_in_a_result_is_billed_for_sending_it(corpus):
+    (corpus / "run.json").write_text(json.dumps(json.loads((corpus / "run.json").read_text())[:-1]))
+    options = ("--only", "run.json", "--min-conversation-savings", "90%")
+    assert bench_json("run", "--corpus", corpus, *options)["conversations"]["turns"] == 3
 
 
 def test_the_built_in_suite_is_labelled_and_seeded():

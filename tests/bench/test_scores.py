@@ -2,17 +2,19 @@
 
 import json
 import re
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 
 from tuckaway import Compressor
+from tuckaway._recordings.message_list import MessageList
 from tuckaway._text.tokens import count_tokens
 from tuckaway_bench._data.corpus import load_corpus
 from tuckaway_bench._data.json_text import minify
 from tuckaway_bench._methods.methods import head_and_tail, last_lines
 from tuckaway_bench._run import run_benchmark
-from tuckaway_bench._scoring.conversations import replay_all
+from tuckaway_bench._runs.figures import measure
 from tuckaway_bench._scoring.evidence import Shown
 
 
@@ -132,14 +134,16 @@ RUN = [
 ]
 
 
+def replayed(shrink):
+    methods = {"tried": lambda _: nullcontext(shrink)}
+    return measure([MessageList("run", RUN)], methods, lossless=True)["methods"]["tried"]
+
+
 def test_a_replay_pays_once_to_write_each_token_and_a_twentieth_to_read_it_again():
-    figures = replay_all({"run": RUN}, lambda messages: messages)
-    assert (
-        figures["cost_before"]
-        == figures["cost_after"]
-        == pytest.approx(4 * (5 * 1.25 + (1 + 3) * 0.05 + 3 * 5))
-    )
-    assert (figures["requests"], figures["prefixes_changed"]) == (3, 0)
+    figures = replayed(lambda messages: messages)
+    turns = [4 * (written * 1.25 + read * 0.05 + 5) for written, read in ((1, 0), (2, 1), (2, 3))]
+    assert figures["cost_by_turn"] == [round(cost) for cost in turns]
+    assert figures["rewrites_per_run"] == 0
 
 
 def test_rewriting_earlier_turns_is_counted_and_can_cost_more_than_it_saves():
@@ -149,6 +153,15 @@ def test_rewriting_earlier_turns_is_counted_and_can_cost_more_than_it_saves():
         ]
         return old[:-1] + messages[-1:]
 
-    figures = replay_all({"run": RUN}, forget_old_results)
-    assert figures["prefixes_changed"] == 1
-    assert figures["savings"] > 0 > figures["cost_savings"]
+    figures = replayed(forget_old_results)
+    assert figures["rewrites_per_run"] == 1
+    assert figures["tool_tokens_saved"] > 0 > figures["bill_saved"]
+
+
+def test_a_changed_prefix_in_a_conversation_is_a_problem(corpus):
+    class Restless(Compressor):
+        def compress_messages(self, messages, lossless=None):
+            return [{"role": "user", "content": str(len(messages))}, *messages[1:]]
+
+    report, _ = run_benchmark(load_corpus(corpus, ("run.json",)), Restless())
+    assert report["problems"] == ["run.json: 2 requests changed an earlier message"]

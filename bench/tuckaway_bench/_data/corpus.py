@@ -118,6 +118,8 @@ def _entries(folder: Path) -> list[_Entry]:
 
 def _read_conversation(file: Path) -> list[Message]:
     messages = _parse(_read_text(file), TypeAdapter(list[_Message]), str(file))
+    if not messages or messages[-1].role != "assistant":  # a request is billed by its reply
+        messages.append(_Message(role="assistant", content=""))
     return [message.model_dump(exclude_unset=True) for message in messages]
 
 

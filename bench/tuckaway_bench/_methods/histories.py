@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from tuckaway import Compressor, Settings
 from tuckaway._recordings.recording import text_of
 
-from .._data.cases import Message
-from .methods import OURS, last_lines, scratch_folder
+from .._data.cases import Case, Message
+from .methods import LAST_LINES, OURS, Method, scratch_folder
 from .peers import HISTORY_PEERS, Function, started_peers
 
 Shrink = Callable[[list[Message]], list[Message]]
@@ -19,7 +19,6 @@ HistoryMethod = Callable[[str], AbstractContextManager[Shrink]]
 
 PLAIN, AGEING = "No compression", f"{OURS} with ageing"
 
-_LINES_KEPT = 200
 _TURNS_UNMASKED = 10
 _MASK = "[Old output omitted.]"
 _LONGEST_UNMASKED = 800
@@ -37,7 +36,7 @@ def our_methods(settings: Settings) -> dict[str, HistoryMethod]:
 
 def baseline_methods() -> dict[str, HistoryMethod]:
     return {
-        f"Last {_LINES_KEPT} lines": lambda _: nullcontext(_tails),
+        LAST_LINES.name: result_by_result(LAST_LINES),
         f"Masking after {_TURNS_UNMASKED} turns": lambda _: nullcontext(_masked),
     }
 
@@ -60,18 +59,20 @@ def _peer_run(peer: Function, format_name: str) -> Iterator[Shrink]:
     yield shrink
 
 
-def _tails(history: list[Message]) -> list[Message]:
-    return with_results(history, lambda text: last_lines(text, _LINES_KEPT))
+def result_by_result(method: Method) -> HistoryMethod:
+    """Apply a method that knows nothing of conversations to each tool result."""
+    shrink = cache(lambda text: method.shrink(Case("", "", "", text.encode(errors="replace")), None))
+    return lambda _: nullcontext(partial(_with_results, change=shrink))
 
 
 def _masked(history: list[Message]) -> list[Message]:
     replies = [at for at, message in enumerate(history) if message["role"] == "assistant"]
     recent = replies[-_TURNS_UNMASKED] if len(replies) > _TURNS_UNMASKED else 0
-    old = with_results(history[:recent], lambda text: _MASK if len(text) > _LONGEST_UNMASKED else text)
+    old = _with_results(history[:recent], lambda text: _MASK if len(text) > _LONGEST_UNMASKED else text)
     return old + history[recent:]
 
 
-def with_results(history: Sequence[Message], change: Callable[[str], str]) -> list[Message]:
+def _with_results(history: Sequence[Message], change: Callable[[str], str]) -> list[Message]:
     def changed(node: Message) -> Message:
         content = node.get("content")
         if node.get("role") in ("tool", "function") or node.get("type") == "tool_result":

@@ -24,6 +24,9 @@ class Method:
     takes_query: bool = False
 
 
+LAST_LINES = Method("Last 200 lines", lambda case, _: last_lines(case.text, 200))
+
+
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     with TemporaryDirectory(prefix="tuckaway-bench-", ignore_cleanup_errors=True) as folder:
@@ -46,7 +49,7 @@ def baselines(budget: int) -> list[Method]:
         Method("No compression", lambda case, _: case.text),
         Method("Minified JSON", lambda case, _: minify(case.text)),
         Method("Head and tail", lambda case, _: head_and_tail(case.text, budget)),
-        Method("Last 200 lines", lambda case, _: last_lines(case.text, 200)),
+        LAST_LINES,
     ]
 
 

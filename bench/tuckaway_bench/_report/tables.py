@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import get_args
 
-from tuckaway._billing.prices import TYPICAL
-
 from .._data.cases import QuestionType
 from .._methods.methods import OURS
 from .._run import by_method
@@ -78,11 +76,13 @@ _BY_CASE: Columns = {
     **_TOKENS,
     "Needles or signals missing": lambda row: number(_losses(row)),
 }
-_CONVERSATIONS: Columns = {
-    "Tool tokens": lambda row: number(row["tokens_after"]),
-    "Tool tokens saved": _TOKENS["Saved"],
-    "Input cost saved": lambda row: percent(row["cost_savings"]),
-    "Prefixes changed": lambda row: f"{row['prefixes_changed']} of {row['requests']}",
+_BILL: Columns = {
+    "Tool tokens saved": lambda row: percent(row["tool_tokens_saved"]),
+    "Bill saved": lambda row: percent(row["bill_saved"]),
+    "Median run": lambda row: percent(row.get("median_run")),
+    "Worst run": lambda row: percent(row.get("worst_run")),
+    "Blind turns": lambda row: percent(row["blind_turns"]),
+    "Rewrites a run": lambda row: number(row["rewrites_per_run"], 1),
 }
 
 
@@ -109,18 +109,24 @@ def run_tables(report: Figures) -> Iterator[Table]:
         for title, cases in (("Least saved", least_saved), ("Most left out", most_lost)):
             if cases:
                 yield tabulate(title, "File", {case["name"]: case for case in cases}, _BY_CASE)
-    if report["conversations"]:
-        methods = {name: figures["conversations"] for name, figures in by_method(report).items()}
-        note = (
-            f"Each is replayed as a fixed script, with cache reads at {TYPICAL.cache_read} and writes at "
-            f"{TYPICAL.cache_written} times the input price,\nand no retrieve calls. "
-            "For real runs, see `bench runs`."
-        )
-        yield tabulate("Scripted conversations", "Method", methods, _CONVERSATIONS, note)
-        runs = {run["name"]: run for run in report["conversations"]["runs"]}
-        yield tabulate("Tuckaway by conversation", "Conversation", runs, _CONVERSATIONS)
+    if scripted := report["conversations"]:
+        yield runs_table(scripted, "Scripted conversations")
+        ours = {run["name"]: run for run in scripted["methods"][OURS]["by_run"]}
+        yield tabulate("Tuckaway by conversation", "Conversation", ours, _BILL)
     if report["answers"]:
         yield from answer_tables(report["answers"])
+
+
+def runs_table(report: Figures, noun: str = "Runs") -> Table:
+    title = f"{noun}: {report['runs']:,}. Turns: {report['turns']:,}. Tool tokens: {report['tool_tokens']:,}."
+    if passed := report.get("passed_over"):
+        title += f" Files that are not runs: {len(passed):,}, such as {passed[0]}."
+    note = (
+        f"A cache read costs {' or '.join(map(str, report['cache_read_prices']))} of an input token. "
+        "Tuckaway pays for the definition of retrieve.\n"
+        "A blind turn's call uses a name or a line that is no longer shown. It pays a retrieve."
+    )
+    return tabulate(title, "Method", report["methods"], _BILL, note)
 
 
 def _json_note(report: Figures) -> str:

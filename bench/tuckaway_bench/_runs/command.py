@@ -1,6 +1,5 @@
 """`tuckaway bench runs`."""
 
-import json
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatch
 from itertools import accumulate
@@ -13,15 +12,16 @@ from tuckaway._cli.options import budget_option, json_option, lossless_option
 from tuckaway._recordings.finding import files_in
 from tuckaway._report.page import framed, html_table
 from tuckaway._report.plots import curves
-from tuckaway._retrieve.definition import tool_definition
 
 from .._methods.histories import AGEING, PLAIN, baseline_methods, our_methods, peer_history_methods
 from .._methods.methods import OURS
 from .._options import NEW_FILE, fail_on, file_errors, only_option, peers_option, show
-from .._report.tables import Columns, Table, number, percent, tabulate
+from .._progress import progress
+from .._report.tables import percent, runs_table
 from .._scoring.scores import Figures
 from .._scoring.thresholds import Guarded, Thresholds
 from .figures import measure, saved_rows
+from .folder import Runs
 
 _THRESHOLDS = Thresholds(
     min_savings=Guarded("tool tokens saved", "tool_tokens_saved"),
@@ -29,18 +29,6 @@ _THRESHOLDS = Thresholds(
     min_worst_run=Guarded("the worst run", "worst_run"),
     max_blind_turns=Guarded("blind turns", "blind_turns"),
     max_rewrites=Guarded("rewrites a run", "rewrites_per_run", is_share=False),
-)
-_COLUMNS: Columns = {
-    "Tool tokens saved": lambda row: percent(row["tool_tokens_saved"]),
-    "Bill saved": lambda row: percent(row["bill_saved"]),
-    "Median run": lambda row: percent(row["median_run"]),
-    "Worst run": lambda row: percent(row["worst_run"]),
-    "Blind turns": lambda row: percent(row["blind_turns"]),
-    "Rewrites a run": lambda row: number(row["rewrites_per_run"], 1),
-}
-_NOTE = (
-    "A cache read costs {} of an input token. Tuckaway pays for the definition of retrieve.\n"
-    "A blind turn's call uses a name or a line that is no longer shown. It pays a retrieve."
 )
 
 
@@ -86,26 +74,20 @@ def runs(
     settings = Settings.load()._with(budget=budget, lossless=lossless)
     guarded = AGEING if ageing or settings.ageing else OURS
     files = [f for f in files_in(folder) if not only or any(fnmatch(f.name, glob) for glob in only)]
-    definition = "" if settings.lossless else json.dumps(tool_definition("anthropic"))
+    reader = Runs()
+    found = (run for file in progress(files, "Replaying") for run in reader.of(file))
     with peer_history_methods(peers) as installed:
-        report = measure(files, our_methods(settings) | baseline_methods() | installed, definition)
+        report = measure(found, our_methods(settings) | baseline_methods() | installed, settings.lossless)
+    report["passed_over"] = reader.passed_over
     report["methods"] |= saved_rows(reuse, report) if reuse else {}
     report["problems"] = list(_THRESHOLDS.missed(report["methods"][guarded], limits))
-    show(report, [_summary(report)], as_json)
+    show(report, [runs_table(report)], as_json)
     with file_errors():
         if svg:
             svg.write_text(_plot(report), "utf-8")
         if html:
             html.write_text(framed("Tuckaway on recorded runs", _sections(report)), "utf-8", errors="replace")
     fail_on(report["problems"], f"The benchmark failed for {guarded}:")
-
-
-def _summary(report: Figures) -> Table:
-    title = f"Runs: {report['runs']:,}. Turns: {report['turns']:,}. Tool tokens: {report['tool_tokens']:,}."
-    if passed := report["passed_over"]:
-        title += f" Files that are not runs: {len(passed):,}, such as {passed[0]}."
-    note = _NOTE.format(" or ".join(map(str, report["cache_read_prices"])))
-    return tabulate(title, "Method", report["methods"], _COLUMNS, note)
 
 
 def _plot(report: Figures) -> str:
@@ -121,7 +103,7 @@ def _plot(report: Figures) -> str:
 
 
 def _sections(report: Figures) -> Iterator[str]:
-    summary, methods = _summary(report), report["methods"]
+    summary, methods = runs_table(report), report["methods"]
     yield html_table([summary.header, *summary.rows], caption=summary.title, note=summary.note)
     yield f"<section>{_plot(report)}</section>"
     compared = [name for name in methods if name != PLAIN]

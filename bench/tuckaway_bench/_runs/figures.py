@@ -4,31 +4,31 @@ import hashlib
 import json
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
 from tuckaway import TuckawayError
-from tuckaway._recordings.finding import RunFile
+from tuckaway._recordings.message_list import MessageList
+from tuckaway._retrieve.definition import tool_definition
 from tuckaway._text.tokens import count_tokens
 
 from .._methods.histories import PLAIN, HistoryMethod
 from .._methods.methods import OURS
-from .._progress import progress
 from .._scoring.scores import Figures, savings
-from .folder import Runs
 from .replaying import Outcome, borrowed_by_turn, replay
 
 
-def measure(files: Sequence[RunFile], methods: Mapping[str, HistoryMethod], definition: str) -> Figures:
-    """`definition` is that of `retrieve`, which Tuckaway's rows pay for at every request."""
+def measure(runs: Iterable[MessageList], methods: Mapping[str, HistoryMethod], lossless: bool) -> Figures:
+    """Unless they are `lossless`, Tuckaway's rows pay for the definition of `retrieve` at every request."""
+    definition = "" if lossless else json.dumps(tool_definition("anthropic"))
     methods = {PLAIN: lambda _: nullcontext(list), **methods}
     outcomes: defaultdict[str, list[Outcome]] = defaultdict(list)
-    runs, labels, fingerprint = Runs(), [], hashlib.sha256()
+    labels, fingerprint = [], hashlib.sha256()
     read_prices: set[float] = set()
-    for run in (run for file in progress(files, "Replaying") for run in runs.of(file)):
+    for run in runs:
         count, borrowed = cache(count_tokens), borrowed_by_turn(run)
         read_prices.add(round(run.prompt_cache.read, 4))
         labels.append({"name": run.name, "agent": run.agent})
@@ -49,7 +49,6 @@ def measure(files: Sequence[RunFile], methods: Mapping[str, HistoryMethod], defi
         "tool_tokens": sum(outcome.tool_tokens for outcome in plain),
         "fingerprint": fingerprint.hexdigest(),
         "cache_read_prices": sorted(read_prices),
-        "passed_over": runs.passed_over,
         "methods": {name: _figures(labels, plain, each) for name, each in outcomes.items()},
     }
 

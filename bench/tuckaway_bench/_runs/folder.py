@@ -26,14 +26,14 @@ def holds_runs(folder: Path) -> bool:
         if any("kind" in (file.facts or ()) for file in found):  # only a corpus's manifest gives kinds
             return False
         sample = found[:: len(found) // _SAMPLE + 1]
-        if any(file.is_transcript and any(islice(Transcripts([file]), 1)) for file in sample):
-            return True
-        runs = sum(not file.is_transcript and bool(file.message_list()) for file in sample)
+        runs = [file for file in sample if any(islice(Runs().of(file), 1))]
     except TuckawayError:
         return False
+    if any(file.is_transcript for file in runs):
+        return True
     files = (file for file in folder.rglob("*") if file.is_file() and file.suffix not in _NOT_DATA)
-    total = len(found) if (folder / MANIFEST).is_file() else sum(1 for _ in files)
-    return bool(runs) and 2 * runs / len(sample) * len(found) > total
+    total = len(found) if (folder / MANIFEST).is_file() else len(list(files))
+    return bool(runs) and 2 * len(runs) / len(sample) * len(found) > total
 
 
 class Runs:

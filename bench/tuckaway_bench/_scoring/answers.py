@@ -69,10 +69,7 @@ def _summarise(attempts: Sequence[Attempt]) -> Figures:
 
     return {
         "accuracy": accuracy | {"interval": wilson_interval(accuracy["count"], accuracy["of"])},
-        "accuracy_by_type": {
-            name: share(attempt.is_right for attempt in attempts if attempt.question.type == name)
-            for name in sorted({attempt.question.type for attempt in attempts})
-        },
+        "accuracy_by_type": _by_type(attempts),
         "retrieves_per_question": sum(attempt.retrieves for attempt in attempts) / len(attempts),
         "right_without_retrieve": share(attempt.is_right and not attempt.retrieves for attempt in attempts),
         "shown_tokens": sum(attempt.shown_tokens for attempt in once_a_file),
@@ -80,17 +77,16 @@ def _summarise(attempts: Sequence[Attempt]) -> Figures:
         # The harsher figure: a file is read once, and bears the retrieves of all its questions.
         "net_savings": net_savings(once_a_file),
         "net_savings_per_question": net_savings(attempts),
-        "retrieved_for": {
-            attempt.question.id: attempt.retrieves for attempt in attempts if attempt.retrieves
-        },
-        "wrong": [
-            {
-                "id": a.question.id,
-                "question": a.question.question,
-                "expected": a.question.answer,
-                "given": a.answer,
-            }
-            for a in attempts
-            if not a.is_right
-        ],
+        "retrieved_for": {a.question.id: a.retrieves for a in attempts if a.retrieves},
+        "wrong": [_mistake(attempt) for attempt in attempts if not attempt.is_right],
     }
+
+
+def _by_type(attempts: Sequence[Attempt]) -> Figures:
+    types = sorted({attempt.question.type for attempt in attempts})
+    return {name: share(a.is_right for a in attempts if a.question.type == name) for name in types}
+
+
+def _mistake(attempt: Attempt) -> Figures:
+    asked = attempt.question
+    return {"id": asked.id, "question": asked.question, "expected": asked.answer, "given": attempt.answer}

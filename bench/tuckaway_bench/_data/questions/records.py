@@ -91,6 +91,10 @@ def _bordered(lines: list[str]) -> list[Row]:
         return []
     header, rule = lines[min(drawn)], next(number for number in count(min(drawn)) if number not in drawn)
     rows = [header, *(lines[number] for number in takewhile(drawn.__contains__, count(rule + 1)))]
+    return _between_borders(header, rows)
+
+
+def _between_borders(header: str, rows: list[str]) -> list[Row]:
     borders = [place for place, character in enumerate(header) if character in _BORDERS]
     if not all(row[place : place + 1] == header[place] for row in rows for place in borders):
         return []
