@@ -1,12 +1,13 @@
 """Documents above their ceiling: a verbatim first page, and an outline of the rest."""
 
 import re
-from dataclasses import replace
 
 from .._text.clip import clip, longest_start
 from .._text.wording import counted
+from .ranking import weights
 from .ranking.asked import asked_for
-from .ranking.pack import Line, Packer, Step, fact
+from .ranking.candidate import Candidate, Line, Step
+from .ranking.pack import Packer
 from .shape import Shape
 from .spec import ViewSpec
 
@@ -43,16 +44,11 @@ def first_page(shape: Shape, spec: ViewSpec) -> str:
         return [[numbered(shown + offset, _MATCH_WIDTH)]]
 
     room = int(spec.budget * (1 - _PAGE_SHARE)) // _TOKENS_PER_LANDMARK
-    landmarks = [fact(*numbered(index, _WIDTH)[:2]) for index in _outline(shape, shown, room)]
-    packer.pack([*asked_for(spec, lines[shown:], match), *landmarks])
+    outline = [Candidate([[numbered(at, _WIDTH)]], weights.COUNTS) for at in _outline(shape, shown, room)]
+    packer.pack([*asked_for(spec, lines[shown:], match), *outline])
     rest = f" Of lines {shown + 1}-{len(lines)}, only these are shown:" if len(packer.lines) > 1 else ""
     packer.put((0,), f"[tuckaway: the page ends here.{rest}]")
     return packer.text()
-
-
-def describe_binary(shape: Shape, spec: ViewSpec) -> str:
-    opening = repr(shape.source.raw[:16])
-    return replace(spec, within="").notice(f"binary data, not shown, which starts {opening}", "grep")
 
 
 def _outline(shape: Shape, start: int, room: int) -> list[int]:

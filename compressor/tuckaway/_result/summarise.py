@@ -1,57 +1,57 @@
-"""Summaries. Each shape has a module that offers candidates, and `pack` chooses among them."""
+"""Summaries: one of records, one of lines, and a first page of a document. Each keeps to the budget."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
-from typing import Any
 
-from .._text.signals import line_of_cut
-from .first_page import describe_binary
-from .lines.log import Log, json_log
-from .lines.page import Page
-from .lines.transcript import Transcript
+from .first_page import first_page
+from .lines.line_shape import Lines
+from .lines.log import json_log
 from .records.shapes import Records
 from .shape import Document, Shape
 from .spec import Draft, ViewSpec
+from .unwrap import cut_notice
 
-Summariser = Callable[[Any, ViewSpec], str]
-
-# A short-lived process sees one shape, so each module is imported when it is first needed.
-_MODULES = {
-    Records: "records.summary",
-    Log: "lines.line_summary",
-    Transcript: "lines.line_summary",
-    Page: "lines.line_summary",
-}
-_NOT_UTF8 = "\n[tuckaway: the text is not valid UTF-8, and \ufffd stands for the bad bytes]"
-_CUT = "\n[tuckaway: line {} says that something was cut from the output, so counts may be too low]"
+_NOT_UTF8 = "[tuckaway: the text is not valid UTF-8, and \ufffd stands for the bad bytes]"
 _ATTEMPTS = (1, 0.9, 0.66)
 
 
-def summary_of(shape: Shape, spec: ViewSpec, summarise: Summariser | None = None) -> Draft:
+def summary_of(shape: Shape, spec: ViewSpec, _: object = None) -> Draft:
     """The packer counts line by line, which is nearly exact. This makes the budget a certainty."""
-    if not summarise and (log := json_log(shape)):
-        from .lines.log_summary import summarise as summarise_log
-
-        shape, summarise = log, partial(summarise_log, table="items")
-    summarise = summarise or _summariser(shape)
-    warning = "" if summarise is describe_binary else _warnings(shape)
-    room = spec.budget - spec.count(warning)
+    summarise = _summariser(json_log(shape) or shape)
+    warnings = "".join(f"\n{warning}" for warning in _warnings(shape) if warning)
+    room = spec.budget - spec.count(warnings)
     for share in _ATTEMPTS:
-        text = summarise(shape, replace(spec, budget=int(room * share))) + warning
+        text = summarise(replace(spec, budget=int(room * share))) + warnings
         if (tokens := spec.count(text)) <= spec.budget:
             return Draft(shape.kind, "summary", text, tokens)
     text = replace(spec, within="").notice("a result too large for the budget, not shown", "offset=0")
     return Draft(shape.kind, "summary", text, spec.count(text))
 
 
-def _warnings(shape: Shape) -> str:
+def _summariser(shape: Shape) -> Callable[[ViewSpec], str]:
+    # A short-lived process sees one shape, so each summariser is imported when it is first needed.
+    if isinstance(shape, Records):
+        from .records import summary
+
+        return partial(summary.summarise, shape)
+    if isinstance(shape, Lines):
+        from .lines import line_summary
+
+        return partial(line_summary.summarise, shape)
+    return partial(first_page if isinstance(shape, Document) else _of_binary, shape)
+
+
+def _of_binary(shape: Shape, spec: ViewSpec) -> str:
+    opening = repr(shape.source.raw[:16])
+    return replace(spec, within="").notice(f"binary data, not shown, which starts {opening}", "grep")
+
+
+def _warnings(shape: Shape) -> list[str]:
     """What was already wrong with the result. A summary must not hide that."""
-    cut = None if isinstance(shape, Document) else line_of_cut(shape.source.text)
-    return ("" if shape.source.exact else _NOT_UTF8) + (_CUT.format(cut) if cut else "")
-
-
-def _summariser(shape: Shape) -> Summariser:
-    name = next((name for kind, name in _MODULES.items() if isinstance(shape, kind)), None)
-    return import_module(f"{__package__}.{name}").summarise if name else describe_binary
+    if shape.kind == "binary":
+        return []
+    return [
+        "" if shape.source.exact else _NOT_UTF8,
+        "" if isinstance(shape, Document) else cut_notice(shape.source),
+    ]

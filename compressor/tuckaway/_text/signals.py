@@ -24,7 +24,8 @@ def words_in(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTH = f"(?:{'|'.join(MONTHS)})"
 _CLOCK = r"\d\d?:\d\d:\d\d(?:[.,:]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC| [AP]M)?"
 TIMESTAMP = re.compile(
     r"(?=\d[\d:/. -]|[A-Z][a-z]{2}[, ]| [\d ](?<![^\[]..))(?:"  # rules out most places at a glance

@@ -1,6 +1,7 @@
 """Views of logs, and of test, build and CI output."""
 
 import json
+import re
 
 import pytest
 
@@ -51,19 +52,23 @@ def test_a_rare_line_survives_in_any_language(compressor, prefix):
     lines = [f"{prefix}用户{n}登录成功" for n in range(3000)]
     lines[1700] = f"{prefix}磁盘3已损坏"
     text = compressor.compress("\n".join(lines)).text
-    assert ("磁盘3已损坏" in text, "\\u" in text, "\ufffd" in text) == (True, False, False)
+    assert "磁盘3已损坏" in text
+    assert "\\u" not in text
+    assert "\ufffd" not in text
 
 
 def test_a_rare_word_is_not_taken_for_a_variable(compressor):
     messages = [f"INFO session opened for user {outputs.WORDS[n % 11]} on the main node" for n in range(900)]
     messages[500] = "INFO session denied for user amber on the main node"
     text = compressor.compress(stamped(messages)).text
-    assert ("session denied" in text, "2 patterns" in text) == (True, True)
+    assert "session denied" in text
+    assert "2 patterns" in text
 
 
 def test_a_rare_status_code_is_counted(compressor):
     text = compressor.compress(stamped(f"GET /a status={500 if n == 77 else 200}" for n in range(900))).text
-    assert ("status 200 ×899, 500 ×1" in text, "\n78: " in text) == (True, True)
+    assert "status 200 ×899, 500 ×1" in text
+    assert "\n78: " in text
 
 
 def test_json_mixed_with_text_keeps_numeric_levels_apart(compressor):
@@ -73,7 +78,9 @@ def test_json_mixed_with_text_keeps_numeric_levels_apart(compressor):
     view = compressor.compress(
         "".join(f"{json.dumps(entry)}\nplain text {entry['time']}\n" for entry in entries)
     )
-    assert (view.kind, "ERROR ×1" in view.text, '667: {"level": 50' in view.text) == ("log", True, True)
+    assert view.kind == "log"
+    assert "ERROR ×1" in view.text
+    assert '667: {"level": 50' in view.text
 
 
 def test_times_out_of_order_are_pointed_out(compressor):
@@ -84,16 +91,15 @@ def test_times_out_of_order_are_pointed_out(compressor):
 def test_a_failed_test_run_shows_the_failure_and_counts_the_passes(compressor):
     view = compressor.compress(outputs.pytest_run())
     wanted = ("test_error_case_70 FAILED", "assert 3 == 4", "1 failed, 599 passed", "599 lines report a pass")
-    assert (view.kind, all(part in view.text for part in wanted), "\x1b" in view.text) == (
-        "build",
-        True,
-        False,
-    )
+    assert view.kind == "build"
+    assert all(part in view.text for part in wanted)
+    assert "\x1b" not in view.text
 
 
 def test_no_verdict_is_invented_for_a_run_that_was_cut_short(compressor):
     text = compressor.compress("\n".join(outputs.pytest_run().split("\n")[:400])).text
-    assert ("test_error_case_70 FAILED" in text, "passed" in text) == (True, False)
+    assert "test_error_case_70 FAILED" in text
+    assert "passed" not in text
 
 
 def test_a_failure_after_huge_lines_shows(compressor):
@@ -118,7 +124,7 @@ def test_a_ci_job_loses_its_times_and_redraws_and_keeps_its_failing_step(compres
     assert all(
         part in view.text for part in ("Run make all", "902: fatal: repository not found", "exit code 2")
     )
-    assert not any(part in view.text for part in ("2026-03-01", "55%"))
+    assert not any(part in view.text for part in ("2026-03-01", "10%"))
 
 
 def test_diagnostics_are_counted_by_code_and_file(compressor):
@@ -131,7 +137,8 @@ def test_diagnostics_are_counted_by_code_and_file(compressor):
 def test_a_stack_dump_is_not_taken_for_source(compressor):
     frames = "".join(f"\tat shop.{word}.call({word}.java:{n})\n" for n in range(90) for word in outputs.WORDS)
     view = compressor.compress(f'Exception in thread "main" java.lang.StackOverflowError\n{frames}')
-    assert (view.fidelity, "StackOverflowError" in view.text) == ("summary", True)
+    assert view.fidelity == "summary"
+    assert "StackOverflowError" in view.text
 
 
 def test_the_line_that_matches_the_query_shows(compressor):
@@ -158,7 +165,8 @@ def test_a_traceback_keeps_an_exception_of_any_name(compressor):
         'ERROR failed\nTraceback (most recent call last):\n  File "a.py", line 1\n    run()\ndb.DiskFull: x'
     )
     text = compressor.compress(stamped(messages)).text
-    assert ("600 entries" in text, "\n305: db.DiskFull: x" in text) == (True, True)
+    assert "600 entries" in text
+    assert "\n305: db.DiskFull: x" in text
 
 
 def test_the_one_metric_that_differs_shows(compressor):
@@ -186,7 +194,8 @@ def test_a_lone_error_keeps_its_explanation_among_warnings(compressor):
     text = compressor.compress(
         f"{warnings}A.java:9: error: cannot find symbol\n  symbol: variable total\n"
     ).text
-    assert ("symbol: variable total" in text, "1 error line" in text) == (True, True)
+    assert "symbol: variable total" in text
+    assert "1 error line" in text
 
 
 def test_a_wrapped_diagnostic_keeps_its_code_its_sentence_and_its_source(compressor):
@@ -243,7 +252,8 @@ def test_a_place_spelled_in_words_is_a_diagnostic(compressor):
     lines = [f"src/m{n % 20}.js: line {n}, col 21, Missing semicolon." for n in range(600)]
     lines[300] = "src/m0.js: line 300, col 7, eval can be harmful."
     view = compressor.compress("\n".join(lines), tool="jshint src")
-    assert (lines[300] in view.text, "Missing semicolon. ×599" in view.text) == (True, True)
+    assert lines[300] in view.text
+    assert "Missing semicolon. ×599" in view.text
 
 
 def test_a_pass_is_known_by_ok_before_its_time(compressor):
@@ -257,7 +267,8 @@ def test_json_lines_that_open_with_a_time_are_a_log_and_a_letter_is_a_level(comp
     ]
     rows[500] |= {"s": "W", "msg": "cache is nearly full"}
     view = compressor.compress("\n".join(map(json.dumps, rows)))
-    assert ("Levels: I ×899, W ×1" in view.text, "cache is nearly full" in view.text) == (True, True)
+    assert "Levels: I ×899, W ×1" in view.text
+    assert "cache is nearly full" in view.text
 
 
 def test_a_bare_label_comes_with_its_value(compressor):
@@ -312,3 +323,43 @@ def test_a_failure_that_speaks_of_something_pending_is_still_a_failure(compresso
     text = f"Failures:\n\n{report}\n9 examples, 1 failure\n\nFAILED"
     reply = compressor.retrieve(compressor.compress(text).ref, sql="select test from failures")
     assert reply.split("\n")[1:-1] == ["Order is paid"]
+
+
+@pytest.mark.parametrize("frame", ["copying {n}%", "copying {word}/{other}.dat"])
+def test_an_error_that_progress_drew_over_shows(compressor, frame):
+    frames = [frame.format(n=n, word=outputs.WORDS[n % 11], other="x" * (n % 97)) for n in range(2000)]
+    frames[900] = "ERROR: cannot write x.db"
+    text = "Compiling app v1\n" * 2000 + "\r".join(frames) + "\ndone\n"
+    assert "ERROR: cannot write x.db" in compressor.compress(text, "./sync").text
+
+
+def test_a_deep_line_shows_under_every_heading_above_it(compressor):
+    def branch(n):
+        leaf = "ERROR: disk is full" if n == 250 else "fine"
+        return (
+            "".join(f"{' ' * depth}level{depth} of {n}\n" for depth in range(6)) + f"      state is {leaf}\n"
+        )
+
+    text = compressor.compress("".join(map(branch, range(400))), "./tree").text
+    assert re.findall(r"level(\d) of 250", text) == list("012345")
+
+
+def test_an_odd_line_among_many_below_one_entry_shows(compressor):
+    pushed = [f"   ok  topic/{n} -> topic/{n}" for n in range(200)]
+    pushed[120] = " ! [held back] release -> release (protected branch)"
+    messages = [*["INFO tick"] * 600, "\n".join(["INFO pushing", *pushed]), "INFO tick"]
+    assert re.search(r"INFO pushing\n(.*\n)*?.*held back", compressor.compress(stamped(messages)).text)
+
+
+def test_a_traceback_shows_the_innermost_frame_of_the_users_own(compressor):
+    frames = ["/app/main.py", "/app/csv.py", *["/usr/lib/python3.12/re/_parser.py"] * 9]
+    trace = "".join(f'  File "{file}", line {n}, in f\n    call_{n}()\n' for n, file in enumerate(frames, 1))
+    text = "Compiling app v1\n" * 2000 + f"Traceback (most recent call last):\n{trace}re.error: bad name\n"
+    assert re.search(r'/app/csv.py", line 2, in f\n.*call_2', compressor.compress(text, "./run").text)
+
+
+def test_no_range_is_claimed_for_values_in_several_units(compressor):
+    text = stamped(f"INFO query took {'9s' if n == 400 else f'{10 + n % 80}ms'}" for n in range(900))
+    view = compressor.compress(text, "docker logs db")
+    assert "took 9s  [9s stands out]" in view.text
+    assert " to " not in view.text

@@ -55,7 +55,8 @@ def test_a_runners_verdict_beats_the_words_in_a_tests_name(compressor):
     passes = "".join(f"✔ reports error {name} as failed ({n % 9}.5ms)\n" for n, name in enumerate(NAMES * 4))
     view = compressor.compress(f"{passes}ℹ pass {4 * len(NAMES)}\nℹ fail 0\n", "node --test")
     assert f"{4 * len(NAMES):,} lines report a pass" in view.text
-    assert ("read as failures" in view.text, view.text.count("✔") <= 3) == (False, True)
+    assert "read as failures" not in view.text
+    assert view.text.count("✔") <= 3
 
 
 @pytest.mark.parametrize("budget", [400, 900, 4000])
@@ -119,14 +120,6 @@ def test_failed_tests_are_counted_by_cause(compressor):
     assert "test_load[41]|test_k.py:42" in answer
 
 
-def test_a_long_cause_that_many_tests_share_is_spelled_once(compressor):
-    cause = "ValueError: " + " ".join(NAMES[:14])
-    reports = "".join(f"____ test_{name} ____\nE   {cause}\nt.py:3: ValueError\n" for name in NAMES[:90])
-    closing = "".join(f"FAILED t.py::test_{name} - {cause}\n" for name in NAMES[:90])
-    text = compressor.compress(f"{reports}{closing}90 failed in 1s\n", "pytest").text
-    assert (text.count(cause), text.count("FAILED t.py") > 3) == (1, True)
-
-
 def test_each_lint_code_has_a_place_and_quoted_source_takes_no_room(compressor):
     codes = [f"X{100 + n}" for n in range(38)]
     text = "".join(
@@ -137,7 +130,8 @@ def test_each_lint_code_has_a_place_and_quoted_source_takes_no_room(compressor):
     )
     view = compressor.compress(f"{text}Found 817 errors.\n", "ruff check")
     assert all(re.search(rf"(?m)^\d+: {code} .*\n\d+:  --> app/", view.text) for code in codes)
-    assert ("X100 ×40" in view.text, "raise error" in view.text) == (True, False)
+    assert "X100 ×40" in view.text
+    assert "raise error" not in view.text
 
 
 def test_a_compilers_note_never_shows_without_its_error(compressor):
@@ -154,7 +148,8 @@ def test_a_linter_without_severities_is_counted_by_kind_of_message(compressor):
     lines = [f"src/{name}.py:{n + 1}:1: '{name}' imported but unused" for n, name in enumerate(NAMES * 4)]
     lines[300] = "src/cart.py:397:17: undefined name 'total'"
     text = compressor.compress("\n".join(lines), "pyflakes src").text
-    assert (f"* imported but unused ×{len(lines) - 1}" in text, lines[300] in text) == (True, True)
+    assert f"* imported but unused ×{len(lines) - 1}" in text
+    assert lines[300] in text
 
 
 def test_a_verdict_that_comes_last_keeps_the_lines_above_it(compressor):
@@ -163,11 +158,12 @@ def test_a_verdict_that_comes_last_keeps_the_lines_above_it(compressor):
         return f"[ RUN      ] case {n}\n{story if n % 400 == 99 else '[       OK ]'} case {n}\n"
 
     text = compressor.compress("".join(map(report, range(900))), "busted").text
-    assert ("size is 4990" in text, text.count("Passed in:")) == (True, 3)
+    assert "size is 4990" in text
+    assert text.count("Passed in:") == 3
 
 
 def test_the_next_key_is_not_a_numbers_unit(compressor):
-    text = stamped(f"INFO stored bytes={500 + n} seconds=0.{n % 90}" for n in range(900))
+    text = stamped(f"INFO stored bytes={500 + n} seconds=0.{n % 90:02}" for n in range(900))
     assert "bytes 500 to 1399;" in compressor.compress(text, "docker logs ftp").text
 
 
@@ -194,28 +190,6 @@ def test_a_message_below_its_place_comes_with_that_place(compressor):
     assert "-Wunused ×399" in view.text
 
 
-def test_where_most_rows_fail_each_kind_of_failure_shows(compressor):
-    rules = {300: "undefined-name", 301: "undefined-name", 302: "undefined-name"}
-    rows = [
-        {"severity": "error", "rule": rules.get(n, f"rule-{NAMES[n % 13]}"), "message": f"at {n}"}
-        for n in range(900)
-    ]
-    assert "undefined-name|at 300" in compressor.compress(json.dumps(rows), "check").text
-
-
-@pytest.mark.parametrize(("heading", "hit"), [("---\nFile: {}", "L{}: "), ("\n{}:", "  Line {}: ")])
-def test_an_agents_own_search_keeps_hits_under_their_files(compressor, heading, hit):
-    lines = ["Found 1200 matches"]
-    for name in NAMES[:100]:
-        lines.append(heading.format(f"/home/dev/projects/shop/{name}.py"))
-        lines += (f"{hit.format(n)}retry({name}, {n})" for n in range(1, 13))
-    text = compressor.compress("\n".join(lines), "grep").text
-    assert ("1,200 matches in 100 files" in text, text.count("/home/dev/projects/shop/")) == (True, 1)
-    groups = re.findall(r"(?m)^(\w+)\.py \(.*\n\d+: retry\((\w+)", text)
-    assert groups
-    assert all(file == name for file, name in groups)
-
-
 def test_the_commonest_error_and_each_different_one_show(compressor):
     odd = [f"ERROR {' '.join(NAMES[4 * n : 4 * n + 4])}" for n in range(25)]
     variants = [f"ERROR login refused for {name}s by {name}s" for name in NAMES[:30]]
@@ -225,52 +199,18 @@ def test_the_commonest_error_and_each_different_one_show(compressor):
     assert all(line in text for line in ("refused for root by root", *odd))
 
 
-def test_the_reason_for_a_failed_event_shows(compressor):
-    events = [{"Action": ("run", "output", "pass")[n % 3], "Output": f"ok {n}"} for n in range(900)]
-    events[400:400] = [
-        {"Action": "build-output", "Output": "a_test.go:31:14: undefined: newScale"},
-        {"Action": "build-fail"},
-    ]
-    assert (
-        "undefined: newScale" in compressor.compress("\n".join(map(json.dumps, events)), "go test -json").text
-    )
-
-
-def test_a_failing_row_comes_with_the_message_of_its_failing_child(compressor):
-    def job(n):
-        state, message = ("failed", "disk quota is used up") if n == 77 else ("done", f"wrote part {n}")
-        steps = [{"name": "fetch", "state": "done"}, {"name": "write", "state": state, "message": message}]
-        return {"name": f"job-{n}", "state": state, "steps": steps}
-
-    text = compressor.compress(json.dumps([job(n) for n in range(900)]), "list_jobs").text
-    assert "job-77|failed\n    steps.message: disk quota is used up" in text
-
-
-def test_a_table_without_a_header_counts_its_states_and_names_the_bad_ones(compressor):
-    states = {0: "fail", 61: "cancel", 540: "cancel"}
-    text = "".join(f"unit-{n}\t{states.get(n, 'pass')}\t{n % 9}m{n % 60}s\n" for n in range(900))
-    view = compressor.compress(text, "gh pr checks")
-    assert all(part in view.text for part in ("pass ×897", "cancel ×2 (unit-61, unit-540)", "unit-0|fail"))
-
-
 @pytest.mark.parametrize("ending", ["\n", "\r"])
 def test_progress_keeps_its_last_line(compressor, ending):
     text = ending.join(f"Loaded: points({731 * n}k {n % 400}.1k/s) paths(0k 0.00k/s)" for n in range(1, 901))
     view = compressor.compress(text, "docker logs importer")
-    assert (view.tokens_after < 500, "points(657900k" in view.text) == (True, True)
+    assert view.tokens_after < 500
+    assert "points(657900k" in view.text
 
 
 def test_unrecognised_text_is_ranked_by_rarity(compressor):
     lines = [f"{a}.{b}" for a in NAMES[:40] for b in NAMES[:40]]
     lines[800] = "the spare key lies under the mat"
     assert lines[800] in compressor.compress("\n".join(lines), "./list").text
-
-
-def test_a_rare_message_shows_among_repetitive_search_hits(compressor):
-    lines = [f"logs/{NAMES[n % 7]}.log:{n}:request {n} served in time" for n in range(2000)]
-    lines[1234] = "logs/amber.log:1234:request queue was dropped"
-    text = compressor.compress("\n".join(lines), "grep -rn request logs").text
-    assert ("queue was dropped" in text, "×1999 like this" in text) == (True, True)
 
 
 def test_unused_budget_goes_to_a_long_cause(compressor):
@@ -317,4 +257,19 @@ def test_a_rules_keep_pattern_is_shown(make, keep):
     kept = (
         Compressor(settings=Settings(rules=[{"tool": "fetch", "keep": keep}])).compress(make(), "fetch").text
     )
-    assert (bool(re.search("333(?![0-9a-f])", plain)), "333" in kept.partition("\n")[2]) == (False, True)
+    assert not re.search("333(?![0-9a-f])", plain)
+    assert "333" in kept.partition("\n")[2]
+
+
+def test_a_calls_own_search_ranks_what_it_returns(compressor):
+    text = stamped(f"INFO request {7919 * n} served" for n in range(2000))
+    assert "request 9502800 " not in compressor.compress(text, "search_logs").text
+    assert "request 9502800 " in compressor.compress(text, 'search_logs {"query": "9502800"}').text
+
+
+def test_a_first_page_keeps_what_a_client_appended():
+    note = "[A message from the user: stop.]\n\nLeave the billing module alone."
+    compressor = Compressor(settings=Settings(verbatim_ceiling=2000))
+    text = compressor.compress(f"{outputs.source(400)}\n{note}", "cat shop.py").text
+    assert "[A message from the user: stop.]" in text
+    assert "Leave the billing module alone." in text

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..._text.signals import words_in
 from ..._text.source import Source
-from ..lines.page import Page, Rank
+from ..lines.page import Grid, Page, Passage, Rank
 from ..records.table import Table
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:p|li|t[dhr]|d[td]|[bh]r|img|meta|link|input|option|source|col|wbr)\b)\w[^<>]*+(?<!/)>", re.I
 )
 _DEEPEST = 3_000
+_WIDEST = 200
 
 
 def parse_page(source: Source) -> Page | None:
@@ -53,21 +54,19 @@ def _read(source: Source) -> Page | None:
     except RecursionError:
         return None
     reader.end_line(Rank.BODY)
-    numbered = [(str(number), line) for number, line in enumerate(reader.lines, 1)]
+    numbered = [(str(number), passage.text) for number, passage in enumerate(reader.passages, 1)]
     tables = [
         Table.from_text("page", ("n", "text"), numbered),
         Table.from_text("links", ("text", "href"), reader.links),
     ]
-    tables += [Table.from_text(f"table{n}", rows[0], rows[1:]) for n, rows in enumerate(reader.grids[:50], 1)]
-    return Page("html", source, reader.lines, reader.ranks, [table for table in tables if table.size])
+    return Page("html", source, reader.passages, reader.grids, tables)
 
 
 class _Reader:
     def __init__(self) -> None:
-        self.lines: list[str] = []
-        self.ranks: list[Rank] = []
+        self.passages: list[Passage] = []
         self.links: list[tuple[str, str]] = []
-        self.grids: list[list[list[str]]] = []
+        self.grids: list[Grid] = []
         self._mark = ""
         self._words: list[str] = []
 
@@ -119,22 +118,21 @@ class _Reader:
         if len(table.css("table")) > 1:
             return False
         rows = [[" ".join(cell.text().split()) for cell in row.css("th, td")] for row in table.css("tr")]
-        if len(rows) < 2 or any(len(cell) > 1_000 for row in rows for cell in row):
+        if len(rows) < 2 or any(len(row) > _WIDEST or any(len(cell) > 1_000 for cell in row) for row in rows):
             return False
         self.links += [
             (link.text().strip(), link.attributes.get("href") or "") for link in table.css("a[href]")
         ]
-        width = max(map(len, rows))
-        self.grids.append([row + [""] * (width - len(row)) for row in rows] if width < 200 else [[], []])
+        header = len(self.passages)
+        self.grids.append(Grid(rows[0], dict(enumerate(rows[1:], header + 1)), header))
         for position, row in enumerate(rows):
             cells = " | ".join(cell.replace("|", "\\|") for cell in row)
-            self._add(f"| {cells} |", Rank.LEAD if position < 2 and rank == Rank.BODY else rank)
+            self._add(f"| {cells} |", max(rank, Rank.ROW if position > 1 else Rank.BODY))
         return True
 
     def _add(self, line: str, rank: Rank) -> None:
-        follows_heading = self.ranks and self.ranks[-1] <= Rank.CONTROL
-        self.lines.append(line)
-        self.ranks.append(Rank.LEAD if rank == Rank.BODY and follows_heading else rank)
+        follows_heading = self.passages and self.passages[-1].rank <= Rank.CONTROL
+        self.passages.append(Passage(line, Rank.LEAD if rank == Rank.BODY and follows_heading else rank))
 
 
 def _rank_of(node: "LexborNode", tag: str, outer: Rank) -> Rank:

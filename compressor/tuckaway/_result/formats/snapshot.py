@@ -1,37 +1,46 @@
 """A browser's accessibility tree. Wrappers go, and each element keeps the ref that an agent acts on."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
-from ..._text.signals import words_in
+from ..._text.signals import any_of, words_in
 from ..._text.source import Source
-from ..lines.page import Page, Rank
+from ..lines.page import Grid, Page, Passage, Rank
 from ..records.table import Table
 
-_ELEMENT = re.compile(
-    r"""( *)- '?(/?[a-z]+)(?: "((?:[^"\\]|\\.)*+)")?((?: \[[^\]]*+\])*+)'?(?::(?: (.*))?)?$"""
+_AS_YAML = any_of(
+    r"""(?P<indent> *)- '?(?P<role>/?[a-z]+|[A-Z]\w++(?!:))(?: "(?P<name>(?:[^"\\]|\\.)*+)")?"""
+    r"(?P<marks>(?: \[[^\]]*+\])*+)'?(?::(?: (?P<value>.*))?)?$"
 )
-_REF = re.compile(r" \[ref=(\w+)\]")
-_MARKED = re.compile(r"\s*- (?:.*\[ref=\w+\]|/url: |text: )")
+_WITH_UID = any_of(
+    r"(?P<indent> *)(?P<uid>uid=\w+) (?P<role>\w+)"
+    r'(?: "(?P<name>.*?)"(?= [a-z]+(?:="|$| [a-z])|$))?(?P<marks>.*)'
+)
+_REF = re.compile(r"\b(?:ref|uid)=(\w+)")
+_URL = re.compile(r' url="([^"]*)"')
 _CONTROLS = words_in("""
     textbox searchbox button checkbox radio combobox listbox slider spinbutton switch tab menuitem
     alert alertdialog dialog status
 """)
 _NAMED_BY_CONTENT = words_in("link button heading tab menuitem option")
 _ONE_LINE = words_in("row listitem paragraph")
-_LINE_WIDTH = 200
+_CELLS = words_in("cell gridcell columnheader rowheader")
+_TABLES = words_in("table grid")
+_ELEMENTS_SHARE = 0.6
+_LINE_WIDTH, _ROW_WIDTH = 200, 1_000
 
 
-@dataclass
+@dataclass(eq=False)
 class _Element:
     at: int
     role: str
     name: str
-    marks: str
-    line: int
-    """The index of the element that starts the line on which this one is shown."""
+    marks: str = ""
     value: str = ""
     url: str = ""
+    indent: int = 0
+    parent: "_Element | None" = None
 
     def __str__(self) -> str:
         if not self.acts:
@@ -43,66 +52,112 @@ class _Element:
     def acts(self) -> bool:
         return self.role in _CONTROLS or self.role in _NAMED_BY_CONTENT or "[cursor=" in self.marks
 
+    @property
+    def rank(self) -> Rank:
+        if self.role in ("heading", "page"):
+            return Rank.HEADING
+        return Rank.CONTROL if self.role in _CONTROLS else Rank.LEAD if self.acts else Rank.BODY
+
+    def within(self, roles: frozenset[str]) -> "_Element | None":
+        """The nearest element with one of these roles, from this one outwards."""
+        element: _Element | None = self
+        while element and element.role not in roles:
+            element = element.parent
+        return element
+
 
 def parse(source: Source) -> Page | None:
-    if source.share(_MARKED) < 0.6 or "[ref=" not in source.text:
+    spelling = _AS_YAML if "[ref=" in source.text else _WITH_UID if "uid=" in source.text else None
+    if not spelling or source.share(spelling) < _ELEMENTS_SHARE:
         return None
-    elements = _elements(source.lines)
-    lines: list[str] = []
-    ranks: list[Rank] = []
-    origins: list[int] = []
-    current = None
-    for element in elements:
-        if any(map(str.isalnum, text := str(element))):
-            if element.line == current and len(lines[-1]) < _LINE_WIDTH:
-                lines[-1] += f" {text}"
-                ranks[-1] = min(ranks[-1], _rank(element))
-            else:
-                lines.append(text)
-                ranks.append(_rank(element))
-                origins.append(element.at)
-            current = element.line
+    elements = _elements(source.lines, spelling)
     rows = [
         (str(e.at + 1), e.role, e.name, ref[1], e.value, e.url)
         for e in elements
         if (ref := _REF.search(e.marks))
     ]
     table = Table.from_text("elements", ("n", "role", "name", "ref", "text", "url"), rows)
-    return Page("snapshot", source, lines, ranks, [table] if rows else [], origins)
+    passages, shown_in = _passages([e for e in elements if any(map(str.isalnum, str(e)))])
+    grids = _grids(elements, shown_in)
+    for index in (index for grid in grids for index in list(grid.rows)[1:]):
+        passages[index] = passages[index]._replace(rank=Rank.ROW)
+    return Page("snapshot", source, passages, grids, [table])
 
 
-def _elements(lines: list[str]) -> list[_Element]:
+def _elements(lines: list[str], spelling: re.Pattern[str]) -> list[_Element]:
+    """Without those that only spell the name of a link, button or heading around them."""
     elements: list[_Element] = []
-    # For each open element: its indent, itself, its line's start, and the element that its text names.
-    stack: list[tuple[int, _Element, int | None, _Element | None]] = []
+    last: _Element | None = None
     for index, line in enumerate(lines):
-        found = _ELEMENT.match(line)
-        if not found:
-            elements.append(_Element(index, "page", line.strip().strip("`"), "", index))
+        if not (found := spelling.match(line)):
+            elements.append(_Element(index, "page", "" if line.startswith("```") else line.strip()))
             continue
-        indent, role, name, marks, value = (part or "" for part in found.groups())
-        while stack and stack[-1][0] >= len(indent):
-            stack.pop()
-        _, parent, start, namer = stack[-1] if stack else (0, None, None, None)
-        if role.startswith("/"):
-            if parent and role == "/url":
-                parent.url = value
-            continue
-        if role == "row" or (start is None and role in _ONE_LINE):
-            start = index
-        element = _Element(index, role, name, marks, index if start is None else start, value)
-        if role in ("cell", "row", "generic") and not element.acts and line.endswith(":"):
-            element.name = ""  # its children say the same
-        if namer and not (role in _CONTROLS or role == "link"):
-            namer.name = " ".join(filter(None, (namer.name, name, value)))[:_LINE_WIDTH]
-        else:
+        element = _read(index, found.groupdict(""))
+        while last and last.indent >= element.indent:
+            last = last.parent
+        element.parent, last = last, element
+        if element.parent and element.role == "/url":
+            element.parent.url = element.value
+        elif not (element.role.startswith("/") or _only_names(element)):
             elements.append(element)
-            namer = element if role in _NAMED_BY_CONTENT and not name and not value else None
-        stack.append((len(indent), element, start, namer))
     return elements
 
 
-def _rank(element: _Element) -> Rank:
-    if element.role in ("heading", "page"):
-        return Rank.HEADING
-    return Rank.CONTROL if element.role in _CONTROLS else Rank.LEAD if element.acts else Rank.BODY
+def _read(index: int, parts: dict[str, str]) -> _Element:
+    marks = _URL.sub("", parts["marks"]) + (f" [{parts['uid']}]" if "uid" in parts else "")
+    url = "".join(_URL.findall(parts["marks"]))
+    return _Element(
+        index, parts["role"], parts["name"], marks, parts.get("value", ""), url, len(parts["indent"])
+    )
+
+
+def _only_names(element: _Element) -> bool:
+    """Whether an element's text belongs in the name of one around it, where it then stands once."""
+    parent, text = element.parent, str(element)
+    if parent and parent.role in ("row", "generic", *_CELLS) and not parent.acts:
+        parent.name = ""  # its children say the same
+    named = parent and parent.within(_NAMED_BY_CONTENT)
+    if not named or element.acts:
+        return False
+    if text not in named.name:
+        named.name = f"{named.name} {text}".strip()
+    return True
+
+
+def _passages(elements: list[_Element]) -> tuple[list[Passage], dict[_Element, int]]:
+    """A row, a list's item or a paragraph makes one line. Also gives the line that each of those starts."""
+    passages: list[Passage] = []
+    shown_in: dict[_Element, int] = {}
+    current = cell = None
+    for element in elements:
+        holder = element.within(frozenset({"row"})) or element.within(_ONE_LINE) or element
+        if holder is current and len(passages[-1].text) < (
+            _ROW_WIDTH if holder.role == "row" else _LINE_WIDTH
+        ):
+            text, rank, origin = passages.pop()
+            gap = " | " if element.within(_CELLS) is not cell else " "
+            passages.append(Passage(f"{text}{gap}{element}", min(rank, element.rank), origin))
+        else:
+            shown_in.setdefault(current := holder, len(passages))
+            passages.append(Passage(str(element), element.rank, element.at))
+        cell = element.within(_CELLS)
+    return passages, shown_in
+
+
+def _grids(elements: list[_Element], shown_in: dict[_Element, int]) -> list[Grid]:
+    cells: dict[_Element, str] = {}
+    for element in elements:
+        if cell := element.within(_CELLS):
+            cells[cell] = " ".join(filter(None, (cells.get(cell), element.name, element.value)))
+    tables: defaultdict[_Element | None, dict[int, list[str]]] = defaultdict(dict)
+    headers = set()
+    for cell, text in cells.items():
+        if cell.parent and cell.parent in shown_in:
+            tables[cell.within(_TABLES)].setdefault(row := shown_in[cell.parent], []).append(text)
+            if cell.role == "columnheader":
+                headers.add(row)
+    grids = []
+    for rows in tables.values():
+        header = min(rows) if min(rows) in headers else None
+        grids.append(Grid([] if header is None else rows.pop(header), rows, header))
+    return [grid for grid in grids if grid.rows]

@@ -8,43 +8,54 @@ from itertools import compress, count
 from operator import itemgetter
 
 from ..._runtime.cached import cached_property
-from ..._text.failures import CALM, FAILURE, LEVELS, TROUBLE, severities
+from ..._text.failures import CALM, LEVELS, TROUBLE, severities
 from ..._text.signals import FRAME, TIMESTAMP, any_of
 from ..._text.values import Json, embedded, from_python
 from ..records.flatten import flatten
 from ..records.shapes import Nested, Rows
 from ..records.table import LINE, Cell, Table
 from ..shape import Shape
+from .chronology import Chronology, chronology_of
 from .levels import CODED_LEVEL, coded_level, level_of
+from .line_shape import JUDGED_WIDTH, Block, Lines, sections
 from .patterns import Pattern, mine, spelled
-from .text import JUDGED_WIDTH, Text
+from .traces import EXCEPTION, ends_traceback, exceptions_in
+from .verdicts import banners_in
 
 ENTRIES = "entries"
 
-EXCEPTION = re.compile(r"\s*(?:Caused by: )?[\w.$\\]*(?:Exception|Error|Throwable|Interrupt|Exit)\b(?::|$)")
 _CONTINUES = any_of(
     r"\s|$|[\])}\"]+,?\s*$|goroutine \d",
     r"Caused by\b|Traceback \(|Stack ?trace|\[stacktrace|During handling|The above exception",
     FRAME.pattern,
     EXCEPTION.pattern,
 )
+_OPENS_ENTRY = re.compile(r'\[?\d|\{"')
 _PAIR = re.compile(r'(?<![^\s,;({])([A-Za-z_][\w.-]*+)=("(?:[^"\\]|\\.)*+"|[^\s,;]*+)')
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 _MESSAGE_KEYS = ("msg", "message", "event", "log", "@message", "MESSAGE")
 _STAMP_WIDTH, _OPENING_WIDTH = 80, 50
 _CAUSE_WIDTH = 120
-_LINES_THAT_TELL = 2
-"""Without an exception, so many lines below an entry tell it from the others."""
 
 
 @dataclass(eq=False)
-class Log(Text):
+class Log(Lines):
     @cached_property
-    def ends(self) -> dict[int, int]:
+    def blocks(self) -> dict[int, Block]:
+        """The entries of several lines, by their first. Their exceptions are part of their heads."""
+        blocks = {}
+        for start, end in self._ends().items():
+            body = range(start + 1, end)
+            if any(self.lines[start + 1 : end]):
+                raised = exceptions_in(self.lines, body)
+                blocks[start] = Block(start, end, [start, *raised[:1], *raised[1:][-2:]], body)
+        return blocks
+
+    def _ends(self) -> dict[int, int]:
         lines, ends, start = self.lines, dict[int, int](), 0
         # Most lines of most logs start alike, so few openings need the full test.
         opening = itemgetter(slice(2))
-        doubtful = {start for start in set(map(opening, lines)) if not _opens_entry(start)}
+        doubtful = {start for start in set(map(opening, lines)) if not _OPENS_ENTRY.match(start)}
         is_doubtful = map(doubtful.__contains__, map(opening, lines)) if doubtful else ()
         in_trace = False
         for index in compress(count(), is_doubtful):
@@ -57,70 +68,70 @@ class Log(Text):
                 continue
             if start >= 0:
                 ends[start] = index + 1
-        return {start: end for start, end in ends.items() if any(lines[start + 1 : end])}
+        return ends
 
     def _is_inside_trace(self, index: int) -> bool:
         """Whether a line that is no frame belongs to the trace above it, as a function's name does in Go."""
         below = self.judged(index + 1) if index + 1 < len(self.lines) else "end"
-        belongs = _CONTINUES.match(below) or self._ends_traceback(index)
+        belongs = _CONTINUES.match(below) or ends_traceback(self.lines, index)
         return bool(belongs) and not self.time(index) and not level_of(self.lines[index].partition(" ")[0])
 
-    def _ends_traceback(self, index: int) -> bool:
-        """Python ends a traceback with its exception, whatever that is called."""
-        name = self.lines[index].partition(": ")[0].rpartition(".")[2]
-        in_python = any(line.startswith('  File "') for line in self.lines[max(index - 3, 0) : index])
-        return in_python and name.isidentifier() and name[:2].istitle()
+    @cached_property
+    def layers(self) -> list[list[Block]]:
+        return [sections(banners_in(self.lines), len(self.lines)), list(self.blocks.values())]
 
     @cached_property
     def starts(self) -> Sequence[int]:
         """The index of each entry's first line."""
-        if not self.ends and all(self.lines):
+        if not self.blocks and all(self.lines):
             return range(len(self.lines))
-        inside = {index for start, end in self.ends.items() for index in range(start + 1, end)}
+        inside = {index for block in self.blocks.values() for index in block.body}
         return [index for index, line in enumerate(self.lines) if line and index not in inside]
 
     @cached_property
-    def patterns(self) -> list[Pattern]:
-        whole = len(self.starts) == len(self.lines)
-        lines = self.lines if whole else [self.lines[index] for index in self.starts]
+    def chronology(self) -> Chronology:
+        return chronology_of(self.starts, self.time)
+
+    @cached_property
+    def events(self) -> list[Pattern]:
+        """The patterns of the entries, each with its members in order of time."""
+        lines = self.lines if len(self.starts) == len(self.lines) else [self.lines[at] for at in self.starts]
         is_coded = any(map(CODED_LEVEL.search, lines[:: len(lines) // 20 + 1]))
         is_named = "level" in "".join(lines[:20])  # in lower case, so it could be joined like any value
         marks = list(map(coded_level if is_coded else level_of, lines)) if is_coded or is_named else ()
-        patterns = [part for found in mine(lines, self.starts, marks) for part in self._by_cause(found)]
-        worded = severities([self._with_cause(pattern.members[0]) for pattern in patterns])
-        for place, pattern in enumerate(patterns):
-            pattern.level = level_of(self.lines[pattern.members[0]])
+        events = [part for found in mine(lines, self.starts, marks) for part in self._by_cause(found)]
+        heads = [[event.members[0], *self._raised(event.members[0])[-1:]] for event in events]
+        worded = severities([" ".join(map(self.judged, head)) for head in heads])
+        turns = dict(zip(self.chronology.entries, count())) if self.chronology.remark else {}
+        for place, event in enumerate(events):
+            event.is_event, event.level = True, level_of(self.lines[event.members[0]])
             # The program's own level counts for more than the words of its message.
-            by_words = min(worded.get(place, CALM), TROUBLE) if pattern.level else worded.get(place, CALM)
-            pattern.severity = max(LEVELS.get(pattern.level.upper(), CALM), by_words)
-        return patterns
+            by_words = min(worded.get(place, CALM), TROUBLE) if event.level else worded.get(place, CALM)
+            event.severity = max(LEVELS.get(event.level.upper(), CALM), by_words)
+            if turns:
+                event.members.sort(key=turns.__getitem__)
+        return events
 
-    def causes(self, start: int) -> list[int]:
-        """The lines that tell an entry from others with the same first line: mostly, its exceptions."""
-        below = [index for index in range(start + 1, self.ends.get(start, 0)) if self.lines[index].strip()]
-        named = [index for index in below if EXCEPTION.match(self.lines[index], 0, JUDGED_WIDTH)]
-        if below and below[-1] not in named and self._ends_traceback(below[-1]):
-            named.append(below[-1])
-        if not named and len(below) > _LINES_THAT_TELL:
-            found = severities([self.judged(index) for index in below])
-            named = [below[at] for at, severity in found.items() if severity >= FAILURE]
-        telling = below[:_LINES_THAT_TELL]
-        return named or [index for index in telling if not FRAME.match(self.judged(index))]
+    @cached_property
+    def patterns(self) -> list[Pattern]:
+        """Those of the entries, and those of the lines below them that are no trace."""
+        bodies = (block.body for block in self.blocks.values() if len(block.head) == 1)
+        plain = (body for body in bodies if not any(FRAME.match(self.judged(at)) for at in body))
+        below = [at for body in plain for at in body if self.lines[at].strip()]
+        return self.events + self.patterns_of(below)
 
-    def _with_cause(self, start: int) -> str:
-        return " ".join(
-            map(self.judged, [start, *self.causes(start)[-1:]] if start in self.ends else [start])
-        )
+    def _raised(self, start: int) -> Sequence[int]:
+        return self.blocks[start].head[1:] if start in self.blocks else ()
 
     def _by_cause(self, pattern: Pattern) -> Iterator[Pattern]:
         """One message may report different exceptions, and each is a pattern of its own."""
-        if not self.ends or self.ends.keys().isdisjoint(pattern.members):
+        if not self.blocks or self.blocks.keys().isdisjoint(pattern.members):
             yield pattern
             return
         groups: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         for start in pattern.members:
-            causes = self.causes(start) if start in self.ends else ()
-            groups[tuple(self.lines[at][:_CAUSE_WIDTH].translate(_NO_DIGITS) for at in causes)].append(start)
+            causes = (self.lines[at][:_CAUSE_WIDTH].translate(_NO_DIGITS) for at in self._raised(start))
+            groups[tuple(causes)].append(start)
         yield from (replace(pattern, members=members) for members in groups.values())
 
     def time(self, index: int) -> str | None:
@@ -130,20 +141,20 @@ class Log(Text):
 
     @cached_property
     def entries(self) -> Table:
-        owners = {index: pattern for pattern in self.patterns for index in pattern.members}
-        templates = {pattern: self._template(pattern) for pattern in self.patterns}
+        templates: dict[int, str] = {}
+        for event in self.events:
+            first = event.members[0]
+            cause = [self.lines[index].strip()[:_CAUSE_WIDTH] for index in self._raised(first)[-1:]]
+            templates |= dict.fromkeys(event.members, " ".join([spelled(event, self.lines[first]), *cause]))
+        ends = (self.blocks[start].end if start in self.blocks else start + 1 for start in self.starts)
+        lines = self.source.plain.lines
         entries = Table(ENTRIES, len(self.starts))
         entries.add("n", [b"%d" % (index + 1) for index in self.starts])
         entries.add("time", list(map(self.time, self.starts)))
         entries.add("level", [level_of(self.lines[index]) or None for index in self.starts])
-        entries.add("pattern", [templates[owners[index]] for index in self.starts])
-        entries.add("text", ["\n".join(self.lines[i : self.ends.get(i, i + 1)]) for i in self.starts])
+        entries.add("pattern", [templates[index] for index in self.starts])
+        entries.add("text", ["\n".join(lines[at:end]) for at, end in zip(self.starts, ends, strict=True)])
         return entries
-
-    def _template(self, pattern: Pattern) -> str:
-        first = pattern.members[0]
-        cause = [self.lines[index].strip()[:_CAUSE_WIDTH] for index in self.causes(first)[-1:]]
-        return " ".join([spelled(pattern, self.lines[first]), *cause])
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -175,7 +186,12 @@ def json_log(shape: Shape) -> Log | None:
         for line in some
     )
     records = shape.value[:: len(shape.value) // 10 + 1]
-    worded = sum(type(record) is dict and any(map(record.get, _MESSAGE_KEYS)) for record in records)
+    messages = (map(record.get, _MESSAGE_KEYS) for record in records if type(record) is dict)
+    # Without a level, a message of one word is more likely a record's id or its type.
+    has_level = any(map(level_of, some))
+    worded = sum(
+        any(type(text) is str and (has_level or " " in text) for text in texts) for texts in messages
+    )
     return Log(shape.kind, shape.source) if logged > len(some) / 2 and worded > len(records) / 2 else None
 
 
@@ -198,7 +214,3 @@ def _with_requests(entries: Table, requests: Table) -> Table:
         for name, cells in requests.columns.items()
     }
     return Table(ENTRIES, entries.size, {**columns, **entries.columns, LINE: entries.columns["n"]})
-
-
-def _opens_entry(opening: str) -> bool:
-    return opening[:1].isdigit() or (opening[:1] == "[" and opening[1:].isdigit()) or opening == '{"'

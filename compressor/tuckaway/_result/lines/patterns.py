@@ -8,15 +8,17 @@ thousand "added". The lines of a pattern have equally many words, so each place 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, repeat
 
 from ..._runtime import deadline
 from ..._text.failures import CALM, severity_of
-from ..._text.signals import batches
+from ..._text.signals import MONTHS, batches
+from ..records.column_type import Cell
 
 Template = tuple[bytes, ...]
+_Groups = dict[Template, list[int]]
 
 VARIABLE = b"0"
 WIDTH = 2_000
@@ -29,8 +31,8 @@ _THOUSANDS = re.compile(r",(?<=\d,)(?<!:\d\d,)(?=\d{3}(?![\d-]))")
 _MARKED = bytes.maketrans(b"123456789/\\^~", VARIABLE * 13)  # compilers underline with ^ and ~
 _REST_OF_VARIABLE = re.compile(VARIABLE + rb"[^ \n]*")
 _UNSPACED_SCRIPT = re.compile(r"[^\x00-\u03ff]+")
-_CALENDAR = frozenset(b"Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun".split())
-_CALENDAR_AS_VARIABLE = dict.fromkeys(_CALENDAR, VARIABLE)
+_CALENDAR = (*MONTHS, "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_CALENDAR_AS_VARIABLE = dict.fromkeys(map(str.encode, _CALENDAR), VARIABLE)
 _MANY_VALUES = 4
 _FEW_CONSTANTS = 2
 """So few constant words hardly show that lines are alike, so it takes more values. Fewer never do."""
@@ -42,11 +44,20 @@ _MOST_TO_JOIN = 1_500
 
 @dataclass(eq=False)
 class Pattern:
-    template: Template
     members: list[int]
-    """Indexes of the lines, in order."""
+    """Indexes of the lines, from the first to the last."""
+    template: Template = ()
+    """Empty where a format grouped the lines, by their message, their cause or their table."""
+    likeness: str = "like this"
+    """What the lines share, in words to follow their count."""
+    family: Hashable = None
+    """Shared by patterns that say much the same, if the format can tell."""
+    columns: Mapping[str, Sequence[Cell]] = field(default_factory=dict)
+    """The cells of lines that are the rows of a table."""
     level: str = ""
     severity: float = CALM
+    is_event: bool = False
+    """Whether its lines are entries of a log."""
     is_context: bool = False
     """Whether its lines mean something only beside a failure, as stack frames do."""
 
@@ -94,11 +105,11 @@ def mine(lines: Sequence[str], indexes: Sequence[int], marks: Sequence[str] = ()
     for ((mark, _), members), words in zip(rough.items(), map(bytes.split, masked), strict=False):
         groups[mark, tuple(map(_CALENDAR_AS_VARIABLE.get, words, words))] += members
     deadline.check()
-    peers: defaultdict[tuple[str, int], dict[Template, list[int]]] = defaultdict(dict)
+    peers: defaultdict[tuple[str, int], _Groups] = defaultdict(dict)
     for (mark, template), members in groups.items():
         peers[mark, len(template)][template] = members
     joined = (_join(alike) if len(groups) <= _MOST_TO_JOIN else alike for alike in peers.values())
-    patterns = [Pattern(template, sorted(members)) for template, members in chain(*map(dict.items, joined))]
+    patterns = [Pattern(sorted(members), template) for template, members in chain(*map(dict.items, joined))]
     return sorted(patterns, key=lambda pattern: pattern.members[0])
 
 
@@ -110,7 +121,7 @@ def _without_ends(lines: Sequence[str]) -> Iterator[bytes]:
     return chain.from_iterable(map(cut, batches(lines)))
 
 
-def _join(groups: dict[Template, list[int]]) -> dict[Template, list[int]]:
+def _join(groups: _Groups) -> _Groups:
     """Join templates of one length, a place at a time."""
     for place, words in enumerate(zip(*groups, strict=True) if len(groups) >= _MANY_VALUES else ()):
         if len(set(words)) < _MANY_VALUES:
@@ -119,19 +130,26 @@ def _join(groups: dict[Template, list[int]]) -> dict[Template, list[int]]:
         for template in groups:
             variants[(*template[:place], VARIABLE, *template[place + 1 :])].append(template)
         for blanked, found in variants.items():
-            constants = len(blanked) - blanked.count(VARIABLE)
-            if len(found) < _MANY_VALUES:
-                continue
-            if constants and all(b"_" in template[place] for template in found):
-                constants = max(constants, _FEW_CONSTANTS)  # names from a program are alike in themselves
-            if constants < _FEW_CONSTANTS:
-                continue
-            most = max(len(groups[template]) for template in found)
-            values = [t for t in found if len(groups[t]) * _NEWS > most and _is_plain(t[place])]
-            if len(values) >= (_MANY_VALUES_IF_BARE if constants == _FEW_CONSTANTS else _MANY_VALUES):
+            if len(found) >= _MANY_VALUES and (values := _mere_values(groups, found, blanked, place)):
                 members = [index for template in values for index in groups.pop(template)]
                 groups.setdefault(blanked, []).extend(members)
     return groups
+
+
+def _mere_values(groups: _Groups, found: list[Template], blanked: Template, place: int) -> list[Template]:
+    """Of templates that differ only at `place`, those whose word there is a variable's value."""
+    constants = len(blanked) - blanked.count(VARIABLE)
+    if constants and all(b"_" in template[place] for template in found):
+        constants = max(constants, _FEW_CONSTANTS)  # names from a program are alike in themselves
+    if constants < _FEW_CONSTANTS:
+        return []
+    most = max(len(groups[template]) for template in found)
+    values = [t for t in found if len(groups[t]) * _NEWS > most and _is_plain(t[place])]
+    return (
+        values
+        if len(values) >= (_MANY_VALUES_IF_BARE if constants == _FEW_CONSTANTS else _MANY_VALUES)
+        else []
+    )
 
 
 def _is_plain(word: bytes) -> bool:

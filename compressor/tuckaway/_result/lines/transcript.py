@@ -1,18 +1,21 @@
 """Output that is read in order: tests, builds, CI jobs and any text with no better shape."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, starmap
+from itertools import chain
+from typing import TypeVar
 
 from ..._runtime.cached import cached_property
-from ..._text.failures import CALM, FAILURE, PASSED, SKIPPED, VERDICT_HINTS, severities
+from ..._text.failures import CALM, FAILURE, FATAL, PASSED, SKIPPED, VERDICT_HINTS, WARNING, severity_of
 from ..._text.signals import FRAME, lines_with
 from ..records.table import Table
-from .diagnostics import NOTE, Diagnostic, diagnostics_in, quoted_end
+from .diagnostics import ASIDE, Diagnostic, diagnostics_in, scopes_of
 from .failed_tests import FailedTest, failed_tests_in
-from .patterns import Pattern, mine
-from .text import Text
-from .verdicts import EXIT, SUMMARY
+from .line_shape import Block, Lines, sections
+from .patterns import Pattern
+from .verdicts import EXIT, JOB_STEP, SUMMARY, banners_in
 
 RUNNER_STAMP = re.compile(r"\ufeff?\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)")
 STAMPED = 0.6
@@ -25,42 +28,68 @@ _FAILED_FIRST = re.compile(
 _CLOSING_LINES = 40
 _LONGEST_TRACE = 400
 
+_Report = TypeVar("_Report", Diagnostic, FailedTest)
+
 
 @dataclass(eq=False)
-class Transcript(Text):
+class Transcript(Lines):
     @cached_property
     def lines(self) -> list[str]:
         """The lines without colour, redraws or the time that a CI runner puts before each."""
-        plain = self.source.plain
+        lines = self.source.without_redraws.lines
         if self.source.share(RUNNER_STAMP) < STAMPED:
-            return plain.lines
-        return [line[stamp.end() :] if (stamp := RUNNER_STAMP.match(line)) else line for line in plain.lines]
+            return lines
+        return [line[stamp.end() :] if (stamp := RUNNER_STAMP.match(line)) else line for line in lines]
 
     @cached_property
-    def lowered(self) -> str:
+    def _lowered(self) -> str:
         return "\n".join(self.lines).lower()
 
     @cached_property
+    def printed_diagnostics(self) -> list[Diagnostic]:
+        return diagnostics_in(self.lines, self._lowered, self.source.plain.sample)
+
+    @cached_property
     def diagnostics(self) -> list[Diagnostic]:
-        return list(diagnostics_in(self.lines, self.lowered, self.source.plain.sample))
+        return _once_each(self.printed_diagnostics)
+
+    @cached_property
+    def _printed_tests(self) -> list[FailedTest]:
+        return list(failed_tests_in(self.lines, self._lowered))
 
     @cached_property
     def failed_tests(self) -> list[FailedTest]:
-        return list(failed_tests_in(self.lines, self.lowered))
+        return _once_each(self._printed_tests)
 
     @cached_property
-    def ends(self) -> dict[int, int]:
-        found = self.diagnostics
-        limits = [*(diagnostic.at for diagnostic in found[1:]), len(self.lines)]
-        return {
-            one.at: quoted_end(self.lines, one.end, limit) for one, limit in zip(found, limits, strict=False)
-        }
+    def _tracebacks(self) -> list[Block]:
+        """Those of Python, each headed by the exception that ends it."""
+        found = []
+        for start in lines_with(["traceback (most"], self._lowered):
+            margin = self.lines[start].lower().index("traceback (most")
+            below = range(start + 1, min(start + _LONGEST_TRACE, len(self.lines)))
+            if end := next((at for at in below if self.lines[at][margin : margin + 1].strip()), 0):
+                found.append(Block(start, end + 1, [end], range(start + 1, end)))
+        return found
+
+    @cached_property
+    def layers(self) -> list[list[Block]]:
+        steps = [at for at in lines_with([JOB_STEP.lower()], self._lowered) if self.lines[at][0] == "#"]
+        banners = sorted({*steps, *banners_in(self.lines)})  # a step ends the section before it
+        return [
+            sections(steps, len(self.lines)),
+            sections(banners, len(self.lines)),
+            [test.block for test in self._printed_tests],
+            list(scopes_of(self.lines, self.printed_diagnostics)),
+            [diagnostic.block for diagnostic in self.printed_diagnostics],
+            self._tracebacks,
+        ]
 
     @cached_property
     def verdicts(self) -> tuple[list[int], list[int]]:
         """The lines that report one test's pass, and those that report a skip."""
         passes, skips = list[int](), list[int]()
-        for index in lines_with(VERDICT_HINTS, self.lowered):
+        for index in lines_with(VERDICT_HINTS, self._lowered):
             line = self.judged(index)
             found = passes if PASSED.search(line) else skips if SKIPPED.search(line) else None
             if found is not None and not _FAILED_FIRST.match(line):
@@ -69,66 +98,88 @@ class Transcript(Text):
 
     @cached_property
     def patterns(self) -> list[Pattern]:
-        """Of the lines that are not told some other way: as a verdict, a diagnostic, a trace or a cause."""
-        extents = [*self.ends.items(), *((start, end) for end, start in self.tracebacks.items())]
-        settled = set(
-            chain(*self.verdicts, *starmap(range, extents), (test.cause_at for test in self.failed_tests))
-        )
-        reported = set(chain.from_iterable(range(test.at, test.end) for test in self.failed_tests))
-        headings = {diagnostic.file for diagnostic in self.diagnostics}
-        indexes = [
-            at
-            for at, line in enumerate(self.lines)
-            if line.strip() and line not in headings and at not in settled
-        ]
-        patterns = mine([self.lines[index] for index in indexes], indexes)
-        firsts = [self.judged(pattern.members[0]) for pattern in patterns]
-        for place, severity in severities(firsts).items():
-            patterns[place].severity = severity
-        for pattern, line in zip(patterns, firsts, strict=True):
+        """Failed tests by their cause, diagnostics by their message, and the other lines by their words."""
+        return [*_by_cause(self.failed_tests), *_by_message(self.diagnostics), *self.other_lines]
+
+    @cached_property
+    def other_lines(self) -> list[Pattern]:
+        """The patterns of the lines that are not told as a verdict, a diagnostic, a trace or a cause."""
+        patterns = self.patterns_of(self._untold())
+        raised = {trace.end - 1 for trace in self._tracebacks}
+        reported = set(chain.from_iterable(range(*test.block[:2]) for test in self._printed_tests))
+        for pattern in patterns:
             first = pattern.members[0]
-            if first in self.tracebacks:
+            line = self.judged(first)
+            if first in raised:
                 pattern.severity = FAILURE
             # A test's report quotes source, in which a word of trouble is only a word.
-            elif (first in reported and pattern.severity < FAILURE) or FRAME.match(line) or NOTE.match(line):
+            elif (first in reported and pattern.severity < FAILURE) or FRAME.match(line):
                 pattern.severity, pattern.is_context = CALM, True
         return patterns
 
-    @cached_property
-    def tracebacks(self) -> dict[int, int]:
-        found = {}
-        for start in lines_with(["traceback (most"], self.lowered):
-            margin = self.lines[start].lower().index("traceback (most")
-            below = range(start + 1, min(start + _LONGEST_TRACE, len(self.lines)))
-            if end := next((at for at in below if self.lines[at][margin : margin + 1].strip()), 0):
-                found[end] = start
-        return found
+    def _untold(self) -> list[int]:
+        told = set(chain(*self.verdicts, (test.cause_at for test in self._printed_tests)))
+        told.update(*(range(*diagnostic.block[:2]) for diagnostic in self.printed_diagnostics))
+        told.update(*(range(trace.start, trace.end - 1) for trace in self._tracebacks))
+        others = [at for at, line in enumerate(self.lines) if at not in told and line.strip()]
+        files = {diagnostic.file for diagnostic in self.diagnostics}  # as headings
+        return [
+            at for at in others if not (files and (self.lines[at] in files or ASIDE.match(self.lines[at])))
+        ]
 
     @cached_property
     def exits(self) -> list[int]:
         """The lines that give an exit status."""
-        likely = lines_with(("exit", "##[error]"), self.lowered)
+        likely = lines_with(("exit", "##[error]"), self._lowered)
         return [index for index in likely if EXIT.search(self.judged(index))]
 
     @cached_property
-    def end(self) -> int:
+    def last(self) -> int:
         """The index of the run's last line. A CI job goes on to clean up after that."""
-        marked = [index for index in self.exits if self.lines[index].startswith("##[")]
-        return marked[-1] if marked else len(self.lines) - 1
+        return max((at for at in self.exits if self.lines[at].startswith("##[")), default=len(self.lines) - 1)
+
+    @cached_property
+    def end(self) -> int | None:
+        return self.last if self.exits or self.totals else None
 
     @cached_property
     def totals(self) -> list[int]:
         """The lines that sum the run up."""
-        closing = range(max(self.end - _CLOSING_LINES, 0), self.end + 1)
-        alarming = (pattern.members[-1] for pattern in self.patterns if pattern.severity)
+        closing = range(max(self.last - _CLOSING_LINES, 0), self.last + 1)
+        alarming = (pattern.members[-1] for pattern in self.other_lines if pattern.severity)
         return [index for index in sorted({*closing, *alarming}) if SUMMARY.search(self.judged(index))]
 
     @cached_property
     def tables(self) -> list[Table]:
-        diagnostics = [(str(one.at + 1), *one[1:6]) for one in self.diagnostics]
-        failures = [(str(one.at + 1), *one[1:4]) for one in self.failed_tests]
+        diagnostics = [(str(one.block.start + 1), *one[1:6]) for one in self.diagnostics]
+        failures = [(str(one.block.start + 1), *one[1:4]) for one in self.failed_tests]
         tables = (
             Table.from_text("diagnostics", ("n", *Diagnostic._fields[1:6]), diagnostics),
             Table.from_text("failures", ("n", *FailedTest._fields[1:4]), failures),
         )
         return [table for table in tables if table.size]
+
+
+def _once_each(reports: Iterable[_Report]) -> list[_Report]:
+    """Many tools print their errors again at the end. The first printing stands for both."""
+    firsts: dict[tuple[str, ...], _Report] = {}
+    for report in reports:
+        firsts.setdefault(tuple(field for field in report if isinstance(field, str)), report)
+    return list(firsts.values())
+
+
+def _by_cause(tests: list[FailedTest]) -> Iterator[Pattern]:
+    causes: defaultdict[str, list[int]] = defaultdict(list)
+    for test in tests:
+        causes[test.cause].append(test.cause_at)
+    for cause, members in causes.items():
+        yield Pattern(members, likeness="with this cause", family=cause.partition(":")[0], severity=FATAL)
+
+
+def _by_message(diagnostics: list[Diagnostic]) -> Iterator[Pattern]:
+    messages: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
+    for diagnostic in diagnostics:
+        messages[diagnostic.severity, diagnostic.kind, diagnostic.message].append(diagnostic.block.start)
+    for (word, kind, _), members in messages.items():
+        severity = FAILURE if "error" in word else max(severity_of(kind), WARNING)
+        yield Pattern(members, likeness="with this message", family=(word, kind), severity=severity)

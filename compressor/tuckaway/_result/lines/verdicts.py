@@ -1,5 +1,7 @@
 """How test runners, compilers and CI services mark the course of a run, in general terms."""
 
+from itertools import compress, count
+
 from ..._text.signals import any_of
 
 SUMMARY = any_of(
@@ -18,8 +20,12 @@ EXIT = any_of(
 )
 
 JOB_STEP = "##[group]Run "
-BANNER = any_of(
+_BANNER = any_of(
     r"\$ \S|Step \d+/\d+|#\d+ \[[^\]]+\] [A-Z]+ |> Task |\[INFO\] --- ",
-    r"(?:[=*#_-]{3,} ?|==> |## )(?!PASS|SKIP|RUN|PAUSE|CONT)[\w/.~\[]",
+    r"(?:[=*#_-]{3,} ?|==> |#{2,3} )(?!PASS|SKIP|RUN|PAUSE|CONT)[\w/.~\[]",
 )
-"""The start of a line that opens a step or a section."""
+
+
+def banners_in(lines: list[str]) -> list[int]:
+    """The indexes of the lines that open a step or a section."""
+    return list(compress(count(), map(_BANNER.match, lines)))

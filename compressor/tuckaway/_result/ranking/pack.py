@@ -6,38 +6,13 @@ from heapq import heapify, heappop, heappush
 
 from ..._runtime import deadline
 from ..spec import ViewSpec
-from . import candidate as offered
 from . import weights
-from .candidate import Line as Line
-from .candidate import Place as Place
-from .candidate import Step as Step
-from .weights import QUERY as QUERY
-from .weights import rarity_of as rarity_of
+from .candidate import Candidate, Line, Place, Step
 
 _MODEST_BUDGET = 3_400
 """Allowances are shares of at least this, so that a small budget is used to the full."""
 _MOST_MISSES = 25
 _MOST_CHARACTERS_PER_TOKEN = 10
-
-
-class Candidate(offered.Candidate):
-    """A candidate given by its features, each from 0 to 1."""
-
-    def __init__(
-        self,
-        steps: Iterable[Step],
-        rarity: float = 0.0,
-        severity: float = 0.0,
-        position: float = 0.0,
-        query: float = 0.0,
-        family: Hashable = None,
-    ) -> None:
-        worth = weights.RARE * rarity + weights.FAILURE * severity + position + QUERY * query
-        super().__init__(steps, worth, family, weights.QUERY_SHARE if query else 0)
-
-
-def fact(place: Place, text: str, position: float = 1.0) -> Candidate:
-    return Candidate([[Line(place, text)]], position=position)
 
 
 class Packer:
@@ -51,7 +26,7 @@ class Packer:
         self._pinned: set[Place] = set()
         """Where that stands. A long line is cut around its match, and no other cut may replace that."""
 
-    def pack(self, candidates: Iterable[offered.Candidate]) -> "Packer":
+    def pack(self, candidates: Iterable[Candidate]) -> "Packer":
         queue = _ranked(candidates)
         misses = 0
         while queue and misses < _MOST_MISSES:
@@ -85,7 +60,7 @@ class Packer:
         lines = sorted(self.lines.values())
         return "".join(("  " if line.is_note else "\n") + line.text for line in lines)[1:]
 
-    def _room(self, candidate: offered.Candidate, worth: float) -> float:
+    def _room(self, candidate: Candidate, worth: float) -> float:
         budget = self._spec.budget
         if candidate.share:
             allowed = budget * candidate.share - self._asked
@@ -107,8 +82,8 @@ class Packer:
 
 
 def _ranked(
-    candidates: Iterable[offered.Candidate],
-) -> list[tuple[float, int, offered.Candidate, Iterator[Step]]]:
+    candidates: Iterable[Candidate],
+) -> list[tuple[float, int, Candidate, Iterator[Step]]]:
     """A heap, with the highest score on top. Among equals, the one offered first wins."""
     scored = sorted((-candidate.worth, order, candidate) for order, candidate in enumerate(candidates))
     turns: Counter[Hashable] = Counter()

@@ -12,7 +12,9 @@ KEEP = 9.0
 QUERY = 3.0
 """The caller's query matches it."""
 OVERVIEW = 2.0
-"""The rest cannot be read or used without it: a heading, a total, how a run ended, a cursor."""
+"""The rest cannot be read or used without it: a heading, a total, a cursor."""
+OUTCOME = 1.5
+"""It tells how a run ended: its exit status, its totals, its failures by cause."""
 COUNTS = 1.0
 """It counts or measures much that is not shown."""
 CONTENT = 1.0
@@ -21,6 +23,8 @@ RELEVANT = 0.9
 """The call's own arguments match it."""
 FAILURE = 0.8
 """Times its severity."""
+ODD = 0.82
+"""It looks like many others, but one of its values stands out. Times that value's rarity."""
 TYPICAL = 0.8
 """It stands for many like it."""
 EDGE = 0.7
@@ -33,6 +37,8 @@ SERIES = 0.55
 """It tells the course of a time series. One that jumps or drifts is rare too."""
 DETAIL = 0.4
 """It is welcome where there is room."""
+KIND = 0.3
+"""It is a kind of event in a log, or of diagnostic in a build, however rare or common."""
 
 NEXT_STEP = 0.8
 """What each step of a candidate is worth beside the one before it."""
