@@ -148,6 +148,12 @@ async def test_a_server_with_its_own_retrieve_keeps_it(folder):
     assert names.count("retrieve") == names.count("tuckaway_retrieve") == 1
 
 
+async def test_retrieve_searches_by_words(client):
+    ref = ref_in((await client.call_tool("read_log")).content[0].text)
+    reply = await client.call_tool("retrieve", {"ref": ref, "search": "which volume is over its quota"})
+    assert "data7" in reply.content[0].text
+
+
 async def test_lazy_tools_lists_only_the_stand_ins_and_the_tools_that_the_client_must_know(lazy):
     names = {tool.name for tool in (await lazy.list_tools()).tools}
     marked = {"drop_database", "chart_pods", "refresh_chart"}

@@ -21,6 +21,11 @@ def bash(stdout, **fields):
     return {"stdout": stdout, "stderr": "", "interrupted": False} | fields
 
 
+@pytest.fixture(autouse=True)
+def outside_any_session(monkeypatch):
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+
+
 @pytest.fixture
 def hook(monkeypatch, capsys):
     def hook(payload):
@@ -60,6 +65,16 @@ def test_a_subagent_or_a_named_agent_which_may_lack_retrieve_loses_nothing(hook,
     output = hook(event(bash(json.dumps(pods(400))), **agent))
     assert json.loads(expand(output["stdout"])) == pods(400)
     assert hook(event(bash(LOG), **agent)) == ""
+
+
+def test_the_original_stays_where_retrieve_looks_after_the_agent_changes_folder(
+    hook, compressor, tmp_path, monkeypatch
+):
+    (inner := tmp_path / "vendored").mkdir()
+    (inner / "tuckaway.toml").write_text('namespace = "theirs"')
+    monkeypatch.chdir(inner)
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(tmp_path))
+    assert compressor.original(ref_in(hook(event(bash(LOG)))["stdout"])) == LOG.encode()
 
 
 def test_powershell_output_is_replaced(hook):

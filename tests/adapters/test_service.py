@@ -263,7 +263,7 @@ async def test_mcp_is_served_on_the_same_port_and_reads_no_file(url, mode):
     ):
         compress, *_ = (await client.list_tools()).tools
         view = await client.call_tool("compress", {"text": LOG})
-        found = await client.call_tool("retrieve", {"ref": ref_in(view.content[0].text), "grep": "FATAL"})
+        found = await client.call_tool("retrieve", {"ref": ref_in(view.content[0].text), "search": "quota"})
         of_file = await client.call_tool("compress", {"path": "pyproject.toml"})
     assert "disk quota" in found.content[0].text
     assert "path" not in compress.input_schema["properties"]

@@ -200,6 +200,18 @@ def test_the_hook_follows_wraps_options(prepare):
     assert run_hook(prepare(claude, lossless=True), "Bash", cut_by_claude_code(service_log(3_000))) == ""
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--disallowedTools", "Edit", "mcp__tuckaway__retrieve"],
+        ["--disallowed-tools=mcp__*"],
+        ["--settings", '{"permissions": {"deny": ["mcp__tuckaway"]}}'],
+    ],
+)
+def test_the_hook_leaves_nothing_out_where_the_user_has_denied_retrieve(prepare, arguments):
+    assert run_hook(prepare(claude, *arguments), "Bash", cut_by_claude_code(service_log(3_000))) == ""
+
+
 def test_no_second_hook_is_added_where_the_installed_one_will_run(prepare):
     subprocess.run([*TUCKAWAY, "install", "claude-code"], capture_output=True, check=True)
     assert hooks_given(prepare(claude)) == []

@@ -115,6 +115,8 @@ def _compressor(
     from .._compressor import Compressor
     from .._model.settings import Settings
 
+    # The agent may have changed folder. The settings and the store must be those that `retrieve` has.
+    os.chdir(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
     settings = Settings.load()._with(**options)
     budget = min(settings.budget, most_tokens or settings.budget)
     # A subagent, or a session started with --agent, has its own list of tools, which may lack `retrieve`.

@@ -42,7 +42,7 @@ def _compress(compressor: Compressor, body: str) -> dict[str, Any]:
     try:
         # Parsed once more, by the parser that keeps the spelling of numbers.
         text = given.text if isinstance(given.text, str) else dump(Parser().parse(body)["text"])
-    except TypeError as error:
+    except (TypeError, RecursionError) as error:
         raise TuckawayError(f"Bad argument. text: {error}. Send its JSON as a string.") from None
     view = compressor.compress(text, given.tool or "", given.query, given.budget)
     return {name: getattr(view, name) for name in _VIEW_FIELDS}

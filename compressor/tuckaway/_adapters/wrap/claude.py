@@ -75,10 +75,19 @@ def _reroute(launch: Launch, files: _SettingsFiles, settings: dict[str, Any]) ->
 
 def _add_hook(launch: Launch, files: _SettingsFiles, settings: dict[str, Any]) -> None:
     """Claude Code cuts a long result to a preview before the proxy sees it. A hook gets the whole."""
-    options = json.dumps({"budget": launch.settings.budget, "lossless": launch.settings.lossless})
-    with suppress(AttributeError, TypeError):  # Claude Code reports malformed hooks itself
+    with suppress(AttributeError, TypeError):  # Claude Code reports malformed settings itself
+        lossless = launch.settings.lossless or _denies_retrieve(launch, files)
+        options = json.dumps({"budget": launch.settings.budget, "lossless": lossless})
         if not any(map(our_hooks, files)):
             add_hook(settings, ["-P", "-m", hook.__name__, options])
+
+
+def _denies_retrieve(launch: Launch, files: _SettingsFiles) -> bool:
+    """The proxy sees that in each request, but a hook has to be told."""
+    rules = [rule for file in files for rule in file.get("permissions", {}).get("deny", [])]
+    if launch.values_of("--disallowedTools", "--disallowed-tools"):
+        rules += launch.arguments
+    return any(re.search(rf"mcp__(\*|{SERVER})", rule) for rule in rules)
 
 
 def _give_settings(launch: Launch, settings: dict[str, Any]) -> None:
