@@ -1,8 +1,10 @@
 import gc
+import time
 
 import pytest
 from hypothesis import settings
 
+from support.redis_server import running_redis
 from tuckaway import Compressor
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -30,3 +32,30 @@ def unfrozen():
 @pytest.fixture
 def compressor():
     return Compressor()
+
+
+@pytest.fixture(scope="session")
+def shared_redis(tmp_path_factory):
+    with running_redis(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture(params=["disk", "redis"])
+def location(request, private_store):
+    """An empty store of each kind."""
+    if request.param == "disk":
+        return str(private_store)
+    server = request.getfixturevalue("shared_redis")
+    server.command("FLUSHALL")
+    return server.url
+
+
+@pytest.fixture
+def days_pass(monkeypatch):
+    """Moves this process's clock on."""
+
+    def move(days):
+        clock = time.time
+        monkeypatch.setattr(time, "time", lambda: clock() + days * 86_400)
+
+    return move

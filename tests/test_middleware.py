@@ -6,6 +6,7 @@ import inspect
 import json
 import subprocess
 import sys
+import threading
 
 import pydantic
 import pytest
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 
 import tuckaway
 from support import outputs
+from support.tool_results import chat_turn
 from tuckaway import Compressor, Settings, TuckawayError
 from tuckaway._text.tokens import count_by_line, count_tokens, fits
 
@@ -39,6 +41,38 @@ def test_wrapped_tools_return_the_view(compressor, result):
 
     texts = compressor.wrap(lambda: result)(), asyncio.run(compressor.wrap(later)())
     assert all(text.startswith("[tuckaway") and "crashed ×1" in text for text in texts)
+
+
+@pytest.mark.parametrize("value", [outputs.servers(), [outputs.servers()], Listing(**outputs.servers())])
+def test_compress_takes_data_as_its_json(compressor, value):
+    view = compressor.compress(value)
+    assert view.fidelity == "summary"
+    assert compressor.original(view.ref) == pydantic.TypeAdapter(type(value)).dump_json(value)
+
+
+@pytest.mark.parametrize("value", [None, 5, object()])
+def test_compress_says_what_it_takes(compressor, value):
+    with pytest.raises(TypeError, match="a dict, a list or a pydantic model"):
+        compressor.compress(value)
+
+
+def test_the_async_calls_give_the_same_answers_from_another_thread():
+    threads, history = set(), chat_turn("a", outputs.log())
+    compressor = Compressor(on_event=lambda event: threads.add(threading.current_thread()))
+
+    async def calls():
+        view = await compressor.acompress(outputs.log(), "tail", budget=300)
+        return (
+            view,
+            await compressor.aretrieve(view.ref, lines=1),
+            await compressor.acompress_messages(history),
+        )
+
+    view, reply, sent = asyncio.run(calls())
+    assert threading.current_thread() not in threads
+    assert view == compressor.compress(outputs.log(), "tail", budget=300)
+    assert reply == compressor.retrieve(view.ref, lines=1)
+    assert sent == compressor.compress_messages(history) != history
 
 
 def test_a_wrapped_tool_keeps_its_description_and_its_exceptions(compressor):
@@ -105,7 +139,8 @@ def test_a_views_count_is_in_the_chosen_encoding(encoding):
     text = outputs.log() + outputs.servers_json() + "it's l'été… <|endoftext|>\n/x" * 999 + outputs.source()
     exact = count_tokens(text, encoding)
     assert Compressor(settings=Settings(tokenizer=encoding)).compress(text).tokens_before == exact
-    assert (fits(text, exact, encoding), fits(text, exact - 1, encoding)) == (True, False)
+    assert fits(text, exact, encoding)
+    assert not fits(text, exact - 1, encoding)
 
 
 def test_heavy_dependencies_load_only_when_used():
@@ -134,10 +169,10 @@ def test_exports_are_pinned(module, names):
 
 def test_the_compressors_methods_are_pinned():
     public = [name for name in vars(tuckaway.Compressor) if name[0] != "_"]
-    assert (
-        " ".join(sorted(public))
-        == "compress compress_messages conversation original retrieve retrieve_tool stats wrap"
-    )
+    assert sorted(public) == [
+        *("acompress", "acompress_messages", "aretrieve", "compress", "compress_messages", "conversation"),
+        *("forget", "original", "retrieve", "retrieve_tool", "stats", "wrap"),
+    ]
 
 
 @settings(max_examples=400)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 from click.testing import CliRunner
 
-from support.tool_results import service_log
+from support.tool_results import ref_in, responses_turn, result_in, service_log
 from tuckaway import _stats
 from tuckaway._calls.call import Call
 from tuckaway._cli import cli
@@ -88,3 +88,22 @@ def test_spending_is_shown_by_model_and_an_unknown_model_in_tokens(compressor):
     rows = [line.split() for line in stats("--since", "1h").stdout.splitlines()]
     assert ["big", "2", "1,800", "100", "600", "$3.00", "$1.00", "25.0%"] in rows
     assert ["local", "1", "70", "5", "20", "-", "-", "-"] in rows
+
+
+def test_only_tools_that_were_called_are_listed_and_the_total_holds_the_rest(compressor):
+    script = 'text(await tools.exec_command({cmd: "tail app.log"}))'
+    sent = compressor.compress_messages(responses_turn("a", service_log(), "exec", script))
+    compressor.retrieve(ref_in(result_in(sent[-1])), lines=1)
+    compressor.retrieve("0" * 16)
+    compressor.compress("ok")
+    report = compressor.stats()
+    assert {tool: figures["retrieves"] for tool, figures in report["tools"].items()} == {"tail": 1}
+    assert (report["results"], report["retrieves"]) == (2, 2)
+
+
+def test_a_result_that_is_not_stored_is_counted_at_once(compressor):
+    text = "job 7 finished on host 55433 with status ok"
+    tokens = count_tokens(text)
+    compressor.compress_messages(responses_turn("a", text))
+    report = compressor.stats()
+    assert (report["tokens_before"], report["tokens_after"], report["estimated"]) == (tokens, tokens, 0)

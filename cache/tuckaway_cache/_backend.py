@@ -3,7 +3,7 @@
 Each method is atomic between threads and processes, and fails only with `StoreError`.
 """
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from typing import Protocol
 
 ENTRY_OVERHEAD = 200
@@ -18,6 +18,9 @@ class Shelf(Protocol):
 
     def get(self, keys: Sequence[str]) -> list[bytes | None]: ...
 
+    def peek(self, keys: Sequence[str]) -> list[bytes | None]:
+        """As `get`, but it does not count as using them."""
+
     def held(self, keys: Sequence[str]) -> Set[str]:
         """The keys that have a value. That counts as using them, but reads no value."""
 
@@ -26,7 +29,14 @@ class Shelf(Protocol):
 
     def set(self, entries: Mapping[str, bytes]) -> None: ...
 
-    def delete(self, key: str) -> bool: ...
+    def unused(self, since: float) -> list[str]:
+        """The keys that were last used before this time."""
+
+    def delete(self, keys: Collection[str], unused_since: float | None = None) -> int:
+        """Remove these entries, or those of them that are still unused. Return their number."""
+
+    def scrub(self) -> None:
+        """Leave no trace of what was removed. This may rewrite the whole shelf."""
 
     def keys(self) -> list[str]: ...
 
@@ -52,6 +62,6 @@ class Backend(Protocol):
 
     def shelf(self, name: str, cap: int) -> Shelf: ...
 
-    def counters(self) -> Counters: ...
+    def counters(self, name: str) -> Counters: ...
 
     def close(self) -> None: ...

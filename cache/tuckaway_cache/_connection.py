@@ -43,7 +43,9 @@ class Connection:
         if self._client is None:
             self._client = self._connect()
         if monotonic() < self._resting_until:
-            raise self._failure("it did not answer a moment ago", "Check that it is running and reachable")
+            raise self._failure(
+                "Timeout: it did not answer a moment ago", "Check that it is running and reachable"
+            )
         try:
             yield self._client
         except redis.AuthenticationError as error:

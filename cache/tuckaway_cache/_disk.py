@@ -1,27 +1,21 @@
-"""The store in a folder: a SQLite database for each shelf, and one for the counters."""
+"""The store in a folder: a diskcache database for each shelf, and for each set of counters."""
 
 import os
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
-from sqlite3 import Connection
 
-from ._backend import ENTRY_OVERHEAD
-from ._database import Database, database_in, for_keys, values_of
+from ._database import Cache, Database, database_in
 from ._errors import StoreError
 
 # A ref or a sent view must outlive a power cut, so their commits wait for the disk. The other parts are
 # written on every call too, and losing their last few writes does no harm.
 _SYNCED = ("originals", "notes")
 
-_INSERT = """
-INSERT INTO Cache (key, raw, store_time, access_time, size, mode, value) VALUES (?, 1, ?, ?, ?, 1, ?)
-ON CONFLICT (key, raw) DO UPDATE SET """
-_WRITE = _INSERT + "access_time = excluded.access_time, size = excluded.size, value = excluded.value"
-_INCREASE = _INSERT + "value = value + excluded.value"
-_BY_AGE = """
-SELECT Cache.rowid, key, access_time, Used.time FROM Cache LEFT JOIN Used USING (key) ORDER BY access_time
-"""
+# diskcache sets `access_time` when an entry is written. A later use is in the table `Used`.
+_TIMES = "SELECT key, access_time, Used.time FROM Cache LEFT JOIN Used USING (key)"
+_BY_AGE = f"{_TIMES} ORDER BY access_time"
+_UNUSED = f"{_TIMES} WHERE access_time < ? AND ifnull(Used.time, 0) < ?"
 
 
 class DiskBackend:
@@ -33,8 +27,8 @@ class DiskBackend:
     def shelf(self, name: str, cap: int) -> "DiskShelf":
         return DiskShelf(self._database(name), cap, synced=name in _SYNCED)
 
-    def counters(self) -> "DiskCounters":
-        return DiskCounters(self._database("counters"))
+    def counters(self, name: str) -> "DiskCounters":
+        return DiskCounters(self._database(name))
 
     def close(self) -> None:
         for database in self._databases:
@@ -50,64 +44,83 @@ class DiskShelf:
         self._database, self._cap, self._synced = database, cap, synced
 
     def get(self, keys: Sequence[str]) -> list[bytes | None]:
+        values = self.peek(keys)
+        self._note_use([key for key, value in zip(keys, values, strict=True) if value is not None])
+        return values
+
+    def peek(self, keys: Sequence[str]) -> list[bytes | None]:
         try:
-            with self._database.reading() as db:
-                found = values_of(db, keys)
+            with self._database.reading() as cache:
+                found = {key: cache.get(key) for key in keys}
         except StoreError:
             found = self._database.salvage(keys)
             if not found:
                 raise
-        else:
-            self._note_use(found)
         return [value if isinstance(value := found.get(key), bytes) else None for key in keys]
 
     def held(self, keys: Sequence[str]) -> Set[str]:
-        with self._database.reading() as db:
-            found = {key for (key,) in for_keys(db, "SELECT key FROM Cache", keys)}
+        with self._database.reading() as cache:
+            found = {key for key in keys if key in cache}
         self._note_use(found)
         return found
 
     def add(self, entries: Mapping[str, bytes]) -> dict[str, bytes]:
-        with self._database.writing(synced=self._synced) as db:
-            found = values_of(db, list(entries))
-            taken = {key: value for key, value in found.items() if isinstance(value, bytes)}
-            _mark_used(db, taken)
-            _write(db, {key: value for key, value in entries.items() if key not in taken})
-            self._evict(db, spared=entries)
+        with self._database.writing(synced=self._synced) as cache:
+            taken = {key: value for key in entries if isinstance(value := cache.get(key), bytes)}
+            _mark_used(cache, taken)
+            for key, value in entries.items():
+                if key not in taken:
+                    cache.set(key, value)
+            self._evict(cache, spared=entries)
         return taken
 
     def set(self, entries: Mapping[str, bytes]) -> None:
-        with self._database.writing(synced=self._synced) as db:
-            _write(db, entries)
-            self._evict(db, spared=entries)
+        with self._database.writing(synced=self._synced) as cache:
+            for key, value in entries.items():
+                cache.set(key, value)
+            self._evict(cache, spared=entries)
 
-    def delete(self, key: str) -> bool:
-        with self._database.writing(synced=self._synced) as db:
-            return db.execute("DELETE FROM Cache WHERE key = ?", (key,)).rowcount > 0
+    def unused(self, since: float) -> list[str]:
+        with self._database.reading() as cache:
+            return _unused(cache, since)
+
+    def delete(self, keys: Collection[str], unused_since: float | None = None) -> int:
+        with self._database.writing(synced=self._synced) as cache:
+            if unused_since is not None:
+                keys = set(keys).intersection(_unused(cache, unused_since))
+            removed = sum(cache.delete(key) for key in keys)
+        if removed:
+            self._database.empty_log()
+        return int(removed)
+
+    def scrub(self) -> None:
+        self._database.scrub()
 
     def keys(self) -> list[str]:
-        with self._database.reading() as db:
-            return [str(key) for (key,) in db.execute("SELECT key FROM Cache")]
+        with self._database.reading() as cache:
+            return list(iter(cache))  # `len` is wrong in a database that diskcache did not create
 
     def clear(self) -> int:
-        return self._database.clear()
+        return _clear(self._database)
 
     def _note_use(self, keys: Collection[str]) -> None:
         if keys:
             # A full or read-only disk must still answer reads.
-            with suppress(StoreError), self._database.writing() as db:
-                _mark_used(db, keys)
+            with suppress(StoreError), self._database.writing() as cache:
+                _mark_used(cache, keys)
 
-    def _evict(self, db: Connection, spared: Collection[str]) -> None:
+    def _evict(self, cache: Cache, spared: Collection[str]) -> None:
         """Remove the oldest rows. One that was used since it was written takes its new place in the queue."""
-        while db.execute("SELECT value > ? FROM Settings WHERE key = 'size'", (self._cap,)).fetchone()[0]:
-            oldest = next((row for row in db.execute(_BY_AGE) if row[1] not in spared), None)
+        while cache.reset("size") > self._cap:
+            oldest = next((row for row in cache.sql(_BY_AGE) if row[0] not in spared), None)
             if oldest is None:
                 break
-            row, _, queued_at, used_at = oldest
+            key, queued_at, used_at = oldest
             if used_at is not None and used_at > queued_at:
-                db.execute("UPDATE Cache SET access_time = ? WHERE rowid = ?", (used_at, row))
-            elif not db.execute("DELETE FROM Cache WHERE rowid = ?", (row,)).rowcount:
+                changed = cache.sql("UPDATE Cache SET access_time = ? WHERE key = ?", used_at, key).rowcount
+            else:
+                changed = cache.delete(key)
+            if not changed:
                 raise ValueError("an index names a row that is not there")
 
 
@@ -116,28 +129,34 @@ class DiskCounters:
         self._database = database
 
     def add(self, amounts: Mapping[str, int]) -> None:
-        now = time.time()
-        with self._database.writing() as db:
-            db.executemany(_INCREASE, [(name, now, now, ENTRY_OVERHEAD, n) for name, n in amounts.items()])
+        with self._database.writing() as cache:
+            for name, amount in amounts.items():
+                cache.incr(name, amount)
 
     def read(self) -> dict[str, int]:
-        with self._database.reading() as db:
-            return dict(db.execute("SELECT key, value FROM Cache"))
+        with self._database.reading() as cache:
+            return {name: cache[name] for name in cache}
 
     def take(self, name: str) -> int:
-        with self._database.writing() as db:
-            held = db.execute("SELECT value FROM Cache WHERE key = ?", (name,)).fetchall()
-            db.execute("DELETE FROM Cache WHERE key = ?", (name,))
-            return int(held[0][0]) if held else 0
+        with self._database.writing() as cache:
+            return int(cache.pop(name, 0))
 
     def clear(self) -> None:
-        self._database.clear()
+        _clear(self._database)
 
 
-def _write(db: Connection, entries: Mapping[str, bytes]) -> None:
+def _mark_used(cache: Cache, keys: Iterable[str]) -> None:
     now = time.time()
-    db.executemany(_WRITE, [(key, now, now, len(v) + ENTRY_OVERHEAD, v) for key, v in entries.items()])
+    for key in keys:
+        cache.sql("REPLACE INTO Used SELECT key, ? FROM Cache WHERE key = ?", now, key)
 
 
-def _mark_used(db: Connection, keys: Iterable[str]) -> None:
-    for_keys(db, "REPLACE INTO Used SELECT key, ? FROM Cache", list(keys), time.time())
+def _unused(cache: Cache, since: float) -> list[str]:
+    return [key for key, *_ in cache.sql(_UNUSED, since, since)]
+
+
+def _clear(database: Database) -> int:
+    with database.writing() as cache:
+        removed: int = cache.clear()
+    database.scrub()
+    return removed

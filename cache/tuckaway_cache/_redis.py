@@ -1,22 +1,29 @@
 """The store in Redis or Valkey.
 
 A shelf is three keys: a hash of values, a sorted set that orders them by last use, and a hash of running
-totals. Scripts change the three together, so that replicas need no locks and no common clock.
+totals. Scripts change the three together, so that replicas need no locks.
 """
 
-from collections.abc import Mapping, Sequence, Set
+import time
+from collections.abc import Collection, Mapping, Sequence, Set
 from itertools import compress
 from typing import Any
 
 from ._backend import ENTRY_OVERHEAD
 from ._connection import Connection
 
+_MICROSECONDS = 1_000_000
+_END_OF_TIME = 1e12
+
 _PRELUDE = f"""
 local values, used, totals = unpack(KEYS)
+-- The caller's time, in microseconds. It never runs back, even if the replicas' clocks differ.
+local now = math.max(table.remove(ARGV), redis.call('HGET', totals, 'clock') or 0)
 local function touch(key)
-  -- A server that is out of memory refuses this, and must still answer reads.
-  local now = redis.pcall('HINCRBY', totals, 'clock', 1)
-  if type(now) == 'number' then redis.call('ZADD', used, now, key) end
+  now = now + 1
+  -- A server that is out of memory refuses these, and must still answer reads.
+  redis.pcall('HSET', totals, 'clock', now)
+  redis.pcall('ZADD', used, now, key)
 end
 local function charge(size, sign)
   return redis.call('HINCRBY', totals, 'bytes', sign * (size + {ENTRY_OVERHEAD}))
@@ -79,7 +86,16 @@ _SET = """
 for i = 2, #ARGV, 2 do write(ARGV[i], ARGV[i + 1]) end
 evict(ARGV[1], (#ARGV - 1) / 2)
 """
-_DELETE = "return remove(ARGV[1])"
+# This takes a time, then keys. It spares those that have been used since.
+_DELETE = """
+local count = 0
+for i = 2, #ARGV do
+  if tonumber(redis.call('ZSCORE', used, ARGV[i]) or 0) < tonumber(ARGV[1]) then
+    count = count + remove(ARGV[i])
+  end
+end
+return count
+"""
 _CLEAR = """
 local count = redis.call('HLEN', values)
 redis.call('UNLINK', unpack(KEYS))
@@ -96,8 +112,8 @@ class RedisBackend:
     def shelf(self, name: str, cap: int) -> "RedisShelf":
         return RedisShelf(self._connection, f"{self._prefix}:{name}", cap)
 
-    def counters(self) -> "RedisCounters":
-        return RedisCounters(self._connection, f"{self._prefix}:counters")
+    def counters(self, name: str) -> "RedisCounters":
+        return RedisCounters(self._connection, f"{self._prefix}:{name}")
 
     def close(self) -> None:
         self._connection.close()
@@ -112,6 +128,10 @@ class RedisShelf:
     def get(self, keys: Sequence[str]) -> list[bytes | None]:
         return list(self._run(_GET, *keys))
 
+    def peek(self, keys: Sequence[str]) -> list[bytes | None]:
+        with self._connection.client() as client:
+            return list(client.hmget(self._keys[0], keys)) if keys else []
+
     def held(self, keys: Sequence[str]) -> Set[str]:
         return set(compress(keys, self._run(_HELD, *keys)))
 
@@ -122,8 +142,15 @@ class RedisShelf:
     def set(self, entries: Mapping[str, bytes]) -> None:
         self._run(_SET, self._cap, *_flatten(entries))
 
-    def delete(self, key: str) -> bool:
-        return bool(self._run(_DELETE, key))
+    def unused(self, since: float) -> list[str]:
+        with self._connection.client() as client:
+            return [key.decode() for key in client.zrangebyscore(self._keys[1], 0, since * _MICROSECONDS)]
+
+    def delete(self, keys: Collection[str], unused_since: float | None = None) -> int:
+        return int(self._run(_DELETE, int((unused_since or _END_OF_TIME) * _MICROSECONDS), *keys))
+
+    def scrub(self) -> None:
+        """A server's snapshots and append-only file are its operator's to rewrite."""
 
     def keys(self) -> list[str]:
         with self._connection.client() as client:
@@ -133,8 +160,9 @@ class RedisShelf:
         return int(self._run(_CLEAR))
 
     def _run(self, script: str, *arguments: str | bytes | int) -> Any:
+        now = int(time.time() * _MICROSECONDS)
         with self._connection.client() as client:
-            return client.register_script(_PRELUDE + script)(self._keys, arguments)
+            return client.register_script(_PRELUDE + script)(self._keys, (*arguments, now))
 
 
 class RedisCounters:

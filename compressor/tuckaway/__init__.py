@@ -12,8 +12,8 @@ Names load on first use, so that a hook which passes a small result through impo
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._compressor import Compressor
+    from ._config import Settings
     from ._model.errors import TuckawayError
-    from ._model.settings import Settings
     from ._result.expand import expand
     from ._result.formats import register_format
     from ._result.view import Event, View
@@ -23,7 +23,7 @@ __all__ = ["Compressor", "Event", "Settings", "TuckawayError", "View", "expand",
 _HOMES = {
     "Compressor": "_compressor",
     "Event": "_result.view",
-    "Settings": "_model.settings",
+    "Settings": "_config",
     "TuckawayError": "_model.errors",
     "View": "_result.view",
     "expand": "_result.expand",

@@ -7,27 +7,32 @@ import logging
 import os
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ParamSpec, overload
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from tuckaway_cache import Store, StoreError
 
 from . import _stats
+from ._announcer import Announcer
 from ._calls.call import Call
+from ._config import Settings
 from ._model.conversation import Conversation, Outgoing
 from ._model.errors import TuckawayError
-from ._model.settings import Settings
 from ._result.view import Event, View
 from ._retrieve.definition import NAME, Provider, request_from, tool_definition
 from ._runtime.cached import cached_property
-from ._sender import Sender, given_result
+from ._sender import Compressible, Sender, given_result
 
 if TYPE_CHECKING:
+    from ._request_sender import RequestSender
     from ._retrieve.retriever import Retriever
     from ._session import Session
 
 logger = logging.getLogger("tuckaway")
 
 P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Compressor:
@@ -48,18 +53,25 @@ class Compressor:
         on_event: Callable[[Event], object] | None = None,
     ) -> None:
         self.settings = (settings or Settings.load())._with(budget=budget, lossless=lossless)
-        size_limit = self.settings.store_megabytes << 20
-        self._store = Store(store, namespace=self.settings.namespace, size_limit=size_limit)
-        self._sender = Sender(self._store, self.settings, on_event)
+        self._store = Store(
+            store,
+            namespace=self.settings.namespace,
+            size_limit=self.settings.store_megabytes << 20,
+            keep_days=self.settings.keep_days,
+        )
+        self._announcer = Announcer(self._store, self.settings.tokenizer, on_event)
+        self._sender = Sender(self._store, self.settings, self._announcer)
 
     def compress(
-        self, text: str | bytes, tool: str = "", query: str | None = None, budget: int | None = None
+        self, text: Compressible, tool: str = "", query: str | None = None, budget: int | None = None
     ) -> View:
         """The view of one result. `tool` is the call as text, and `query` what the caller looks for.
 
+        A dict, a list or a pydantic model is taken as its JSON.
+
         If anything goes wrong on our side, the view is the whole result and `view.fault` says why.
         """
-        return self._sender.one(given_result(text, tool, query, budget), self._retrieve_name())
+        return self._sender.send(given_result(text, tool, query, budget), self._retrieve_name(), to="caller")
 
     def conversation(self) -> "Session":
         """A place to compress one agent's results in turn, so that repeats fold."""
@@ -116,6 +128,20 @@ class Compressor:
             raise TuckawayError(reply)
         return reply
 
+    async def acompress(
+        self, text: Compressible, tool: str = "", query: str | None = None, budget: int | None = None
+    ) -> View:
+        """As `compress`, off the event loop."""
+        return await _in_thread(partial(self.compress, text, tool, query, budget))
+
+    async def acompress_messages(self, messages: Sequence[Any], lossless: bool | None = None) -> list[Any]:
+        """As `compress_messages`, off the event loop."""
+        return await _in_thread(partial(self.compress_messages, messages, lossless))
+
+    async def aretrieve(self, /, ref: str | None = None, **arguments: Any) -> str:
+        """As `retrieve`, with the same arguments, off the event loop."""
+        return await _in_thread(partial(self.retrieve, ref, **arguments))
+
     def retrieve_tool(self, provider: Provider = "openai") -> dict[str, Any]:
         """The definition of the `retrieve` tool, as that provider's API takes it."""
         return tool_definition(provider)
@@ -124,6 +150,16 @@ class Compressor:
         """The exact bytes of a result. Text was stored as UTF-8."""
         try:
             return self._store.get(ref)
+        except StoreError as error:
+            raise TuckawayError(str(error)) from None
+
+    def forget(self, ref: str) -> bool:
+        """Erase an original, its call and every view that quotes it. False if the store had none of them.
+
+        It rewrites the store's files. Sending a history that still holds the original stores it again.
+        """
+        try:
+            return bool(self._forget([ref]))
         except StoreError as error:
             raise TuckawayError(str(error)) from None
 
@@ -142,16 +178,28 @@ class Compressor:
         delivered: Callable[[View], bool] | None = None,
         *,
         announce: bool = True,
+        query: str | None = None,
     ) -> View:
-        """As `compress`, for an adapter that has the call's own arguments and may rename `retrieve`."""
-        name = None if self.settings.lossless else retrieve
-        return self._sender.one(given_result(text, call, None, None), name, delivered, announce=announce)
+        """As `compress`, for an adapter that has the call's own arguments and may rename `retrieve`.
+
+        The original is stored only if the view needs it. Without `announce`, it is for an agent's state.
+        """
+        result, name = given_result(text, call, query, None), None if self.settings.lossless else retrieve
+        return self._sender.send(result, name, "model" if announce else "state", delivered)
 
     def _outgoing(self, conversation: Conversation) -> Outgoing:
         """What to send for a request."""
         from ._conversation.batches import outgoing
 
-        return outgoing(self._sender.all(conversation), conversation)
+        return outgoing(self._requests.send(conversation), conversation)
+
+    def _forget(self, refs: Sequence[str]) -> list[str]:
+        """Returns those that the store knew."""
+        from ._forget import forget
+
+        self._requests.ledger.flush()
+        vars(self).pop("_retriever", None)
+        return forget(self._store, refs)
 
     def _answer(self, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         """The reply to a model's raw arguments for `retrieve`, and whether it is an error."""
@@ -159,6 +207,10 @@ class Compressor:
         try:
             request = request_from(arguments)
             ref = request.ref.strip(" \t\r\n\"'`[].,").lower().removeprefix("ref=")
+            # The retriever keeps originals in memory. This counts as a use, and notices one that is gone.
+            with suppress(StoreError):
+                if ref.isalnum() and self._store.absent([ref]):
+                    vars(self).pop("_retriever", None)
             reply = self._retriever.answer(ref, request)
         except TuckawayError as refusal:
             reply = error = str(refusal)
@@ -167,10 +219,15 @@ class Compressor:
             reply = error = (
                 f"retrieve failed ({fault!r}). Read the original with offset=0, or rerun the tool."
             )
-        self._sender.ledger.note_reply(reply)
-        tool = _stats.record_retrieve(self._store, ref, reply, self.settings.tokenizer)
-        self._sender.tell(Event("retrieve", tool, ref, reply, time.perf_counter() - started, error=error))
+        self._requests.ledger.note_reply(reply)
+        self._announcer.retrieved(ref, reply, time.perf_counter() - started, error)
         return reply, error is not None
+
+    @cached_property
+    def _requests(self) -> "RequestSender":
+        from ._request_sender import RequestSender
+
+        return RequestSender(self._sender)
 
     @cached_property
     def _retriever(self) -> "Retriever":
@@ -180,3 +237,9 @@ class Compressor:
 
     def _retrieve_name(self, lossless: bool | None = None) -> str | None:
         return None if (self.settings.lossless if lossless is None else lossless) else NAME
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    from anyio import to_thread
+
+    return await to_thread.run_sync(work, abandon_on_cancel=True)

@@ -4,7 +4,8 @@ A counter's name is its parts joined by tabs: a tool or model, a field, and the 
 without a period is older than any. Two habits keep recording cheap and the counters few:
 
 - Counting an original's tokens costs more than compressing it, so a compress only notes a debt. `report`
-  settles them all, and a writer does so when too many have gathered.
+  settles them all, and a writer does so when too many have gathered. An original that is not stored is
+  counted at once if the tokenizer is loaded, and otherwise estimated.
 - Hours are merged into days as they grow old, days into months, and rare names into one.
 """
 
@@ -19,9 +20,11 @@ from typing import Any, NamedTuple
 from tuckaway_cache import MissingOriginal, Store, StoreError
 
 from ._calls.call import Call
+from ._holdout.comparison import compare
+from ._holdout.groups import totals
 from ._result.view import View
 from ._text.source import Source
-from ._text.tokens import Encoding, count_tokens
+from ._text.tokens import Encoding, count_tokens, is_loaded
 
 logger = logging.getLogger("tuckaway")
 
@@ -79,14 +82,19 @@ class _Debt(NamedTuple):
 def record_results(store: Store, sent: Iterable[tuple[Call, View, int]], encoding: Encoding) -> None:
     """Count new results, each given as its call, its view and the bytes of its original. One write."""
     amounts: Counter[str] = Counter()
-    period = _period_of(_now())
     for call, view, size in sent:
         tool, whole = call.program or _UNNAMED, view.fidelity == "verbatim"
-        amounts[str(_Key(tool, "results", period))] += 1
-        amounts[f"{tool}\tdebt\t{view.ref}\t{size}\t{'both' if whole else 'before'}\t{period}"] += 1
-        if not whole:
-            amounts[str(_Key(tool, "shortened", period))] += 1
-            amounts[str(_Key(tool, "tokens_after", period))] += view.tokens_after
+        figures = (
+            {"results": 1} if whole else {"results": 1, "shortened": 1, "tokens_after": view.tokens_after}
+        )
+        if view.ref:
+            sides = "both" if whole else "before"
+            amounts[f"{tool}\tdebt\t{view.ref}\t{size}\t{sides}\t{_period_of(_now())}"] += 1
+        else:
+            exact = is_loaded(encoding) and size <= _BYTES_A_WRITER_COUNTS
+            tokens = view.tokens_before if exact else size // _USUAL_BYTES_PER_TOKEN
+            figures = {"tokens_before": tokens, "tokens_after": tokens, "estimated": int(not exact)} | figures
+        amounts.update(_dated(tool, figures))
     _write(store, amounts, encoding)
 
 
@@ -98,16 +106,11 @@ def record_put_away(store: Store, savings: Iterable[tuple[Call, int]], encoding:
     _write(store, amounts, encoding)
 
 
-def record_retrieve(store: Store, ref: str, reply: str, encoding: Encoding) -> str:
-    """Charge a reply to the call that made the original, and return that call."""
-    try:
-        call = store.source(ref) or ""
-    except StoreError as error:
-        logger.warning("Statistics were not recorded: %s", error)
-        return ""
-    amounts = {"retrieves": 1, "retrieve_tokens": count_tokens(reply, encoding)}
-    _write(store, _dated(Call.parse(call).program, amounts), encoding)
-    return call
+def record_retrieve(store: Store, program: str, reply: str, encoding: Encoding) -> None:
+    """Charge a reply to the program that made the original."""
+    _write(
+        store, _dated(program, {"retrieves": 1, "retrieve_tokens": count_tokens(reply, encoding)}), encoding
+    )
 
 
 def record_spending(store: Store, model: str, spending: Spending, encoding: Encoding) -> None:
@@ -124,11 +127,17 @@ def report(store: Store, encoding: Encoding, since: datetime | None = None) -> d
     tools: defaultdict[str, Counter[str]] = defaultdict(Counter)
     models: defaultdict[str, Counter[str]] = defaultdict(Counter)
     total: Counter[str] = Counter()
-    for key, amount in _read(store)[0].items():
+    counts = _read(store)[0]
+    for key, amount in counts.items():
         if key.period >= start:
             (tools if key.field in _TOOL_FIELDS else models)[key.name][key.field] += amount
             total[key.field] += amount
-    figures = _savings(total) | {"tools": {t: _savings(c) for t, c in _ranked(tools, "tokens_before")}}
+    # A result with no call, or a retrieve of an unknown ref, is in the total alone.
+    called = {key.name for key in counts if key.field == "results"} - {_UNNAMED}
+    by_tool = {tool: _savings(c) for tool, c in _ranked(tools, "tokens_before") if tool in called}
+    figures = _savings(total) | {"tools": by_tool}
+    if drawn := {member: used for member, used in totals(store).items() if member.started >= start}:
+        figures["holdout"] = compare(drawn)
     if models:
         figures["api"] = _spent(total) | {"models": {m: _spent(c) for m, c in _ranked(models, "cost")}}
     if since:
@@ -225,7 +234,7 @@ def _settle(store: Store, debts: Sequence[_Debt], encoding: Encoding, allowance:
     for ref, size in sorted({(debt.ref, debt.size) for debt in debts}):
         if allowance is None or bytes_counted + size <= allowance:
             try:
-                counted[ref] = count_tokens(Source.of(store.get(ref)).raw, encoding)
+                counted[ref] = count_tokens(Source.of(store.get(ref, as_use=False)).raw, encoding)
             except MissingOriginal:
                 continue
             bytes_counted += size

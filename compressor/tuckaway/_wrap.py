@@ -3,15 +3,11 @@
 import asyncio
 import functools
 import inspect
-import logging
 from collections.abc import Callable
 from typing import Any
 
-from pydantic_core import to_json
-
 from ._calls.call import Call
-
-logger = logging.getLogger("tuckaway")
+from ._sender import serialised
 
 
 def wrap(tool: Callable[..., Any], compress: Callable[[str | bytes, Call], str]) -> Callable[..., Any]:
@@ -22,7 +18,7 @@ def wrap(tool: Callable[..., Any], compress: Callable[[str | bytes, Call], str])
         # Only plain values describe the call. The rest are clients, contexts and `self`.
         given = dict(zip(signature.parameters, args, strict=False)) | kwargs
         plain = {key: value for key, value in given.items() if isinstance(value, str | int | float | list)}
-        return compress(_serialise(result), Call(name, plain))
+        return compress(serialised(result), Call(name, plain))
 
     def call(*args: Any, **kwargs: Any) -> str:
         return shrink(tool(*args, **kwargs), args, kwargs)
@@ -36,13 +32,3 @@ def wrap(tool: Callable[..., Any], compress: Callable[[str | bytes, Call], str])
     wrapper.__annotations__ = {**getattr(tool, "__annotations__", {}), "return": str}
     wrapper.__dict__["__signature__"] = signature.replace(return_annotation=str)
     return wrapper
-
-
-def _serialise(result: object) -> str | bytes:
-    if isinstance(result, str | bytes):
-        return result
-    try:
-        return to_json(result, fallback=str).decode()
-    except ValueError as error:
-        logger.warning("A tool's result is not JSON, so its repr is used: %s", error)
-        return repr(result)

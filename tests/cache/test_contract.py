@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tuckaway_cache import MissingOriginal, Store, StoreError, _store
+from tuckaway_cache import MissingOriginal, Store, StoreError, _packing, _store
 
 
 def noise(seed, size=1_000):
@@ -107,12 +107,12 @@ def test_a_colliding_original_gets_no_ref(store, monkeypatch):
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda blob: blob[:-9], lambda blob: b"", lambda blob: _store.zstd.compress(b"something else")],
+    [lambda blob: blob[:-9], lambda blob: b"", lambda blob: _packing.zstd.compress(b"something else")],
     ids=["cut", "emptied", "swapped"],
 )
 def test_a_damaged_original_is_refused_then_repaired_by_a_rerun(store, damage):
     ref = store.put(noise(1), "make test")
-    store._originals.set({ref: damage(store._originals.get([ref])[0])})
+    store._shelves["originals"].set({ref: damage(store._shelves["originals"].get([ref])[0])})
     with pytest.raises(MissingOriginal, match=r"damaged.*rerun.*make test"):
         store.get(ref)
     assert store.get(store.put(noise(1))) == noise(1)
@@ -242,3 +242,23 @@ def test_the_latest_description_stands_and_goes_with_its_original(store):
     assert (store.description(first), store.description(second)) == (None, b"other")
     store.clear()
     assert store.description(second) is None
+
+
+def test_lasting_notes_outlive_the_others_but_not_for_ever(location, days_pass):
+    store = Store(location, keep_days=30)
+    store.remember("view", b"text")
+    store.remember_all({"used": b"hash", "unused": b"hash"}, lasting=True)
+    days_pass(300)
+    assert store.recall(["view"]) == [None]
+    assert store.recall(["used"], lasting=True) == [b"hash"]
+    days_pass(300)
+    assert store.recall(["used", "unused"], lasting=True) == [b"hash", None]
+
+
+def test_an_entry_that_is_used_while_it_is_about_to_expire_stays(store, days_pass):
+    ref, shelf = store.put(b"hello"), store._shelves["originals"]
+    days_pass(2)
+    yesterday = time.time() - 86_400
+    assert shelf.unused(yesterday) == [ref]
+    store.put(b"hello")
+    assert shelf.delete([ref], yesterday) == 0

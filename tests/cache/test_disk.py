@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import pickle
+import random
+import re
 import shutil
 import sqlite3
 import stat
@@ -175,3 +177,32 @@ def test_asking_what_is_absent_reads_no_original(store):
     before = bytes_read()
     assert store.absent(refs) == set()
     assert bytes_read() - before < 200_000
+
+
+def test_scrubbing_removes_the_copies_that_sqlite_left_when_it_moved_rows(private_store):
+    store, dice = Store(), random.Random(1)
+    for _ in range(3):
+        for start in range(0, 2_000, 100):
+            batch = [
+                (b"%d" % n, f"secret-{n}-" + "x" * dice.randrange(900)) for n in range(start, start + 100)
+            ]
+            store.put_all(batch)
+    gone = dice.sample(range(2_000), 1_000)
+    store._shelves["sources"].delete([Store.address(b"%d" % n) for n in gone])
+    store.scrub()
+    left = b"".join(file.read_bytes() for file in private_store.rglob("cache.db*"))
+    assert set(map(int, re.findall(rb"secret-(\d+)-", left))) == set(range(2_000)).difference(gone)
+
+
+def test_a_locked_store_stalls_no_other(tmp_path):
+    locked, other = Store(tmp_path / "locked"), Store(tmp_path / "other")
+    locked.put(b"first")
+    ref = other.put(b"hello")
+    with ThreadPoolExecutor(1) as pool:
+        with closing(sqlite3.connect(tmp_path / "locked/v1-default/originals/cache.db")) as holder:
+            holder.execute("BEGIN IMMEDIATE")
+            waiting = pool.submit(locked.put, b"second")
+            time.sleep(0.2)
+            assert other.get(ref) == b"hello"
+            assert not waiting.done()
+        assert locked.get(waiting.result()) == b"second"

@@ -59,7 +59,8 @@ def test_a_small_result_goes_through_byte_for_byte(data):
 )
 def test_errors_say_what_to_do(arguments, advice):
     result = run(*arguments)
-    assert (result.exit_code != 0, advice in result.stderr) == (True, True)
+    assert result.exit_code != 0
+    assert advice in result.stderr
 
 
 def test_stats_and_cache(compressor):

@@ -17,10 +17,8 @@ def test_show_gives_the_view_that_was_sent_and_why(compressor):
 def test_show_knows_a_result_that_was_sent_whole_and_a_ref_that_is_gone(compressor):
     view = compressor.compress(outputs.source(), "cat a.py")
     facts = json.loads(CliRunner().invoke(cli, ["show", view.ref, "--json"]).stdout)
-    assert (facts["text"], facts["fidelity"], "edit or quote" in facts["reason"]) == (
-        view.text,
-        "verbatim",
-        True,
-    )
+    assert (facts["text"], facts["fidelity"]) == (view.text, "verbatim")
+    assert "edit or quote" in facts["reason"]
     gone = CliRunner().invoke(cli, ["show", "0" * 16])
-    assert (gone.exit_code, "0" * 16 in gone.stderr) == (1, True)
+    assert gone.exit_code == 1
+    assert "0" * 16 in gone.stderr

@@ -30,6 +30,8 @@ def test_the_nearest_file_applies_and_the_users_own_comes_last(tmp_path, monkeyp
     ("mistake", "warning"),
     [
         ("bugdet = 1", "bugdet: unknown key; use one of budget"),
+        ("keep_days = -1", "keep_days: Input should be greater than or equal to 0"),
+        ("holdout = 10", "holdout: Input should be less than or equal to 1"),
         ("self = 1", "self: unknown key"),
         ("timeout = nan", "timeout: Input should be greater than 0"),
         ('tokenizer = ["gpt"]', "tokenizer: Input should be 'o200k_base'"),
@@ -62,8 +64,9 @@ def test_a_mistake_in_code_raises():
         Compressor(budget=5)
 
 
-def test_settings_convert_copy_and_dump_as_a_pydantic_model_does():
+def test_settings_are_a_pydantic_model():
     settings = Settings(budget="900", lossless="yes", rules=[{"tool": "a"}])
+    assert isinstance(settings, pydantic.BaseModel)
     assert (settings.budget, settings.lossless, settings.rules[0].mode) == (900, True, "auto")
     assert settings.model_copy(update={"budget": 500}).budget == 500
     assert Settings(**settings.model_dump()) == Settings.model_validate_json(settings.model_dump_json())

@@ -5,8 +5,6 @@ from datetime import datetime
 
 import click
 
-from tuckaway_cache import Store
-
 from .._compressor import Compressor
 from .._text.clip import clip
 from .._text.wording import counted
@@ -36,7 +34,7 @@ def list_originals(as_json: bool, store: str | None) -> None:
     Example:
       tuckaway cache list --json
     """
-    opened = _open(store)
+    opened = Compressor(store=store)._store
     entries = opened.entries()
     if as_json:
         click.echo(json.dumps([entry._asdict() for entry in entries], ensure_ascii=False))
@@ -56,7 +54,9 @@ def list_originals(as_json: bool, store: str | None) -> None:
 @click.option("--all", "everything", is_flag=True, help="Remove the sent views and the statistics too.")
 @store_option
 def clear(refs: tuple[str, ...], everything: bool, store: str | None) -> None:
-    """Remove the originals REFS, or all originals.
+    """Remove the originals REFS, with their calls and every view that quotes them.
+
+    With no REFS, remove all originals.
 
     \b
     Example:
@@ -64,14 +64,9 @@ def clear(refs: tuple[str, ...], everything: bool, store: str | None) -> None:
     """
     if refs and everything:
         raise click.UsageError("Give refs or --all, not both.")
-    opened = _open(store)
-    unknown = [ref for ref in refs if not opened.delete(ref)]
-    click.echo(
-        f"Removed {counted(len(refs) - len(unknown) if refs else opened.clear(everything), 'original')}."
-    )
-    if unknown:
+    compressor = Compressor(store=store)
+    refs = tuple(dict.fromkeys(refs))
+    known = compressor._forget(refs) if refs else []
+    click.echo(f"Removed {counted(len(known) if refs else compressor._store.clear(everything), 'original')}.")
+    if unknown := [ref for ref in refs if ref not in known]:
         raise click.ClickException(f"Not in the store: {', '.join(unknown)}. See tuckaway cache list.")
-
-
-def _open(store: str | None) -> Store:
-    return Compressor(store=store)._store

@@ -28,6 +28,7 @@ def show(ref: str, as_json: bool, store: str | None) -> None:
     if description is None:
         raise TuckawayError(f"No view of {ref} is on record. `tuckaway retrieve {ref}` prints the original.")
     sent, encoding = json.loads(description), compressor.settings.tokenizer
+    sent.pop("bases", None)
     text = original if sent["text"] is None else sent["text"]
     call = compressor._store.source(ref) or ""
     before, after = count_tokens(original, encoding), count_tokens(text, encoding)
@@ -35,7 +36,7 @@ def show(ref: str, as_json: bool, store: str | None) -> None:
         facts = {"ref": ref, "call": call, "text": text, "tokens_before": before, "tokens_after": after}
         click.echo(json.dumps(sent | facts))
         return
-    click.echo(f"Call:   {' '.join(call.split()) or '(unnamed)'}", err=True)
+    click.echo(f"Call:   {' '.join(call.split()) or 'not given'}", err=True)
     click.echo(f"Sent:   {sent['fidelity']}, {after:,} of {before:,} tokens ({sent['kind']})", err=True)
     click.echo(f"Why:    {sent['reason']}\n", err=True)
     click.echo(text, nl=not text.endswith("\n"), color=True)

@@ -13,6 +13,7 @@ from .options import json_option, store_option
 
 _TOOL_HEADINGS = ("tool", "results", "tokens in", "in views", "retrieved", "net saved", "retrieves per view")
 _MODEL_HEADINGS = ("model", "requests", "input", "output", "input saved", "cost", "saved", "of the bill")
+_GROUP_HEADINGS = ("per conversation", "control", "Tuckaway", "change", "95% interval", "verdict")
 _SPAN = re.compile(r"(\d{1,4}) *(h|hours?|d|days?|w|weeks?)(?: ago)?")
 _SPAN_UNITS = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
@@ -49,6 +50,8 @@ def stats(since: datetime | None, as_json: bool, store: str | None) -> None:
     Savings are net of retrieves. Dollars come from the usage that providers reported through wrap or the
     proxy. A tool whose views often need a retrieve may want a larger budget: give it a rule in tuckaway.toml.
 
+    With the setting `holdout`, it also compares the conversations that passed whole with the others.
+
     \b
     Example:
       tuckaway stats --since today
@@ -60,7 +63,7 @@ def stats(since: datetime | None, as_json: bool, store: str | None) -> None:
         return
     if since:
         click.echo(f"Since {datetime.fromisoformat(report['since']):%Y-%m-%d %H:%M}")
-    if report["tools"]:
+    if report["tools"] or report["results"]:
         rows = [*report["tools"].items(), ("total", report)]
         _print([_TOOL_HEADINGS, *(_tool_row(*row) for row in rows)])
     elif since:
@@ -73,6 +76,25 @@ def stats(since: datetime | None, as_json: bool, store: str | None) -> None:
         click.echo()
         _print([_MODEL_HEADINGS, *(_model_row(*row) for row in [*api["models"].items(), ("total", api)])])
         click.echo("Costs are the providers' usage at list prices. Savings are estimates.")
+    if holdout := report.get("holdout"):
+        _print_groups(holdout)
+
+
+def _print_groups(holdout: dict[str, Any]) -> None:
+    sizes = holdout["conversations"]
+    click.echo(
+        f"\nConversations: {sizes['control']:,} in the control group, {sizes['tuckaway']:,} with Tuckaway."
+    )
+    _print([_GROUP_HEADINGS, *(_group_row(*row) for row in holdout["measures"].items())])
+
+
+def _group_row(measure: str, figures: dict[str, Any]) -> tuple[str, ...]:
+    form = "${:,.4f}" if measure == "dollars" else "{:,.1f}"
+    means = ("-" if figures[g] is None else form.format(figures[g]) for g in ("control", "tuckaway"))
+    change = interval = "-"
+    if figures["interval"]:
+        change, interval = f"{figures['change']:+.1%}", "{:+.1%} to {:+.1%}".format(*figures["interval"])
+    return (measure.replace("_", " "), *means, change, interval, figures["verdict"])
 
 
 def _print(rows: list[tuple[str, ...]]) -> None:

@@ -1,8 +1,9 @@
-"""The sent views that release 0.1 recorded. Its keys hash all results so far, so its folds need no bases."""
+"""The sent views that release 0.1 recorded. Its keys hash all results so far."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import dropwhile
 
 from tuckaway_cache import Store, StoreError
 
@@ -21,13 +22,24 @@ def sent_views(
         for lossless in (False, True) if unsent else ():
             if store.recall([next(_chain(results, lossless))]) != [None]:
                 notes = zip(keys, store.recall(list(_chain(results, lossless))), strict=True)
-                yield {key: _entry(key, note, lossless) for key, note in notes if note and key in unsent}
+                found: dict[str, Sent] = {}
+                for key, note in notes:
+                    if note:
+                        found[key] = _entry(key, decode(note), lossless, found.values())
+                yield {key: sent for key, sent in found.items() if key in unsent}
 
 
-def _entry(key: str, note: bytes, lossless: bool) -> Sent:
-    sent = decode(note)
-    complete = sent.fidelity in ("verbatim", "lossless")
-    return sent._replace(complete=complete, fingerprint=fingerprint_of(key, sent.text), lossless=lossless)
+def _entry(key: str, sent: Sent, lossless: bool, earlier: Iterable[Sent]) -> Sent:
+    """That release kept no bases. Its folds show the ref of theirs, and count the calls since then."""
+    text = sent.text or ""
+    since_base = dropwhile(lambda base: not (base.ref and base.ref in text), earlier)
+    bases = [base.fingerprint for base in since_base] if sent.fidelity == "fold" else []
+    return sent._replace(
+        complete=sent.fidelity in ("verbatim", "lossless"),
+        fingerprint=fingerprint_of(key, sent.text),
+        bases=bases,
+        lossless=lossless,
+    )
 
 
 def _chain(results: Sequence[Result], lossless: bool) -> Iterator[str]:

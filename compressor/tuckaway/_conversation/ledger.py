@@ -1,11 +1,18 @@
-"""Where the record of sent views is kept. `sent.py` says what an entry is."""
+"""Where the record of sent views is kept. `sent.py` says what an entry is.
+
+Each entry is a note in the store, and a lasting note that is the same without its text. The first expires, or
+is forgotten. The second then still tells the planner which view to make again, so that a history which comes
+back is not taken for one that the model has read whole.
+"""
 
 import hashlib
 import json
 import logging
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from tuckaway_cache import Store, StoreError
 
@@ -16,6 +23,13 @@ from .sent import Sent
 logger = logging.getLogger("tuckaway")
 
 _KEYS_IN_MEMORY = 10_000
+_RENEWAL_SECONDS = 3_600
+"""Entries that are served from memory are read from the store this often, so that they do not expire."""
+
+
+class _Held(NamedTuple):
+    entries: tuple[Sent, ...] = ()
+    renewed_at: float = 0
 
 
 class Ledger:
@@ -23,49 +37,71 @@ class Ledger:
 
     def __init__(self, store: Store | None) -> None:
         self._store = store
-        self._held: dict[str, tuple[Sent, ...]] = {}
-        self._unsaved: dict[str, bytes] = {}
+        self._held: dict[str, _Held] = {}
+        self._unsaved: dict[str, Sent] = {}
         self._lock = threading.Lock()
 
     def recall(self, keys: Sequence[str], refresh: bool = False) -> dict[str, tuple[Sent, ...]]:
         """The entries of each key. `refresh` also looks for what other processes have appended."""
-        entries = {key: self._held.get(key, ()) for key in keys}
+        held = {key: self._held.get(key, _Held()) for key in keys}
+        entries = {key: held[key].entries for key in keys}
+        if self._store is None:
+            return entries
         wanted = [key for key in keys if refresh or not entries[key]]
         with suppress(StoreError):  # storing the originals comes next, and reports it
-            if self._store and self._unsaved:
-                self._store.remember_all(dict(self._unsaved))
-                self._unsaved.clear()
-            while self._store and wanted:
-                notes = self._store.recall([_slot(key, len(entries[key])) for key in wanted])
-                found = {key: note for key, note in zip(wanted, notes, strict=True) if note}
-                for key, note in found.items():
-                    entries[key] = self._hold(key, (*entries[key], decode(note)))
+            self.flush()
+            self._renew(self._store, held)
+            while wanted:
+                slots = {_slot(key, len(entries[key])): key for key in wanted}
+                found = {slots[slot]: sent for slot, sent in _read(self._store, list(slots)).items()}
+                for key, sent in found.items():
+                    entries[key] = self._hold(key, (*entries[key], sent))
                 wanted = list(found)
         return entries
 
-    def append(self, entries: dict[str, tuple[Sent, ...]], new: Mapping[str, Sent]) -> bool:
-        """Add to `entries` and to the store. False if another process was first: then plan again."""
-        notes = {_slot(key, len(entries[key])): json.dumps(sent).encode() for key, sent in new.items()}
-        standing = list(notes.values())
+    def append(
+        self,
+        entries: dict[str, tuple[Sent, ...]],
+        new: Mapping[str, Sent],
+        erased: Mapping[str, Sent] | None = None,
+    ) -> bool:
+        """Add to `entries` and to the store. False if another process was first: then plan again.
+
+        A new entry goes at the end, or in the place of its key's entry in `erased`.
+        """
+        places = {key: len(entries[key]) for key in new}
+        places |= {key: entries[key].index(sent) for key, sent in (erased or {}).items()}
+        by_slot = {_slot(key, places[key]): sent for key, sent in new.items()}
+        ours = standing = list(map(_encode, new.values()))
         try:
-            standing = self._store.remember_all(notes) if self._store and notes else standing
+            standing = _save(self._store, by_slot) if self._store else ours
         except StoreError as error:
             if len(self._unsaved) < _KEYS_IN_MEMORY:
-                self._unsaved.update(notes)
+                self._unsaved.update(by_slot)
             logger.warning("Sent views are held in memory only: %s", error)
-        for key, note in zip(new, standing, strict=True):
-            entries[key] = self._hold(key, (*entries[key], decode(note)))
-        return standing == list(notes.values())
+        for (key, at), note in zip(places.items(), standing, strict=True):
+            entries[key] = self._hold(key, (*entries[key][:at], decode(note), *entries[key][at + 1 :]))
+        return standing == ours
+
+    def flush(self) -> None:
+        """Save the entries that were made while the store was down."""
+        if self._store and (unsaved := dict(self._unsaved)):
+            _save(self._store, unsaved)
+            for slot in unsaved:
+                self._unsaved.pop(slot, None)
 
     def idle_seconds(self, conversation: Conversation, keys: Sequence[str], now: float) -> float:
         """Note the time of this request, and return how long ago the one before it was. Zero if unknown."""
-        turns, results = conversation.turns, conversation.results
-        answered = [key for key, result in zip(keys, results, strict=True) if result.turn < turns]
+        results = zip(keys, conversation.results, strict=True)
+        answered = [key for key, result in results if result.turn < conversation.turns]
         with suppress(StoreError):
             if self._store and keys:
-                self._store.remember(f"asked:{keys[-1]}:{turns}", str(now).encode())
-                before = self._store.recall([f"asked:{key}:{turns - 1}" for key in answered[-1:]])
-                return now - float(before[0]) if before and before[0] else 0
+                times = self._store.recall(
+                    [f"used:{key}" for key in (keys[-1], *answered[-1:])], lasting=True
+                )
+                if not conversation.counting:  # which renews no cache
+                    self._store.revise(f"used:{keys[-1]}", str(now).encode())
+                return now - max(map(float, filter(None, times)), default=now)
         return 0
 
     def note_reply(self, reply: str) -> None:
@@ -79,20 +115,57 @@ class Ledger:
             return self._store is not None and self._store.recall([_reply_key(text)]) != [None]
         return False
 
+    def _renew(self, store: Store, held: Mapping[str, _Held]) -> None:
+        long_ago = time.time() - _RENEWAL_SECONDS
+        due = {key: entries for key, (entries, at) in held.items() if entries and at < long_ago}
+        _read(store, [_slot(key, number) for key, entries in due.items() for number in range(len(entries))])
+        for key, entries in due.items():
+            self._hold(key, entries)
+
     def _hold(self, key: str, entries: tuple[Sent, ...]) -> tuple[Sent, ...]:
         with self._lock:
-            self._held[key] = entries
+            self._held[key] = _Held(entries, time.time())
             if len(self._held) > _KEYS_IN_MEMORY:
                 del self._held[next(iter(self._held))]
         return entries
 
 
-def _slot(key: str, number: int) -> str:
-    return f"entry:{key}:{number}"
+def is_entry(name: str) -> bool:
+    """Whether the note of this name is an entry, of this release or of the first."""
+    return name.startswith(("entry:", "sent:"))
 
 
 def decode(note: bytes) -> Sent:
     return Sent(*json.loads(note)[: len(Sent._fields)])
+
+
+def keep_without_text(store: Store, by_slot: Mapping[str, Sent]) -> None:
+    bare = {slot: sent._replace(text="") if sent.text else sent for slot, sent in by_slot.items()}
+    store.remember_all({slot: _encode(sent) for slot, sent in bare.items()}, lasting=True)
+
+
+def _save(store: Store, by_slot: Mapping[str, Sent]) -> list[bytes]:
+    """Returns the notes that stand in these slots."""
+    standing = store.remember_all({slot: _encode(sent) for slot, sent in by_slot.items()})
+    with suppress(StoreError):  # the entries themselves are saved, and other processes may be sending them
+        keep_without_text(store, dict(zip(by_slot, map(decode, standing), strict=True)))
+    return standing
+
+
+def _read(store: Store, slots: Sequence[str]) -> dict[str, Sent]:
+    notes = dict(zip(slots, store.recall(slots), strict=True))
+    missing = [slot for slot in slots if not notes[slot]]
+    with suppress(StoreError):
+        notes.update(zip(missing, store.recall(missing, lasting=True), strict=True))
+    return {slot: decode(note) for slot, note in notes.items() if note}
+
+
+def _encode(sent: Sent) -> bytes:
+    return json.dumps(sent).encode()
+
+
+def _slot(key: str, number: int) -> str:
+    return f"entry:{key}:{number}"
 
 
 def _reply_key(text: str) -> str:

@@ -1,12 +1,18 @@
 """The off switch. It stands apart from the settings, so that the hook can read it at no cost."""
 
 import os
+import re
 
 OFF = "TUCKAWAY_OFF"
 
 
 def is_off() -> bool:
-    return means_yes(os.environ.get(OFF, ""))
+    return _means_yes(os.environ.get(OFF, ""))
+
+
+def is_off_in(command: str) -> bool:
+    """Whether a command line sets the switch for itself."""
+    return OFF in command and any(map(_means_yes, re.findall(rf"""\b{OFF} ?= ?["']?(\w+)""", command)))
 
 
 def disregard() -> None:
@@ -14,5 +20,5 @@ def disregard() -> None:
     os.environ.pop(OFF, None)
 
 
-def means_yes(value: str) -> bool:
+def _means_yes(value: str) -> bool:
     return value.strip().lower() not in ("", "0", "false", "no")

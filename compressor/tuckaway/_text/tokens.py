@@ -72,6 +72,11 @@ def fits(text: str, limit: int, encoding: Encoding = "o200k_base") -> bool:
     return True
 
 
+def is_loaded(encoding: Encoding) -> bool:
+    """Whether counting is cheap by now. The first count takes half a second."""
+    return encoding in _loaded
+
+
 def count_by_line(text: str, encoding: Encoding, known: dict[str, int]) -> int:
     """As `count_tokens`, but lines in `known` are not counted again, and new ones are added to it."""
     total = 0
