@@ -179,12 +179,13 @@ class Compressor:
         *,
         announce: bool = True,
         query: str | None = None,
+        budget: int | None = None,
     ) -> View:
         """As `compress`, for an adapter that has the call's own arguments and may rename `retrieve`.
 
         The original is stored only if the view needs it. Without `announce`, it is for an agent's state.
         """
-        result, name = given_result(text, call, query, None), None if self.settings.lossless else retrieve
+        result, name = given_result(text, call, query, budget), None if self.settings.lossless else retrieve
         return self._sender.send(result, name, "model" if announce else "state", delivered)
 
     def _outgoing(self, conversation: Conversation) -> Outgoing:
