@@ -7,6 +7,7 @@ and would lose the spelling of numbers.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from sys import intern
 
 from ..._runtime import deadline
 from ..._text.source import Source
@@ -62,13 +63,13 @@ def _container(opening: str | None, tokens: Iterator[re.Match[str]]) -> Json:
             return _built(opening, keys, members)
         if kind == "mark":
             if text == ":" and members:
-                keys.append(as_text(members.pop()))
+                keys.append(intern(as_text(members.pop())))
         elif kind == previous == "text":  # as `pprint` breaks a long string
             members[-1] += _scalar(kind, text)
         elif kind == "bad" or previous not in ("mark", "keyword"):
             break
         elif kind == "keyword":
-            keys.append(text)
+            keys.append(intern(text))
         else:
             members.append(_container(text, tokens) if kind == "open" else _scalar(kind, text))
         previous = kind

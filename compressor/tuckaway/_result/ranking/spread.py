@@ -1,7 +1,7 @@
 """How the values of a table's column, or of a place in a log's pattern, are spread, and which stand out."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain, compress, islice, repeat
 from math import isfinite
 from typing import Any, NamedTuple
@@ -16,9 +16,9 @@ BLANKS: tuple[Cell, ...] = (None, "", "[]", "{}")
 
 FEW = 12
 """So many different values can be listed in full."""
-
 FEW_NUMBERS = 5
 """With no more different values than this, numbers are codes and not sizes."""
+
 _MOSTLY = 0.8
 """The share of cells that must be quantities."""
 _WORDY = 0.6
@@ -36,11 +36,21 @@ _RARER = 4
 _EXTREME = 0.7
 """The rarity of a highest value that is no outlier."""
 _FORM_WIDTH = 120
-_MOST_PARTED = 20_000
-_PARTED = bytes.maketrans(b"/@", b"..")
-"""An address, a path or a file's name is odd by its network, its top folder or its extension."""
+_FORM_PROBES = 100
+_BATCH = 20_000
 _DIGITS = b"0123456789"
 _LETTERS = bytes(code for code in range(256) if chr(code).isalpha() or code > 127)
+_PARTED = bytes.maketrans(b"/@", b"..")
+
+_Forms = Callable[[bytes], list[bytes]]
+_FORMS: tuple[_Forms, ...] = (
+    lambda lines: lines.translate(None, _DIGITS).split(b"\n"),
+    lambda lines: lines.translate(None, _DIGITS + _LETTERS).split(b"\n"),
+    # An address, a path or a file's name is odd by its network, its top folder or its extension.
+    lambda lines: [line.partition(b".")[0] for line in lines.translate(_PARTED).split(b"\n")],
+    lambda lines: [line.rpartition(b".")[2] for line in lines.translate(_PARTED).split(b"\n")],
+)
+"""Each takes values, one to a line, and gives what is left of them when one kind of detail is ignored."""
 
 
 class Oddity(NamedTuple):
@@ -57,13 +67,13 @@ class Spread:
         self.filled = len(cells) - self.blank
 
     @cached_property
+    def sizes(self) -> Mapping[Cell, float]:
+        return self.guessed_sizes()
+
+    @cached_property
     def ordered(self) -> list[Cell]:
         """The different values by size, if they are quantities. Text such as "n/a" among them is left out."""
         return sorted(self.sizes, key=self.sizes.__getitem__)
-
-    @cached_property
-    def sizes(self) -> Mapping[Cell, float]:
-        return self.guessed_sizes()
 
     @cached_property
     def unsized(self) -> dict[Cell, int]:
@@ -73,6 +83,7 @@ class Spread:
         return {value: count for value, count in self.counts.items() if value not in self.sizes}
 
     def guessed_sizes(self) -> dict[Cell, float]:
+        """Good enough to choose a row by, and never to state."""
         values = list(self.counts)
         probes = [size_of(as_text(value)[:40]) for value in values[:: len(values) // _PROBES + 1]]
         if len(values) <= FEW_NUMBERS or probes.count(None) > _WORDY * len(probes):
@@ -85,12 +96,9 @@ class Spread:
             return sizes if sum(map(self.counts.__getitem__, sizes)) >= _MOSTLY * self.filled else {}
 
     def quantile(self, share: float) -> Cell:
-        reached = share * self._running_totals[-1]
-        return next(compress(self.ordered, map(reached.__le__, self._running_totals)))
-
-    @cached_property
-    def _running_totals(self) -> list[int]:
-        return list(accumulate(map(self.counts.__getitem__, self.ordered)))
+        reached = share * (self.filled - sum(self.unsized.values()))
+        totals = accumulate(map(self.counts.__getitem__, self.ordered))
+        return next(compress(self.ordered, map(reached.__le__, totals)))
 
     def oddities(self) -> Iterator[Oddity]:
         """The values that a reader would not guess from the others."""
@@ -101,28 +109,22 @@ class Spread:
         if len(self.counts) <= max(FEW, self.filled / 2):
             yield from self._rare(self.counts)
         if len(self.counts) > FEW:
-            # Names and messages may all differ, and one of them still be built unlike the rest.
             yield from self._odd_forms()
 
     def _odd_forms(self) -> Iterator[Oddity]:
-        """Values that stand out without their digits or their letters too, or by their first or last part."""
-        values: list[Any] = list(self.counts)
-        try:
-            text = b"\n".join(values)  # a log's words
-        except TypeError:
-            text = "\n".join(as_text(value)[:_FORM_WIDTH].replace("\n", " ") for value in values).encode()
-        parted = text.translate(_PARTED).split(b"\n") if len(values) <= _MOST_PARTED else []
-        for forms in (
-            *(text.translate(None, ignored).split(b"\n") for ignored in (_DIGITS, _DIGITS + _LETTERS)),
-            [value.partition(b".")[0] for value in parted],
-            [value.rpartition(b".")[2] for value in parted],
-        ):
-            counts = Counter(chain.from_iterable(map(repeat, forms, self.counts.values())))
-            if 1 < len(counts) < len(values):
-                firsts = dict(zip(reversed(forms), reversed(values), strict=True))
-                yield from self._rare({firsts[form]: count for form, count in counts.items()})
+        """Names and messages may all differ, and one of them still be built unlike the rest."""
+        values = list(self.counts)
+        probes = values[:: len(values) // _FORM_PROBES + 1]
+        batches = [_as_lines(values[start : start + _BATCH]) for start in range(0, len(values), _BATCH)]
+        for forms in _FORMS:
+            if len(set(forms(_as_lines(probes)))) > _ORDINARY * len(probes):
+                continue  # where nearly all differ, none is odd
+            firsts: dict[bytes, Cell] = {}
+            # Each value counts towards the first one of its form.
+            alike = map(firsts.setdefault, chain.from_iterable(map(forms, batches)), values)
+            yield from self._rare(Counter(chain.from_iterable(map(repeat, alike, self.counts.values()))))
 
-    def _rare(self, counts: dict[Cell, int]) -> Iterator[Oddity]:
+    def _rare(self, counts: Mapping[Cell, int]) -> Iterator[Oddity]:
         """A value surprises if few cells hold values as rare as it. One of a hundred ids does not."""
         total, cells, surprise = len(self.cells), 0, {}
         for count, values in sorted(Counter(counts.values()).items()):
@@ -130,11 +132,10 @@ class Spread:
             surprise[count] = rarity_of(cells, total)
         # Among values that occur about equally often, some are a little rarer by chance.
         most = total / (_RARER * len(counts)) if len(counts) > FEW else total
-        counts = {value: count for value, count in counts.items() if count <= most}
         rare = (
             Oddity(value, surprise[count])
             for value, count in counts.items()
-            if surprise[count] >= _LEAST_SURPRISE
+            if count <= most and surprise[count] >= _LEAST_SURPRISE
         )
         return islice(sorted(rare, key=lambda oddity: -oddity.rarity), _MOST_RARE)
 
@@ -149,3 +150,9 @@ class Spread:
         is_far = middle - least > _FAR * (middle - low) or least < 0 <= low or (least == 0 and low >= _PLENTY)
         if self.counts[lowest] <= _MOST_EXTREMES:
             yield Oddity(lowest, 1.0 if is_far else _EXTREME / 2, is_far)
+
+
+def _as_lines(values: list[Any]) -> bytes:
+    if type(values[0]) is bytes and set(map(type, values)) == {bytes}:  # a log's words
+        return b"\n".join(values)
+    return "\n".join(as_text(value)[:_FORM_WIDTH].replace("\n", " ") for value in values).encode()

@@ -1,7 +1,8 @@
 """A table as its summary sees it: which columns are worth a look, and in what order its rows happened."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise, starmap
+from operator import le
 
 from ..._runtime.cached import cached_property
 from ..._text.query import Query
@@ -59,8 +60,10 @@ class Examined:
         if not self.clock:
             return rows
         times = list(map(self.clock.sizes.__getitem__, self.clock.cells))
-        # In a text that is newest first, so are the rows of one instant.
-        return sorted(rows[::-1] if times[0] > times[-1] else rows, key=times.__getitem__)
+        if times[0] > times[-1]:  # in a text that is newest first, so are the rows of one instant
+            rows = rows[::-1]
+        is_sorted = all(starmap(le, pairwise(map(times.__getitem__, rows))))
+        return rows if is_sorted else sorted(rows, key=times.__getitem__)
 
     def first_rows(self, column: Column, value: Cell, most: int) -> list[int]:
         """The earliest rows that hold a value."""

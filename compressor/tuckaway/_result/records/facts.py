@@ -23,7 +23,7 @@ def describe(rows: Examined, column: Column) -> str:
     parts = [f"{name}: {facts}"] if facts else []
     if facts and column.blank:
         parts.append(f"empty ×{column.blank}")
-    if doubt := rows.table.type_of(column.name).doubt:
+    if column.role is not Role.OPAQUE and (doubt := rows.table.type_of(column.name).doubt):
         parts.append(f"{name} {doubt}")
     return f"  {'; '.join(parts)}" if parts else ""
 
@@ -36,7 +36,8 @@ def _facts(rows: Examined, column: Column) -> str:
     if column.role is Role.CATEGORY or column.filled <= _RARE < column.blank:
         return _values(rows, column, counts.most_common(), FEW)
     if column.role is Role.TIME and column.is_measured:
-        return f"{cell_text(column.ordered[0])} to {cell_text(column.ordered[-1])}"
+        earliest, latest = (end(column.sizes, key=column.sizes.__getitem__) for end in (min, max))
+        return f"{cell_text(earliest)} to {cell_text(latest)}"
     if len(counts) <= min(2 * FEW, column.filled / 2) and is_short:
         return _values(rows, column, counts.most_common(), 2 * FEW)
     if column.alarms and column.meaning.is_state:

@@ -23,6 +23,7 @@ from ..._text.failures import (
     severities,
     severity_of_state,
 )
+from ..._text.instants import read_time
 from ..._text.signals import TIMESTAMP, words_in
 from ..._text.values import as_text
 from ..ranking.spread import BLANKS, FEW, FEW_NUMBERS, Spread
@@ -218,7 +219,7 @@ class Column(Spread):
             return self.kind is Kind.NUMBER
         # A time of day alone may as well be a length of time.
         is_dated = len(first) > len("00:00:00.000") and TIMESTAMP.match(first, 0, 40)
-        return bool(is_dated) or (type(self.first) is str and self.kind is Kind.TIME)
+        return bool(is_dated or read_time(first))
 
     def _is_opaque(self, first: str) -> bool:
         """Whether its values only tell rows apart, so that none is larger or rarer in a way that matters."""
