@@ -12,7 +12,7 @@ from .shapes import Grouping
 from .table import LINE, Table, name_words
 
 _MOST_PROFILED = 80
-_ECHO_SAMPLE = 200
+_COPY_SAMPLE = 200
 _MOST_CONSTANTS, _CONSTANT_WIDTH = 8, 60
 _FAINT = 0.25
 
@@ -28,7 +28,7 @@ class Examined:
             if column.role is not Role.LINK and query.names(name_words(column.name)[-2:]):
                 column.weight = 2 * column.weight + 1
         self.columns.sort(key=lambda column: -column.weight)
-        self.varied = list(_without_echoes(self.columns))
+        self.varied = list(_without_copies(self.columns))
 
     @cached_property
     def text(self) -> Column | None:
@@ -70,17 +70,13 @@ class Examined:
         return list(islice(column.rows_with({value}, self.order), min(most, column.counts[value])))
 
 
-def _without_echoes(columns: list[Column]) -> Iterator[Column]:
-    """The columns that vary, less those that only repeat a better one, as an owner's id repeats its name."""
+def _without_copies(columns: list[Column]) -> Iterator[Column]:
+    """The columns that vary, less links and those that seem to be copies of a better one."""
     seen: set[Hashable] = set()
     for column in columns:
         if column.role in (Role.CONSTANT, Role.LINK):
             continue
-        cells, last = column.cells, next(reversed(column.counts))
-        likeness: Hashable = (tuple(cells[:: len(cells) // _ECHO_SAMPLE + 1]), len(column.counts), last)
-        is_attribute = "." in column.name and len(column.counts) < len(cells)
-        if is_attribute and not (column.meaning.is_message or column.alarms):
-            likeness = (column.name.partition(".")[0], tuple(column.counts.values()), cells.index(last))
-        if likeness not in seen:
+        some = tuple(column.cells[:: len(column.cells) // _COPY_SAMPLE + 1])
+        if (likeness := (some, len(column.counts), next(reversed(column.counts)))) not in seen:
             seen.add(likeness)
             yield column

@@ -9,7 +9,7 @@ from .examined import Examined
 from .profile import Column, Role
 
 _RARE = 3
-_MOST_NAMED = 4
+_MOST_WORDS = 4
 _MOST_COMMON = 5
 _WIDTH, _TITLE_WIDTH = 70, 120
 _SHORT = 20
@@ -69,12 +69,11 @@ def _values(rows: Examined, column: Column, counts: list[tuple[Cell, int]], most
 
 
 def _worth_naming(column: Column, counts: list[tuple[Cell, int]]) -> list[Cell]:
-    """Where few rows hold the rare values, each is worth a name. Where many do, only the failing ones are."""
+    """The failing and the rare values. Where many rows hold rare ones, none is an exception."""
     size, alarms = len(column.cells), column.alarms
-    minority = [cell for cell, count in counts if count <= size / 5 and (count <= _RARE or cell in alarms)]
-    if len(minority) <= max(_MOST_NAMED, min(FEW, size * _EXCEPTIONAL_SHARE)):
-        return minority
-    return [cell for cell in minority if cell in alarms][:_MOST_NAMED]
+    rare = [cell for cell, count in counts if count <= _RARE]
+    failing = [cell for cell, count in counts if cell in alarms and 2 * count <= size]
+    return failing + rare if len(rare) <= _EXCEPTIONAL_SHARE * size else failing
 
 
 def _range(rows: Examined, column: Column) -> str:
@@ -83,7 +82,7 @@ def _range(rows: Examined, column: Column) -> str:
         return f"{cell_text(cell)} ({_holders(rows, column, cell) if count < _RARE else f'×{count}'})"
 
     others = list(column.unsized.items())
-    also = f"; also {_values(rows, column, others, _MOST_NAMED)}" if others else ""
+    also = f"; also {_values(rows, column, others, _MOST_WORDS)}" if others else ""
     median = cell_text(column.quantile(0.5))
     return f"min {end(column.ordered[0])}, median {median}, max {end(column.ordered[-1])}{also}"
 

@@ -26,7 +26,9 @@ _MOST_FIELDS = 3_000
 _FEW_FIELDS = 16
 _WIDTH, _MESSAGE_WIDTH = 160, 1_000
 LONGEST_TOKEN = 4_000
-_PAGING = re.compile(r"\b(?:next|cursor|after|continu\w+|marker|bookmark|scroll|more|page token)\b")
+_PAGING = re.compile(
+    r"\b(?:next|cursor|continuation|marker|bookmark|scroll|has more|page token)\b|\bafter$|continue$"
+)
 
 
 class Field(NamedTuple):

@@ -113,8 +113,6 @@ class Column(Spread):
         self.weight = self.role.value * self.meaning.weight if self.counts else 0.0
         if self.holds_prose:
             self.weight = Role.NUMBER.value * max(self.meaning.weight, _NAME_WEIGHT)
-        elif type(self.first) is bool and not self.meaning.is_state:
-            self.weight /= 2
 
     @property
     def kind(self) -> Kind:

@@ -57,10 +57,10 @@ class RowChoice:
             yield Candidate(self._picked(pick), pick.worth * share, pick.family)
         if self._grouping:
             return
-        yield Candidate(self._in_brief([0]), weights.EDGE * weight**2)
-        yield Candidate(self._last_row(), weights.EDGE * weight**2)
+        yield Candidate([self._in_brief([0])], weights.EDGE * weight**2)
+        yield self._last_row(weights.EDGE * weight**2)
         if may_list_all and self._row_room >= _NARROWEST_ROW and not self._typical:
-            yield Candidate(self._in_brief(range(self._table.size)), weights.SMALL_TABLE * weight**2)
+            yield Candidate(map(self._in_brief, [range(self._table.size)]), weights.SMALL_TABLE * weight**2)
 
     def ordinary(self, worth: float, widest: int) -> Iterator[Candidate]:
         """Rows from the top, where nothing can stand for them: they are few, or each has its own to say."""
@@ -75,7 +75,7 @@ class RowChoice:
             for width in (widest, _LONG) if self._rows.prose_characters else (_LONG,):
                 yield from (Candidate(self._whole(row, width), worth) for row in rows)
         elif text and 2 * len(text.counts) > size:
-            yield from (Candidate(self._in_brief([row]), weights.DETAIL) for row in rows)
+            yield from (Candidate(map(self._in_brief, [[row]]), weights.DETAIL) for row in rows)
 
     def asked(self, row: int, query: Query) -> Iterator[Step]:
         """A large record grows by steps, so that it cannot crowd out the other matches."""
@@ -84,7 +84,7 @@ class RowChoice:
         best = query.rank([f"{name.replace('_', ' ')} {texts[name]}" for name in names], _FEW_FIELDS)
         matched = [(names[at], query.window(texts[names[at]], 3 * BRIEF)) for at in best]
         hidden = fields_text((field for field in matched if len(texts[field[0]]) <= _LONG), _LONG)
-        step = [*next(self._in_brief([row]))]
+        step = self._in_brief([row])
         step += self._below(row, (field for field in matched if len(texts[field[0]]) > _LONG), _LONG)
         step += [self.lines.below(row, len(self._table.columns), hidden)] if hidden else []
         yield step
@@ -169,8 +169,8 @@ class RowChoice:
         names = self._grouping.columns if self._grouping else self._table.columns
         return ((name, self._table.columns[name][row]) for name in names if name != LINE)
 
-    def _in_brief(self, rows: Iterable[int]) -> Iterator[Step]:
-        yield [self._heading, *(line for row in rows for line in self.lines.row(row))]
+    def _in_brief(self, rows: Iterable[int]) -> list[Line]:
+        return [self._heading, *(line for row in rows for line in self.lines.row(row))]
 
     def _whole(self, row: int, width: int) -> Iterator[Step]:
         """The row with its text unclipped, and then its other fields."""
@@ -178,15 +178,17 @@ class RowChoice:
         if others := fields_text((field for field in self._fields(row) if field[0] not in self._told), width):
             yield [self.lines.below(row, len(self._table.columns), others)]
 
-    def _last_row(self) -> Iterator[Step]:
-        """It may say where the next page starts."""
-        last = self._table.size - 1
-        cursors = [
-            (name, cell)
-            for name, cell in self._fields(last)
-            if is_cursor(name, cell) and (name not in self.lines.names or len(as_text(cell)) > BRIEF)
-        ]
-        yield [*next(self._in_brief([last])), *self._below(last, cursors, LONGEST_TOKEN)]
+    def _last_row(self, worth: float) -> Candidate:
+        """In a list that stands by itself, it may say where the next page starts."""
+        last, parent = self._table.size - 1, self._table.parent
+        cursors = (
+            [field for field in self._fields(last) if is_cursor(*field)]
+            if parent and parent.is_single
+            else []
+        )
+        hidden = ((n, cell) for n, cell in cursors if n not in self._told or len(as_text(cell)) > BRIEF)
+        step = [*self._in_brief([last]), *self._below(last, hidden, LONGEST_TOKEN)]
+        return Candidate([step], weights.OVERVIEW if cursors else worth)
 
     def _picked(self, pick: Pick) -> Iterator[Step]:
         """The row, and below it whatever explains it that its cells do not show. Then the same unclipped."""

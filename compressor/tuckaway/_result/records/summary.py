@@ -24,13 +24,11 @@ from .shapes import Nested, Records, Rows
 from .table import LINE, Table
 
 _CLOSING_TOKENS = 40
-_MOST_TABLES = 10
+_MOST_TABLES = 8
 _SMALL_ROWS, _SMALL_CELLS = 4, 24
 """A list of the envelope that is no larger reads as fields, as its links or its errors do."""
-_NESTED, _PER_LEVEL = 0.6, 0.9
+_NESTED = 0.5
 """The share of its mass that a table within another's rows keeps."""
-_FROM_CHILD = 0.75
-"""A table has at least this much of the mass of a table inside it."""
 _LEAST_WEIGHT = 0.25
 _FILLING_WEIGHT = 0.6
 """Only tables of this weight, or with prose, fill the budget with ordinary rows."""
@@ -91,12 +89,11 @@ class _Tables:
         self._grouping = shape.grouping if isinstance(shape, Rows) else None
         self._sections: dict[Table, Section] = {}
         masses = {table: self._section(table).mass for table in _most_promising(tables)}
-        for table in reversed(masses):
+        for table in masses:
             if table.parent and not table.parent.is_single:
-                masses[table] *= _NESTED * _PER_LEVEL ** table.path.count("[]")
+                masses[table] *= _NESTED
             if table.parent in masses:
                 self._sections[table.parent].rows.children.append(self._sections[table].rows)
-                masses[table.parent] = max(masses[table.parent], _FROM_CHILD * masses[table])
         top = max(masses.values(), default=0)
         self.weights = {
             self._sections[table]: 1 - (1 - _LEAST_WEIGHT) * (1 - mass / top) if top else 1
