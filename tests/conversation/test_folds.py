@@ -118,8 +118,9 @@ def test_a_file_read_never_folds_against_a_summary(chat):
 
 
 def test_a_new_query_gets_a_new_view(chat):
-    chat.compress(outputs.servers_json(), "list")
-    assert '"id":1234' in chat.compress(outputs.servers_json(), "list", query="1234").text
+    first = chat.compress(outputs.servers_json(), "list")
+    assert "1234" not in first.text
+    assert "1234" in chat.compress(outputs.servers_json(), "list", query="1234").text
 
 
 def test_without_retrieve_a_fold_leaves_nothing_out():

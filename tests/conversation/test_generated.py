@@ -8,7 +8,8 @@ import json
 import os
 import random
 import re
-from collections import Counter
+import time
+from unittest import mock
 
 import pytest
 
@@ -18,8 +19,8 @@ from tuckaway import Compressor, Settings, expand
 
 GROUP = 5
 GROUPS = 2_000 if os.environ.get("STRESS") else 12
-REQUESTS = 10
-POINTERS = ("identical to", "these lines", "these changes", "continue as", "argument of", "that holds")
+POINTERS = {"identical to", "these lines", "these changes", "continue as", "argument of", "that holds"}
+POINTERS |= {"the line above", "the record with", "put away"}
 
 
 class Run:
@@ -29,13 +30,14 @@ class Run:
         self._shared, self._own = random.Random(group), random.Random(f"{group}.{number}")
         self._world, self._client, self._store = World(group), Client(self._shared), store
         self._ageing, self._lossless = group % 3 == 1, group % 7 == 3
+        self._now = time.time()
         self._restart()
         self._sent, self._requests, self._checked = [], {}, set()
 
     def play(self):
         """Returns all the views that were sent."""
         views, rng = set(), self._own
-        for request in range(REQUESTS):
+        for request in range(12 if self._ageing else 8):
             self._disturb(rng)
             draw = self._shared if request < 3 or rng.random() < 0.5 else rng
             calls = [self._world.act(draw) for _ in range(draw.choice([1, 1, 1, 2, 3]))]
@@ -54,6 +56,8 @@ class Run:
             self._restart()
         elif event == 1:
             self._compressor._store.clear()  # evicts every original
+        elif event > 16:
+            self._now += 25 * 3_600  # by when every prompt cache has expired
         elif event < 6 and len(turns) > 2:
             start = rng.randrange(1, len(turns))
             cuts = {2: slice(start), 3: slice(start - 1, start), 4: slice(start, None), 5: slice(1)}
@@ -63,7 +67,8 @@ class Run:
                 self._request()
 
     def _request(self):
-        messages = self._compressor.compress_messages(self._client.messages())
+        with mock.patch("time.time", return_value=self._now):
+            messages = self._compressor.compress_messages(self._client.messages())
         views, originals = self._client.results_in(messages), self._client.exchanges
         shown = [exchange._replace(text=view) for exchange, view in zip(originals, views, strict=True)]
         for end, original in enumerate(originals, 1):
@@ -131,6 +136,5 @@ def test_every_view_is_true_in_the_request_that_holds_it(group, private_store):
 
 
 def test_the_conversations_hold_every_kind_of_pointer(tmp_path):
-    views = set().union(*(play(group, tmp_path / str(group)) for group in (0, 2, 5)))
-    counts = Counter(words for view in views for words in POINTERS if words in view)
-    assert set(counts) == set(POINTERS)
+    views = set().union(*(play(group, tmp_path / str(group)) for group in (0, 1, 2, 4)))
+    assert {words for words in POINTERS for view in views if words in view} == POINTERS

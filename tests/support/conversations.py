@@ -119,16 +119,24 @@ class World:
         tool = fixed.choice(["find_servers", "get_fleet"])
         return tool, {"word": fixed.choice(WORDS[:2])}, json.dumps({"hits": hits, "next": None})
 
+    def _article(self, fixed, rng):
+        """Paragraphs on one line each, some of which other articles have too."""
+        seeds = [rng.randrange(5) for _ in range(3)]
+        lines = [
+            f"{rng.choice(WORDS)}: {' '.join(random.Random(seed).choices(WORDS, k=110))}" for seed in seeds
+        ]
+        return "fetch", {"page": fixed.randrange(2)}, "\n".join(lines)
+
     def _tail(self, fixed, rng):
         self.log += self._log_lines(rng, len(self.log), rng.choice([0, 2, 2, 90]))
         return fixed.choice([_bash("./logs", self.log), _bash("./logs --last 30", self.log[-30:])])
 
     _ACTIONS = (*[_read] * 5, _edit, _edit, _revert, _write, _diff, _search, _status, _status, _hours)
-    _ACTIONS += (_poll, _find, _find, _tail)
+    _ACTIONS += (_poll, _poll, _find, _find, _article, _tail)
 
     @staticmethod
     def _server(rng):
-        name, note = f"{rng.choice(WORDS)}-{rng.randrange(10**6)}", " ".join(rng.choices(WORDS, k=24))
+        name, note = f"{rng.choice(WORDS)}-{rng.randrange(10**6)}", " ".join(rng.choices(WORDS, k=36))
         return {"name": name, "state": "running", "port": rng.randrange(9999), "note": note}
 
     @staticmethod

@@ -32,6 +32,11 @@ _WHOLE = re.compile(
     r"(?:, except for these (?P<what>lines|changes).*?)?"
     r"\. (?:In full: \w+ with )?ref=\w+\]\n?"
 )
+_REST = re.compile(
+    r"\[tuckaway: the line above continues as in the (?P<part>result|arguments|\w+(?= argument))"
+    rf"(?: argument)? of (?P<call>{_CALL})(?:\. In full: .*)?\]"
+)
+_VALUES = "[tuckaway: <as in …>"
 _GROWN = re.compile(rf"\[tuckaway: lines 1-(\d+) repeat the result of ({_CALL})")
 _GUTTER = re.compile(r"( *)(\d+)(→|\t|[:-])")
 
@@ -48,13 +53,23 @@ def followed(exchanges, original_of):
         if notice["what"] == "changes":
             return json.dumps(_with_changes(json.loads(expand(base)), body))
         return _with_lines(base, body) if notice["what"] else _renumbered(base)
+    if text.startswith(_VALUES):
+        bases = re.findall(rf"(\w) is the result of ({_CALL})", text.split("\n")[0])
+        data = {letter: _data(_named(call, exchanges).text) for letter, call in bases}
+        return json.dumps(_with_values(_data(text), data))
     lines, whole, base = _renumbered(text).split("\n"), [], None
     for index, line in enumerate(lines):
-        if pointer := _STRETCH.fullmatch(line):
-            base = base if pointer["call"] == "that call" else _named(pointer["call"], exchanges)
+        if not (pointer := _STRETCH.fullmatch(line) or _REST.fullmatch(line)):
+            whole.append(line)
+            continue
+        base = base if pointer["call"] == "that call" else _named(pointer["call"], exchanges)
+        if pointer.re is _STRETCH:
             whole += _between(lines[index - 1], lines[index + 1], pointer, base)
         else:
-            whole.append(line)
+            start, there = whole.pop().removesuffix("…"), "\n".join(_texts(base, pointer["part"]))
+            (rest,) = set(re.findall(f"{re.escape(start[-40:])}(?=(.*))", there))
+            assert not rest.endswith("…"), "a pointer leads to another"
+            whole.append(start + rest)
     return "\n".join(whole)
 
 
@@ -183,13 +198,13 @@ def _with_changes(data, body):
         if order := re.fullmatch(r"(\w+) is now in this order: (.*)", change):
             data[order[1]] = [_record(data[order[1]], step) for step in re.findall(r"\[(.*?)\]", order[2])]
             continue
-        if re.fullmatch(r"\w+: \d+ items, now \d+|Only the spacing differs\.", change):
+        if re.fullmatch(r"\w+: \d+ items?, now \d+|Only the spacing differs\.", change):
             continue
         verb, name, step, field, index, values = re.fullmatch(
             r"(\w+) (\w+)(?:\[(.*?)\])?(?:\.(\w+))?(?: at index (\d+))?(?:: (.*))?", change
         ).groups()
         if verb == "added":
-            data[name].insert(int(index), json.loads(values))
+            data[name].insert(int(index or len(data[name])), json.loads(values))
         elif verb == "removed":
             data[name].remove(_record(data[name], step))
         else:
@@ -198,6 +213,35 @@ def _with_changes(data, body):
             assert holder[key] == old
             holder[key] = new
     return data
+
+
+def _data(view):
+    return json.loads(expand(view.partition("\n")[2] if view.startswith(_VALUES) else view))
+
+
+def _with_values(value, data):
+    if isinstance(value, dict):
+        return {key: _with_values(member, data) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_with_values(item, data) for item in value]
+    if not (pointer := re.fullmatch(r"<as in (\w): (.*)>", str(value))):
+        return value
+    if top := re.fullmatch(r"the top-level (\w+)", pointer[2]):
+        readings = [data[pointer[1]][top[1]]]
+    else:
+        key, name, wanted = re.fullmatch(r"(?:(\w+) of )?the record with (\w+)=(.*)", pointer[2]).groups()
+        records = (record for record in _objects(data[pointer[1]]) if str(record.get(name)) == wanted)
+        readings = [record[key] if key else record for record in records]
+    (reading,) = set(map(json.dumps, readings))
+    assert "<as in " not in reading, "a pointer leads to another"
+    return json.loads(reading)
+
+
+def _objects(value):
+    if isinstance(value, dict):
+        yield value
+    for member in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _objects(member)
 
 
 def _record(records, step):

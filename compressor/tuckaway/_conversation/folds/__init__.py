@@ -20,6 +20,7 @@ from ..._text.source import Source
 from ..._text.tokens import fits
 from .changes import Changes
 from .following import proven
+from .known_values import fold_values
 from .seen import MOST_RESULTS, Seen, indexed, is_distinct
 from .stretches import fold_stretches
 
@@ -62,6 +63,9 @@ def _shortened_forms(
     """Views less the stretches that were seen and most of their line numbers, each with the view itself."""
     if len(source.raw) > _LONGEST_FOLDED or not source.exact or "[tuckaway" in source.raw:
         return
+    if not alone.editable and (text := fold_values(source, spec, seen)):
+        reason = "the model already has some of its records"
+        yield _with_text(replace(alone, fidelity="fold"), text, reason, spec), alone
     forms = [alone]
     if (
         alone.fidelity == "summary"

@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 from ..._model.conversation import Result
 from ..._model.limits import MIN_BUDGET
 from ..._result.formats import recognise
-from ..._result.records.shapes import Nested
 from ..._result.spec import Draft, ViewSpec
 from ..._result.summarise import summary_of
-from ..._result.unwrap import carried_by
+from ..._result.unwrap import data_in
 from ..._text.source import Source
 from ..._text.tokens import fits
 from .lines import added_at_end, changed_lines
@@ -74,17 +73,11 @@ class Changes:
 
     def _against(self, base: Earlier, tokens_alone: int) -> Draft | None:
         before, limit = Source(base.step.result.text), int(tokens_alone * _LARGEST_SHARE)
-        shape, longest = recognise(self.source), _CHARACTERS_PER_TOKEN * limit
-        if isinstance(shape, Nested) and shape.faithful and not carried_by(self.source):
-            other = recognise(before)
-            if not (isinstance(other, Nested) and other.faithful):
-                return None
-            changes = changed_records(other.value, shape.value, longest)
-            return (
-                self._draft(base, "the same as {}, except for these changes", changes, limit)
-                if changes
-                else None
-            )
+        old, new, longest = data_in(before), data_in(self.source), _CHARACTERS_PER_TOKEN * limit
+        if old and new and old.text_with([]) == new.text_with([]):
+            changes = changed_records(old.value, new.value, longest)
+            statement = "the same as {}, except for these changes"
+            return self._draft(base, statement, changes, limit) if changes else None
         # Line numbers mean something only where the model saw the lines, or their numbers, as they came.
         if base.step.sent.fidelity != "lossless" and (
             changes := changed_lines(before.raw, self.source.raw, longest)
@@ -125,7 +118,8 @@ class Changes:
         rerun = (
             base.step.result.call.text == self.result.call.text or text[:_SAME_START] == other[:_SAME_START]
         )
-        if not rerun and base.step.result.call.program != self.result.call.program:
+        is_kin = self.alone.kind == "json" or base.step.result.call.program == self.result.call.program
+        if not (rerun or is_kin):
             return None
         if len(other) > (_LONGEST_COMPARED if rerun else _LARGEST_RATIO * len(text)):
             return None
@@ -133,7 +127,7 @@ class Changes:
             text[start : start + _PROBE_LENGTH] for start in range(0, len(text), len(text) // _PROBES + 1)
         ]
         shared = sum(probe in other for probe in probes) / len(probes)
-        # Timings can spoil every probe of a rerun, but they cannot in JSON, which is compared exactly.
+        # A rerun may change a little in every probe.
         worth_trying = shared > _ALIKE or (rerun and (shared > 0 or self.alone.kind != "json"))
         return (rerun, shared) if worth_trying else None
 

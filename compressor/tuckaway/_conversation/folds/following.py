@@ -13,16 +13,17 @@ from dataclasses import replace
 from ..._calls.output import number_marks
 from ..._model.errors import TuckawayError
 from ..._result.expand import expand
-from ..._result.formats import recognise
 from ..._result.proof import proves
-from ..._result.records.shapes import Nested
 from ..._result.spec import Draft
+from ..._result.unwrap import Data, data_in
 from ..._text.gutters import with_numbers
 from ..._text.source import Source
-from ..._text.values import dump
+from ..._text.values import Json
 from ..sent import Sent
 from .changes import IN_PART
+from .known_values import LEGEND, POINTER, outline_of, with_replaced
 from .lines import with_changed_lines
+from .long_lines import rests_after
 from .names import NAME, NOTICE, Asked, Calls
 from .records import with_changed_records
 from .seen import Passage, arguments_of, results_of
@@ -31,15 +32,19 @@ from .stretches import SIGN_NAMES
 logger = logging.getLogger("tuckaway")
 
 _NAMED = re.compile(rf" of {NAME}")
+_LETTERED = re.compile(rf"(?P<letter>[A-Z]) is the result of {NAME}")
 _OF_THE_WHOLE = re.compile(
     rf"\[tuckaway: (?:identical to|the same as|lines 1-(?P<repeated>\d+) repeat) the result of {NAME}"
     rf"(?P<in_part> \(ref \w+\), {IN_PART})?(?:, except for these (?P<changed>changes|lines))?.*\n?"
 )
-_OF_A_STRETCH = re.compile(
-    r"\[tuckaway: (?:lines (?P<first>\d+)-(?P<last>\d+)"
-    rf"|(?P<count>\d+) (?P<sign>{'|'.join(SIGN_NAMES.values())})?lines)(?: of .*?)?"
-    r" continue (?P<exactly>exactly )?as in the (?P<part>result|arguments|(?P<argument>.+?) argument)"
+_PLACE = (
+    r"as in the (?P<part>result|arguments|(?P<argument>.+?) argument)"
     rf" of (?:that call|{NAME})(?:, from line (?P<there>\d+) there)?"
+)
+_OF_LINES = re.compile(
+    r"\[tuckaway: (?:(?P<rest>the line above continues)|(?:lines (?P<first>\d+)-(?P<last>\d+)"
+    rf"|(?P<count>\d+) (?P<sign>{'|'.join(SIGN_NAMES.values())})?lines)(?: of .*?)?"
+    rf" continue(?P<exactly> exactly)?) {_PLACE}"
 )
 
 
@@ -53,9 +58,7 @@ def proven(fold: Draft, form: Draft, source: Source, calls: Calls) -> Draft | No
         return None
     # What a summary leaves out is for its own notice to say.
     is_true = (
-        followed == form.text
-        if fold.fidelity == "summary"
-        else proves(followed, source.raw, exact=form.editable)
+        followed == form.text if fold.fidelity == "summary" else proves(followed, source, exact=form.editable)
     )
     if not is_true:
         logger.info("A fold was discarded, since it did not stand for its original.")
@@ -84,14 +87,21 @@ class _Reader:
         """A view with no pointer in it."""
         if notice := _OF_THE_WHOLE.match(view):
             return self._whole(notice, view[notice.end() :], source)
+        if view.startswith(f"[tuckaway: {LEGEND}"):
+            return self._values(*view.split("\n", 1))
         lines, asked = with_numbers(view).split("\n"), None
         followed: list[str] = []
         for index, line in enumerate(lines):
-            if pointer := _OF_A_STRETCH.match(line):
-                asked = self._find(pointer["name"]) if pointer["name"] or not asked else asked
-                followed += self._stretch(pointer, asked, lines[index - 1], lines[index + 1])
-            else:
+            if not (pointer := _OF_LINES.match(line)):
                 followed.append(line)
+                continue
+            asked = self._find(pointer["name"]) if pointer["name"] or not asked else asked
+            if pointer["rest"]:
+                start = followed.pop().removesuffix("…")
+                (rest,) = rests_after(start, self._passages(pointer, asked))
+                followed.append(start + rest)
+            else:
+                followed += self._stretch(pointer, asked, lines[index - 1], lines[index + 1])
         return "\n".join(followed)
 
     def _find(self, name: str | None) -> Asked:
@@ -110,11 +120,23 @@ class _Reader:
         if notice["changed"] == "lines":
             return with_changed_lines(before, body)
         if notice["changed"]:
-            shape = recognise(Source(expand(before) if base.sent.fidelity == "lossless" else before))
-            assert isinstance(shape, Nested)
-            value = with_changed_records(shape.value, body)
-            return "\n".join(map(dump, value if shape.stream else [value]))
+            data = _data_shown(expand(before) if base.sent.fidelity == "lossless" else before)
+            return data.text_with(with_changed_records(data.value, body))
         return before
+
+    def _values(self, notice: str, body: str) -> str:
+        shown = {}
+        for found in _LETTERED.finditer(notice):
+            (base,) = self._find(found["name"]).steps
+            shown[found["letter"]], self.bases[base.sent.fingerprint] = base.text, None
+
+        def value(member: Json) -> Json:
+            pointer = POINTER.fullmatch(member) if type(member) is str else None
+            outline = outline_of(shown[pointer["letter"]]) if pointer else None
+            return pointer and outline and outline.value_at(pointer["words"])
+
+        data = _data_shown(expand(body))
+        return data.text_with(with_replaced(data.value, value))
 
     def _stretch(self, pointer: re.Match[str], asked: Asked, above: str, below: str) -> list[str]:
         """The lines between two that stayed."""
@@ -151,6 +173,12 @@ class _Reader:
             return results_of(asked)
         self.bases[asked.call.fingerprint] = None
         return [passage for passage in arguments_of(asked) if pointer["argument"] in (None, passage.argument)]
+
+
+def _data_shown(text: str) -> Data:
+    if data := data_in(Source(text)):
+        return data
+    raise LookupError("A pointer leads to no JSON.")
 
 
 def _between(

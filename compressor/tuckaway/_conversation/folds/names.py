@@ -19,7 +19,7 @@ from ..sent import Step
 NAME = (
     r"(?P<name>this call|the (?P<which>earlier|previous|(?P<back>\d+)\w\w previous) call"
     r"(?P<only> that was only)?(?: `(?P<label>.*?)`)?(?: that holds `(?P<quote>[^`]*)`)?)"
-    r"(?=[.,\]]| \(ref | or |\Z)"
+    r"(?=\]|[.,] | \(ref |\Z)"
 )
 """No name is made with an ordinal, but stores hold views that have one."""
 NOTICE = re.compile(r"^\[tuckaway: .*", re.MULTILINE)
@@ -65,9 +65,11 @@ class Calls:
 
     def find(self, name: str) -> Asked | None:
         """The one call that a name can mean."""
-        words = _NAME.fullmatch(name)
-        if not words or not words["which"]:
-            return words and self.asked[-1]
+        words = _NAME.match(name)
+        if not words or words["name"] != name:  # as when a label holds a backtick
+            return None
+        if not words["which"]:
+            return self.asked[-1]
         alike, back = self._alike(words["label"], words["quote"]), int(words["back"] or 1)
         if len(alike) < back or (words["which"] == "earlier" and len(alike) > 1):
             return None

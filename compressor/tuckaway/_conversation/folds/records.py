@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..._result.records.table import Table
 from ..._text.values import NUMBER, STRING, Json, Parser, dump
+from ..._text.wording import counted
 
 _MOST_DEPTH = 3
 _MOST_COUNTED = 10
@@ -52,13 +53,14 @@ def _changes(old: Json, new: Json, path: str) -> Iterator[str]:
         return
     olds, news = members
     if type(old) is list and len(old) != len(new):
-        yield f"{_name(path)}: {len(old):,} items, now {len(new):,}"
+        yield f"{_name(path)}: {counted(len(old), 'item')}, now {len(new):,}"
     yield from (f"removed {_name(path + step)}" for step in reversed(olds) if step not in news)
     for index, (step, value) in enumerate(news.items()):
         if step in olds:
             yield from _changes(olds[step], value, path + step)
         else:
-            yield f"added {_name(path + step)} at index {index}: {dump(value)}"
+            place = "" if index == len(news) - 1 else f" at index {index}"
+            yield f"added {_name(path + step)}{place}: {dump(value)}"
     if [step for step in olds if step in news] != [step for step in news if step in olds]:
         yield f"{_name(path)} is now in this order: {' '.join(news)}"
 
@@ -66,7 +68,7 @@ def _changes(old: Json, new: Json, path: str) -> Iterator[str]:
 def _members(old: Json, new: Json) -> tuple[dict[str, Json], dict[str, Json]] | None:
     """The members of both values, by the step that leads to each. None if they cannot be paired."""
     if type(old) is dict and type(new) is dict:
-        return {key_step(key): old[key] for key in old}, {key_step(key): new[key] for key in new}
+        return {_key_step(key): old[key] for key in old}, {_key_step(key): new[key] for key in new}
     if not (type(old) is list and type(new) is list and old and new):
         return None
     if identified := _identified(old, new):
@@ -76,7 +78,7 @@ def _members(old: Json, new: Json) -> tuple[dict[str, Json], dict[str, Json]] | 
     return {f"[{at}]": item for at, item in enumerate(old)}, {f"[{at}]": item for at, item in enumerate(new)}
 
 
-def key_step(key: str) -> str:
+def _key_step(key: str) -> str:
     return f".{key}" if re.fullmatch(r"[^\W\d]\w*", key) else f"[{dump(key)}]"
 
 
@@ -84,7 +86,7 @@ def _identified(old: list[Json], new: list[Json]) -> tuple[dict[str, Json], dict
     """The items of both lists by a field that identifies them."""
     if not all(type(item) is dict for item in (*old, *new)):
         return None
-    olds, news = ([dict(_leaves(item)) for item in items] for items in (old, new))
+    olds, news = ([dict(leaves(item)) for item in items] for items in (old, new))
     unique = [name for name in news[0] if _is_unique(name, olds) and _is_unique(name, news)]
     # A field that changes between the two, such as a time, identifies nothing.
     lasting = {
@@ -101,14 +103,13 @@ def _identified(old: list[Json], new: list[Json]) -> tuple[dict[str, Json], dict
     )
 
 
-def _leaves(
-    record: dict[str, Json], prefix: str = "", depth: int = _MOST_DEPTH
-) -> Iterator[tuple[str, Json]]:
+def leaves(record: dict[str, Json], depth: int = _MOST_DEPTH, prefix: str = "") -> Iterator[tuple[str, Json]]:
+    """The strings and numbers of a record and of the objects in it, by their dotted names."""
     for key, value in record.items():
         if type(value) in (str, bytes):
             yield prefix + key, value
         elif type(value) is dict and depth > 1:
-            yield from _leaves(value, f"{prefix}{key}.", depth - 1)
+            yield from leaves(value, depth - 1, f"{prefix}{key}.")
 
 
 def _is_unique(name: str, rows: list[dict[str, Json]]) -> bool:
@@ -138,7 +139,7 @@ def _key(holder: Json, step: str) -> Json:
     if not (field := _BY_FIELD.fullmatch(step)):
         return int(step[1:-1])
     name, value = Parser().parse(field[1]) if field[1][0] == '"' else field[1], Parser().parse(field[2])
-    return next((at for at, item in enumerate(holder) if (name, value) in _leaves(item)), None)
+    return next((at for at, item in enumerate(holder) if (name, value) in leaves(item)), None)
 
 
 def _apply(change: re.Match[str], holder: Json, key: Json) -> None:
@@ -146,12 +147,13 @@ def _apply(change: re.Match[str], holder: Json, key: Json) -> None:
         del holder[key]
         return
     value, end = Parser().parse_at(change["values"])
+    index = int(change["index"] or len(holder))
     if change["verb"] == "changed":
         holder[key] = Parser().parse(change["values"][end:].removeprefix(" → "))
     elif type(holder) is list:
-        holder.insert(int(change["index"]), value)
+        holder.insert(index, value)
     else:
         members = list(holder.items())
-        members.insert(int(change["index"]), (key, value))
+        members.insert(index, (key, value))
         holder.clear()
         holder.update(members)

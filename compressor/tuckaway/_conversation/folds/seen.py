@@ -12,10 +12,12 @@ from .names import Asked, Calls
 
 RUN = 3
 """Texts are matched by runs of this many lines."""
+LONG_LINE = 300
+"""Characters. A longer line is also matched alone."""
 RECENT_RESULTS = 30
-"""How far back a rerun or a known record is looked for."""
+"""How far back a rerun is looked for."""
 MOST_RESULTS = 250
-"""How far back a stretch or a read is looked for. It bounds the work of a request, however long the run."""
+"""How far back all else is looked for. It bounds the work of a request, however long the run."""
 _DISTINCT_CHARACTERS = 12
 _LONGEST_PASSAGE = 1 << 18
 _CACHED_PASSAGES = 2_048
@@ -32,7 +34,7 @@ class Passage(NamedTuple):
     asked: Asked
     lines: Lines
     runs: dict[int, int]
-    """Where each run of its lines starts, by the run's key."""
+    """Where each run of its lines starts, and each long line stands, by their keys."""
     argument: str | None = None
     """The argument's name, which is empty for free text. None for a result."""
 
@@ -98,8 +100,13 @@ def runs_of(lines: list[str]) -> Iterator[tuple[int, int]]:
     return ((hash(run), index) for index, run in enumerate(runs) if is_distinct(run[0]))
 
 
+def endings_of(lines: list[str]) -> Iterator[tuple[int, int]]:
+    """The key and the index of each long line, which is matched by how it ends."""
+    return ((hash(line[-LONG_LINE:]), index) for index, line in enumerate(lines) if len(line) > LONG_LINE)
+
+
 @lru_cache(_CACHED_PASSAGES)
 def indexed(text: str, marks: tuple[str, ...]) -> tuple[Lines, dict[int, int]]:
     """Cached, because every request brings the same texts again."""
     lines = Lines(with_numbers(text), marks)
-    return lines, dict(runs_of(lines.raw)) | dict(runs_of(lines.contents))
+    return lines, dict(runs_of(lines.raw)) | dict(runs_of(lines.contents)) | dict(endings_of(lines.raw))

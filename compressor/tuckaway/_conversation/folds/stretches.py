@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby, takewhile
+from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 from ..._calls.output import number_marks
@@ -18,8 +18,9 @@ from ..._result.tidy.paths import ELLIPSIS, roots_in
 from ..._result.unwrap import frame_in
 from ..._text.gutters import Gutter, Lines
 from ..._text.tokens import fits
+from .long_lines import Ending, known_ending
 from .names import file_name
-from .seen import Passage, Seen, arguments_of, is_distinct, runs_of
+from .seen import Passage, Seen, arguments_of, endings_of, is_distinct, runs_of
 
 SIGN_NAMES = {"+": "added ", "-": "removed ", " ": "context "}
 
@@ -46,14 +47,24 @@ def fold_stretches(text: str, result: Result, seen: Seen, spec: ViewSpec, way_ba
     """`text` with pointers in it, if any pays. The first pointer ends in `way_back`."""
     finder = _Finder(text, result, seen)
     lines, shown, at, previous = finder.lines, list[str](), 0, None
-    for stretch in finder.stretches():
-        asked = stretch.passage.asked
-        pointer = _pointer(stretch, lines, result, "that call" if asked is previous else finder.name(asked))
-        pointer = f"[tuckaway: {pointer}{'' if previous else way_back}]"
-        hidden = "\n".join(lines.raw[stretch.first + 1 : stretch.last])
+    stretches = list(finder.stretches())
+    for fold in sorted([*stretches, *finder.endings(stretches)], key=lambda fold: fold.first):
+        asked = fold.passage.asked
+        place = f"the {_part(fold.passage)} of {'that call' if asked is previous else finder.name(asked)}"
+        if isinstance(fold, Stretch):
+            kept, hidden, resume = (
+                lines.raw[fold.first],
+                "\n".join(lines.raw[fold.first + 1 : fold.last]),
+                fold.last,
+            )
+            words = _pointer(fold, lines, result, place)
+        else:
+            kept, hidden, resume = f"{fold.start}…", fold.rest, fold.first + 1
+            words = f"the line above continues as in {place}"
+        pointer = f"[tuckaway: {words}{'' if previous else way_back}]"
         if not fits(hidden, spec.count(pointer) + _FEWEST_SAVED, spec.encoding):
-            shown += [*lines.raw[at : stretch.first + 1], pointer]
-            at, previous = stretch.last, asked
+            shown += [*lines.raw[at : fold.first], kept, pointer]
+            at, previous = resume, asked
     return "\n".join(shown + lines.raw[at:])
 
 
@@ -62,7 +73,7 @@ class _Finder:
         self._holding, self._is_a_view = seen.passages(), text != result.text
         self.lines = Lines(text, number_marks(result.call))
         self.name = cache(seen.calls.name)
-        self._roots = roots_in(self.lines.raw)
+        self._roots = cache(lambda lines: roots_in(lines.raw))
         start, end = frame_in(text)
         self._output = range(text.count("\n", 0, start), text.count("\n", 0, end) + 1)
         """A client's status lines and tags stay in sight: they may mark the rest as untrusted."""
@@ -91,16 +102,28 @@ class _Finder:
                 yield stretch
                 floor = tried = stretch.last + 1
 
+    def endings(self, stretches: list[Stretch]) -> Iterator[Ending]:
+        """The long lines outside these stretches that end as a known line does."""
+        taken = {index for stretch in stretches for index in range(stretch.first, stretch.last + 1)}
+        for key, index in endings_of(self.lines.raw):
+            if index not in taken:
+                latest = self._holding(key)[: -_MOST_PASSAGES_TRIED - 1 : -1]
+                line = self.lines.raw[index]
+                found = (
+                    known_ending(index, line, each, key) for each in latest if self._may_hide(index, each)
+                )
+                yield from islice(
+                    (ending for ending in found if ending and self.name(ending.passage.asked)), 1
+                )
+
     def _match(self, index: int, floor: int, passage: Passage, place: int, with_gutters: bool) -> Stretch:
         here, there = (lines.raw if with_gutters else lines.contents for lines in (self.lines, passage.lines))
         gutters, gutters_there, shift = self.lines.gutters, passage.lines.gutters, place - index
-        other_root = self._roots and self._roots != roots_in(passage.lines.raw)
 
         def same(at: int) -> bool:
-            if not (at in self._output and 0 <= at + shift < len(there) and here[at] == there[at + shift]):
-                return False
-            line = self.lines.raw[at]
-            if self._is_a_view and (_REMARK.fullmatch(line) or (other_root and ELLIPSIS in line)):
+            if not (
+                0 <= at + shift < len(there) and here[at] == there[at + shift] and self._may_hide(at, passage)
+            ):
                 return False
             # Numbers and signs that are left out must follow from those of the first line.
             return with_gutters or (
@@ -111,6 +134,16 @@ class _Finder:
         after = sum(1 for _ in takewhile(same, range(index, len(here))))
         before = sum(1 for _ in takewhile(same, range(index - 1, floor - 1, -1))) if after else 0
         return Stretch(index - before, index + max(after - 1, 0), passage, shift, with_gutters)
+
+    def _may_hide(self, index: int, passage: Passage) -> bool:
+        """Whether a line is the tool's, and would mean the same in the passage."""
+        line = self.lines.raw[index]
+        if self._is_a_view and (
+            _REMARK.fullmatch(line)
+            or (ELLIPSIS in line and self._roots(self.lines) != self._roots(passage.lines))
+        ):
+            return False
+        return index in self._output
 
     def _between_anchors(self, stretch: Stretch) -> Stretch:
         """Most of a match, between two lines that mark this stretch of the passage and no other."""
@@ -136,9 +169,8 @@ def _is_one_text(one: Gutter, other: Gutter) -> bool:
     return one.offset == other.offset and (one.mark == "-") == (other.mark == "-")
 
 
-def _pointer(stretch: Stretch, lines: Lines, result: Result, call: str | None) -> str:
+def _pointer(stretch: Stretch, lines: Lines, result: Result, place: str) -> str:
     first, count = stretch.first + 1, stretch.last - stretch.first - 1
-    place = f"the {_part(stretch.passage)} of {call}"
     file = _file_at(first, lines, result)
     of_file = f" of {file}" if file else ""
     if stretch.with_gutters:
