@@ -6,13 +6,12 @@ from pathlib import Path
 
 import click
 
+from .._config import Settings
 from .._model.errors import TuckawayError
-from .._model.settings import Settings
 from .._recordings.finding import find_runs
 from .._report.page import page
 from .._report.survey import survey
 from .._report.words import as_text
-from .._runtime import switch
 from .options import json_option
 
 
@@ -37,7 +36,6 @@ def report(paths: tuple[Path, ...], as_json: bool, html: Path | None) -> None:
       tuckaway report my-agents-runs/
       tuckaway report ~/.codex/sessions --html report.html
     """
-    switch.disregard()
     files, settings = find_runs(paths), Settings.load()
     if html and not html.parent.is_dir():
         raise TuckawayError(f"Cannot write {html}: there is no folder {html.parent}.")

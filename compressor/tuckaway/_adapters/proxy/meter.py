@@ -19,6 +19,7 @@ from ..._billing.bill import BilledRequest, Change
 from ..._billing.prices import Rates, rates
 from ..._billing.usage import Usage
 from ..._compressor import Compressor
+from ..._holdout.groups import record_usage
 from ..._model.conversation import Result
 from ..._retrieve.definition import tool_definition
 from ..._stats import Spending
@@ -99,6 +100,7 @@ class Meter:
                 spent = _spending(usage, rates(request.model, usage.input), difference)
                 by_model[request.model] = by_model.get(request.model, Spending()).plus(spent)
                 self.spending = self.spending.plus(spent)
+                record_usage(self._store, request.conversation, tokens=usage.billed, dollars=spent.cost)
         for model, spent in by_model.items():
             _stats.record_spending(self._store, model, spent, self._encoding)
 
