@@ -19,6 +19,7 @@ from typing import Any
 from .._model.errors import TuckawayError
 from .._model.limits import QUERY_SECONDS
 from .._result.formats.printed import tabular
+from .._result.formats.printed.grid import quote
 from .._result.lines.log import sql_tables
 from .._result.records.cells import cell_text
 from .._result.records.shapes import Nested, Records, Rows
@@ -178,7 +179,7 @@ def _caveats(shape: Shape) -> list[str]:
     if not left_out:
         return caveats
     some = left_out if len(left_out) <= _QUOTED_LINES else [*left_out[: _QUOTED_LINES - 1], left_out[-1]]
-    shown = "; ".join(f"line {at + 1}: {cell_text(clip(' '.join(lines[at].split()), 60))}" for at in some)
+    shown = "; ".join(f"line {at + 1}: {quote(lines[at])}" for at in some)
     return [*caveats, f"Warning: {counted(len(left_out), 'line')} left out of the table ({shown})."]
 
 

@@ -41,11 +41,8 @@ class Stored:
 
 def stored(table: Table, name: str, query: Query) -> Stored:
     cells, found, use = table.columns[name], table.type_of(name), query.uses[name.lower()]
-    if found.kind is Kind.BOOLEAN and Use.TEXT in use and not query.strings.isdisjoint(_TRUTHS):
-        texts = [cell if cell is None else as_text(cell) for cell in cells]
-        return Stored("text", texts, {"values": _TRUTHS})
     if found.kind is Kind.BOOLEAN:
-        return Stored("numeric", cells)
+        return _as_truths(cells, is_quoted=Use.TEXT in use and not query.strings.isdisjoint(_TRUTHS))
     if not found.values:
         asks_for_null = Use.NULL in use and LINE in table.columns
         return _as_plain_text(name, cells, use, set(_PRINTED_NULLS if asks_for_null else ()) - query.strings)
@@ -58,6 +55,12 @@ def stored(table: Table, name: str, query: Query) -> Stored:
         column = _as_ordered_text(cells, found, kept, query, use)
     column.notes = _notes(name, column, found, use)
     return column
+
+
+def _as_truths(cells: Sequence[Cell], *, is_quoted: bool) -> Stored:
+    if not is_quoted:
+        return Stored("numeric", cells)
+    return Stored("text", [cell if cell is None else as_text(cell) for cell in cells], {"values": _TRUTHS})
 
 
 def _is_kept(cell: Cell, query: Query, use: Use) -> bool:

@@ -126,6 +126,9 @@ class Query:
         self.aliases: dict[str, str] = {}
         """The column that each alias stands for, or "" for any other expression."""
         self._reads_all = not self.names.isdisjoint(("natural", "sqlite_master", "sqlite_schema"))
+        self._find_uses()
+
+    def _find_uses(self) -> None:
         places = self._places()
         for at, (brackets, clause) in enumerate(places):
             if self._at(at).is_name and self._at(at + 1).syntax not in ("(", "."):

@@ -1,7 +1,6 @@
 import pytest
 
 from tuckaway._result.records.column_type import Kind, column_type
-from tuckaway._result.records.table import Table
 
 
 @pytest.mark.parametrize(
@@ -80,8 +79,3 @@ def test_a_time_is_the_same_instant_in_every_spelling(spelling):
 def test_times_a_nanosecond_apart_differ():
     found = column_type(["2026-03-01T10:00:00.000000001Z", "2026-03-01T10:00:00.000000002Z"])
     assert len(set(found.values.values())) == 2
-
-
-def test_rows_that_are_newest_first_are_put_in_order_of_time():
-    times = ["2026-03-01T05:00:00-05:00", "2026-03-01T10:00:00+09:00", "2026-03-01T01:00:00Z"]
-    assert Table("items", 3, {"at": times}).rows_by_time == [2, 1, 0]

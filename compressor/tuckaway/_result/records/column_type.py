@@ -6,7 +6,7 @@ data, so it is made from every cell and only where there is one reading. All els
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from math import isfinite
@@ -30,6 +30,8 @@ _FEWEST_TELLING = 3
 
 _PLAIN = re.compile(NUMBER)
 _PLAIN_LINES = re.compile(rf"(?:{NUMBER}\n)*+")
+_CODE = re.compile(rf"[0-9]{{1,{_LONGEST_FIGURE}}}")
+_PADDED = re.compile(r".*\.[1-9]0")
 _QUANTITY = re.compile(
     r"(?P<sign>[+-]?)(?P<currency>(?:[A-Z]{0,2}[$¢-¥₠-₿]|[A-Z]{3} ) ?)?"
     r"(?P<digits>-?\.?[0-9](?:[0-9.,' ’]*[0-9])?)"
@@ -119,27 +121,34 @@ def _numbers(cells: Sequence[Cell], distinct: Sequence[Cell], *, is_declared: bo
         return TEXT
     if all(map(_PLAIN.fullmatch, figures.values())):
         return _from_numerals(figures, list(figures.values()), words=words, is_declared=is_declared)
-    if all(text.isascii() and text.isdigit() and len(text) <= _LONGEST_FIGURE for text in figures.values()):
+    if all(map(_CODE.fullmatch, figures.values())):
         return ColumnType(Kind.TEXT, {cell: int(text) for cell, text in figures.items()}, words=words)
     return _quantities(figures, words)
 
 
 def _quantities(figures: Mapping[Cell, str], words: Sequence[Cell]) -> ColumnType:
     """Numbers as people write them: `$1,234.50`, `1.234,5 kg`, `−12` or `１２`."""
-    units, digits = set(), []
-    for text in figures.values():
-        if not (found := _QUANTITY.fullmatch(_in_ascii(text))):
-            return TEXT
-        digits.append(found["sign"].strip("+") + found["digits"])
-        if found["currency"] or found["unit"] or text != "0":  # nothing needs no unit
-            units.add(((found["currency"] or "") + (found["unit"] or "")).strip())
+    unit, digits = _unit_and_digits(figures.values())
     has_point, has_comma = all(map(_WITH_POINT.fullmatch, digits)), _has_decimal_commas(digits)
-    if len(units) > 1 or not (has_point or has_comma):
+    if not digits or not (has_point or has_comma):
         return TEXT
     if has_point and has_comma and any("," in text for text in digits) and not _is_sparing(digits, ","):
         return ColumnType(Kind.TEXT, doubt="is text, since its commas could mark thousands or decimals")
     numerals = [text.translate(_FROM_POINT if has_point else _FROM_COMMA) for text in digits]
-    return _from_numerals(figures, numerals, unit=units.pop(), words=words)
+    return _from_numerals(figures, numerals, unit=unit, words=words)
+
+
+def _unit_and_digits(texts: Iterable[str]) -> tuple[str, list[str]]:
+    """The one unit that all the texts have, and each without it. No digits if there is no such unit."""
+    units, digits = set(), []
+    for text in texts:
+        found = _QUANTITY.fullmatch(_in_ascii(text))
+        if found and text != "0":  # nothing needs no unit
+            units.add(((found["currency"] or "") + (found["unit"] or "")).strip())
+        if not found or len(units) > 1:
+            return "", []
+        digits.append(found["sign"].strip("+") + found["digits"])
+    return "".join(units), digits
 
 
 def _from_numerals(
@@ -172,14 +181,9 @@ def _confusable(numerals: Sequence[str], numbers: Sequence[float], *, is_declare
             # In JSON, 1 and 1.0 are one number. So are 0.0 and -0.0 anywhere.
             if first.setdefault(number, text) != text and number and not (is_declared and number % 1 == 0):
                 return first[number], text
-    padded = next(
-        (text for text in numerals if text[-1] == "0" and text[-3:-2] == "." and text[-2] != "0"), ""
-    )
-    if not padded or is_declared:
-        return ()
-    whole = padded[:-2]
-    shorter = next((text for text in numerals if text[:-1] == whole), "")
-    return (shorter, padded) if shorter else ()
+    padded = None if is_declared else next(filter(_PADDED.fullmatch, numerals), None)
+    shorter = padded and next((text for text in numerals if text[:-1] == padded[:-2]), None)
+    return (shorter, padded) if padded and shorter else ()
 
 
 def _has_decimal_commas(digits: Collection[str]) -> bool:

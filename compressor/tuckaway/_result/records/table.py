@@ -8,10 +8,8 @@ from itertools import repeat
 from typing import Any
 
 from ..._runtime.cached import cached_property
-from ..._text.instants import read_time
 from ..._text.signals import TIMESTAMP
 from ..._text.values import Json, as_text
-from .column_type import NO_NUMBER as NO_NUMBER
 from .column_type import TEXT, ColumnType, Kind, column_type
 from .column_type import Cell as Cell
 
@@ -20,6 +18,7 @@ LINE = "_line"
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _GLANCE, _LABEL_SAMPLE = 12, 500
+_LEAST_SCORE = 0.25
 _NAMING = {
     "key": 5,
     "name": 5,
@@ -70,17 +69,6 @@ class Table:
                 table.add(heading, cells)
         return table
 
-    @classmethod
-    def stacked(cls, parts: Sequence[tuple[int, "Table"]]) -> "Table":
-        """The rows of several printed tables, each given with the number of lines above its text."""
-        indexes = [above + int(as_text(line)) - 1 for above, part in parts for line in part.columns[LINE]]
-        table = cls(parts[0][1].name, len(indexes), {LINE: _LineNumbers(indexes)})
-        for name in dict.fromkeys(name for _, part in parts for name in part.columns if name != LINE):
-            table.add(
-                name, [cell for _, part in parts for cell in part.columns.get(name, [None] * part.size)]
-            )
-        return table
-
     def add(self, name: str, cells: Sequence[Cell]) -> None:
         self.columns[unique_name(name.replace("\n", " ") or "column", self._taken)] = cells
 
@@ -92,27 +80,6 @@ class Table:
             self._types[name] = TEXT if is_version else column_type(cells)
         return self._types[name]
 
-    @cached_property
-    def time_column(self) -> str | None:
-        """The first column that gives every row a time."""
-        for name, cells in self.columns.items():
-            if cells and type(cells[0]) is str and read_time(cells[0]):
-                times = self.type_of(name)
-                if times.kind is Kind.TIME and all(map(times.values.__contains__, cells)):
-                    return name
-        return None
-
-    @cached_property
-    def rows_by_time(self) -> Sequence[int]:
-        """The rows, earliest first. Without a `time_column` they are in the order of the text."""
-        if self.time_column is None:
-            return range(self.size)
-        instants = list(
-            map(self.type_of(self.time_column).values.__getitem__, self.columns[self.time_column])
-        )
-        is_newest_first = instants[0] > instants[-1]  # which also tells the order of rows of the same time
-        return sorted(range(self.size)[:: -1 if is_newest_first else 1], key=instants.__getitem__)
-
     @property
     def is_single(self) -> bool:
         """Whether this is one object at a fixed place, and so no list at all."""
@@ -121,29 +88,34 @@ class Table:
     @cached_property
     def label(self) -> str | None:
         """The column that best tells a reader which row is meant."""
-        own = name_words(self.name)[-1:] or ("",)
-        best, best_score = None, 0.25
-        for position, (name, cells) in enumerate(self.columns.items()):
-            first, words = next(filter(None, cells), None), name_words(name.rpartition(".")[2]) or ("",)
-            naming = _NAMING.get(words[-1], 0)
-            if name == LINE or type(first) not in (str, bytes):
-                continue
-            if len(words) > 1 and not own[0].startswith(words[-2]):
-                naming /= 2
-            score = (2 + naming) / (1 + 0.2 * name.count(".") + 0.002 * position)
-            if score <= best_score or (not naming and (type(first) is bytes or _are_numbers(cells))):
-                continue
-            text, head = as_text(first), cells[:_LABEL_SAMPLE]
-            if "://" in text:
-                score /= 7
-            elif "\n" in text or len(text) > 150 or (not naming and TIMESTAMP.match(text)):
-                score /= 12
-            # A child need only differ from its siblings, since its parent is named too.
-            rows = zip(self.parents or repeat(0), head, strict=False)
-            score *= (len({row for row in rows if row[1]}) / len(head)) ** 1.5
-            if score > best_score:
+        best, best_score = None, _LEAST_SCORE
+        for position, name in enumerate(self.columns):
+            naming = self._naming(name)
+            most = (2 + naming) / (1 + 0.2 * name.count(".") + 0.002 * position)
+            if (
+                most > best_score
+                and name != LINE
+                and (score := most * self._telling(name, naming)) > best_score
+            ):
                 best, best_score = name, score
         return best or next((name for name in self.columns if self._is_serial(name)), None)
+
+    def _naming(self, name: str) -> float:
+        """How much a column's name promises a label. In `users`, `user_id` promises more than `group_id`."""
+        words, own = name_words(name.rpartition(".")[2]) or ("",), name_words(self.name)[-1:] or ("",)
+        return _NAMING.get(words[-1], 0) / (2 if len(words) > 1 and not own[0].startswith(words[-2]) else 1)
+
+    def _telling(self, name: str, naming: float) -> float:
+        """From 0 to 1: how well a column's cells tell its rows apart, and how easily they are read."""
+        cells = self.columns[name]
+        first = next(filter(None, cells), None)
+        if type(first) not in (str, bytes) or (not naming and (type(first) is bytes or _are_numbers(cells))):
+            return 0
+        text, head = as_text(first), cells[:_LABEL_SAMPLE]
+        is_unwieldy = "\n" in text or len(text) > 150 or (not naming and TIMESTAMP.match(text))
+        # A child need only differ from its siblings, since its parent is named too.
+        rows = {row for row in zip(self.parents or repeat(0), head, strict=False) if row[1]}
+        return float((len(rows) / len(head)) ** 1.5 / (7 if "://" in text else 12 if is_unwieldy else 1))
 
     def _is_serial(self, name: str) -> bool:
         """Whether a column holds whole numbers that only rise or only fall, as revisions do."""
