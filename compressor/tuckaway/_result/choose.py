@@ -65,15 +65,13 @@ def of_output(shape: Shape, body: str, spec: ViewSpec) -> Draft:
 
 def summary(shape: Shape, spec: ViewSpec, reason: str) -> Draft:
     """A summary or a first page. What a client may have appended to the result follows it."""
-    from .first_page import first_page
     from .summarise import summary_of
 
     ending = _last_paragraph(shape.source.text)
     room = spec.budget - spec.count(_ENDING + ending) - 1 if ending else spec.budget
     if 2 * room < spec.budget:
         ending, room = "", spec.budget
-    inner = replace(spec, budget=room)
-    draft = summary_of(shape, inner, first_page) if isinstance(shape, Document) else summary_of(shape, inner)
+    draft = summary_of(shape, replace(spec, budget=room))
     if all(line.strip() in (draft.text or "") for line in ending.split("\n")):
         return replace(draft, reason=reason)
     return replace(draft, text=f"{draft.text}{_ENDING}{ending}", tokens=None, reason=reason)

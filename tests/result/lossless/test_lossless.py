@@ -127,7 +127,7 @@ def test_a_deep_configuration_costs_no_more_than_minified(compressor):
 
 def test_columns_that_agree_by_chance_are_not_tied():
     rows = [{"id": n, "backed_up": n % 2 == 0, "public": n % 2 == 0} for n in range(12)]
-    assert '"public":${public}' in encode(from_python(rows))
+    assert "id|backed_up|public" in encode(from_python(rows))
 
 
 def random_value(rng, depth):

@@ -29,7 +29,7 @@ _COLUMNS = r"(?:\S++(?: \S++)*+ {2,}+){3}\S"
 _PROSE = r".*?(?: [^\W\d_]++[,.;:]?(?: [^\W\d_]++[,.;:]?){3} |[^\x00-\u2e7f]{12})"
 _PRINTED = (
     r"\[[^\]]+\] +[^=(]|\S*\.\w+[:(]\d+[:,) ]|\d+:\d+|.{0,30}\d\d:\d\d:\d\d|File \"|at \S+ ?\("
-    r"|(?:[\w-]+ )?(?:\d{9,13}|\d{4}[./-]\d\d[./-]\d\d)[ .]"
+    r"|(?:[\w-]+ )?(?:\d{9,13}|\d{4}[./-]\d\d[./-]\d\d)[ .]|[A-Z][\w -]{0,40}: {2,}+.*[^,;{(]$"
 )
 """A label, a place in a file or a time: how programs start their lines, and people seldom do."""
 

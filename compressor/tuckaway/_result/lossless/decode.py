@@ -8,17 +8,34 @@ from dataclasses import dataclass, field
 
 from ..._runtime.cached import cached_property
 from ..._text.values import STRING, Json, as_text, dump
-from .notation import ABSENT, HEADER_EVERY, KEY, KEY_ORDER, LOOKUP_KEY, NAME, OPENING, PARENT, STREAM, WORD
+from ..tidy.paths import with_root
+from .notation import (
+    ABSENT,
+    BRANCH,
+    DEFAULTS,
+    HEADER_EVERY,
+    INDENT,
+    KEY,
+    KEY_ORDER,
+    LOOKUP_KEY,
+    NAME,
+    OPENING,
+    PARENT,
+    STREAM,
+    WORD,
+)
 from .strings import stringify
 
 _TOKEN = re.compile(
-    rf"(?P<string>{STRING})|(?P<word>{WORD.pattern})|<table (?P<table>{NAME})>"
-    rf"|@(?P<name>{NAME})(?::(?P<key>{LOOKUP_KEY}))?|\$\{{(?P<column>{NAME})(?:\}}|(?P<default> \?\? ))"
+    rf"(?P<string>{STRING})|(?P<word>{WORD.pattern})|<table (?P<table>{NAME})>|(?P<branch>{BRANCH})"
+    rf"|@(?P<name>{NAME})(?::(?P<key>{LOOKUP_KEY}))?|\$\{{(?P<column>{NAME}|\(key\))(?:\}}|(?P<default> \?\? ))"
     r"|(?P<open>[\[{]|JSON\.stringify\()"
 )
 _HEADING = re.compile(rf"table ({NAME})(?: in {NAME})?: (\d+) rows, each (.*)")
 _PLACEHOLDER = re.compile(rf"\$\{{(@?{NAME}|{re.escape(KEY)})\}}")
 _PASSAGE = re.compile(rf"\$\{{(@{NAME})\}}")
+_TOP = -1
+_NAME = re.compile(NAME)
 _WORDS = {"true": True, "false": False, "null": None, "undefined": ABSENT}
 
 Row = dict[str, "Expression"]
@@ -27,8 +44,8 @@ Expression = Callable[["_Place"], Json]
 
 def json_of(view: str) -> str:
     """The minified JSON that tables under their notice stand for. JSON Lines come back one to a line."""
-    opening, _, body = view.replace("\r\n", "\n").partition("\n")
-    value = decode(body)
+    opening, *lines = with_root(view.replace("\r\n", "\n").split("\n"))
+    value = decode("\n".join(lines))
     return "\n".join(map(dump, value)) if opening.startswith(OPENING + STREAM) else dump(value)
 
 
@@ -42,6 +59,8 @@ class _Place:
 
     row: Row = field(default_factory=dict)
     label: Expression | None = None
+    below: Json = ABSENT
+    """What the rows that are indented below it stand for."""
 
     def cell(self, column: str) -> Json:
         return self.row[column](self)
@@ -50,35 +69,40 @@ class _Place:
 @dataclass
 class _Table:
     template: Expression
-    header: list[str]
-    rows: list[Row]
-    _records: dict[int, Json] = field(default_factory=dict)
+    header: list[str] = field(default_factory=list)
+    rows: list[Row | str] = field(default_factory=list)
+    below: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The rows that are indented below each row. Those that are not indented are below _TOP."""
 
     def record(self, index: int) -> Json:
-        if index not in self._records:
-            row = self.rows[index]
-            place = _Place(row, row[self.header[self.header[0] == PARENT]])
-            record = self.template(place)
-            self._records[index] = (
-                {key: record[key] for key in place.cell(KEY_ORDER)} if KEY_ORDER in row else record
-            )
-        return self._records[index]
+        row = self.rows[index]
+        if isinstance(row, str):
+            return row
+        below = self._gathered(self.below[index]) if index in self.below else ABSENT
+        place = _Place(row, row[self.header[self.header[0] == PARENT]], below)
+        record = self.template(place)
+        return {key: record[key] for key in place.cell(KEY_ORDER)} if KEY_ORDER in row else record
 
     @cached_property
     def by_first_cell(self) -> dict[str, list[int]]:
         groups = defaultdict(list)
-        for index, row in enumerate(self.rows):
-            groups[as_text(_Place(row).cell(self.header[0]))].append(index)
+        for index in self.below[_TOP]:
+            groups[self._text_in(index, self.header[0])].append(index)
         return dict(groups)
 
     def value(self, place: _Place) -> Json:
         if self.header[0] == PARENT and place.label:
-            indexes = self.by_first_cell.get(as_text(place.label(place)), [])
-        else:
-            indexes = list(range(len(self.rows)))
+            return self._gathered(self.by_first_cell.get(as_text(place.label(place)), []))
+        return self._gathered(self.below[_TOP])
+
+    def _gathered(self, indexes: list[int]) -> Json:
         if KEY in self.header:
-            return {as_text(_Place(self.rows[index]).cell(KEY)): self.record(index) for index in indexes}
+            return {self._text_in(index, KEY): self.record(index) for index in indexes}
         return [self.record(index) for index in indexes]
+
+    def _text_in(self, index: int, column: str) -> str:
+        row = self.rows[index]
+        return row if isinstance(row, str) else as_text(_Place(row).cell(column))
 
 
 class _Decoder:
@@ -95,29 +119,37 @@ class _Decoder:
                 self._definitions[name[1:]] = self._whole(expression)
 
     def _table(self, size: int, template: str, lines: Iterator[str]) -> _Table:
-        header, rows = [], []
+        table, defaults = _Table(self._whole(template, in_template=True)), Row()
+        above = [_TOP]
         for index in range(size):
             if index % HEADER_EVERY == 0:
-                header = next(lines).split("|")
-            rows.append(self._row(next(lines), header))
-        return _Table(self._whole(template, in_template=True), header, rows)
+                if (header := next(lines)).startswith(DEFAULTS):
+                    defaults, header = self._row(header[len(DEFAULTS) :], [], in_template=True), next(lines)
+                table.header = header.split("|")
+            indented = next(lines)
+            line = indented.lstrip(" ")
+            above[(len(indented) - len(line)) // len(INDENT) + 1 :] = [index]
+            table.below[above[-2]].append(index)
+            is_text = len(table.header) > 1 and line.endswith('"') and re.fullmatch(STRING, line)
+            table.rows.append(json.loads(line) if is_text else defaults | self._row(line, table.header))
+        return table
 
-    def _row(self, line: str, header: list[str]) -> Row:
+    def _row(self, line: str, header: list[str], in_template: bool = False) -> Row:
         row, at = {}, 0
         for column in header:
-            row[column], at = self._cell(line, at)
+            row[column], at = self._cell(line, at, in_template)
         while at <= len(line):
             equals = line.index("=", at)
             column = line[at:equals]
-            row[column], at = self._cell(line, equals + 1)
+            row[column], at = self._cell(line, equals + 1, in_template)
         return row
 
-    def _cell(self, line: str, at: int) -> tuple[Expression, int]:
+    def _cell(self, line: str, at: int, in_template: bool) -> tuple[Expression, int]:
         """A cell, and where the next one starts."""
         if at > len(line):
             raise ValueError("a row is cut short")
         if line.startswith(('"', "{", "[", "@", "<"), at):
-            expression, end = self._read(line, at, False)
+            expression, end = self._read(line, at, in_template)
             return expression, end + 1
         end = bar if (bar := line.find("|", at)) >= 0 else len(line)
         text = line[at:end]
@@ -135,30 +167,38 @@ class _Decoder:
         at = token.end()
         if token["string"]:
             return self._string(token["string"], in_template), at
-        if token["word"]:
-            return _Bare(token["word"]), at
-        if token["table"]:
-            return lambda place: self._tables[token["table"]].value(place), at
-        if token["key"]:
-            return lambda _: self._look_up(token["name"], token["key"]), at
-        if token["name"]:
-            return lambda place: self._definitions[token["name"]](place), at
         if token["default"]:
             default, at = self._read(text, at, in_template)
             return lambda place: place.row.get(token["column"], default)(place), _expect(text, at, "}")
-        if token["column"]:
-            return lambda place: place.cell(token["column"]), at
+        if not token["open"]:
+            return self._named(token), at
         if token["open"] in "[{":
             return self._container(text, at, in_template, token["open"] == "{")
         inner, at = self._read(text, at, in_template)
         end = text.index('")', _expect(text, at, ', "'))
         return lambda place: stringify(inner(place), text[at + 3 : end]), end + 2
 
+    def _named(self, token: re.Match[str]) -> Expression:
+        if token["table"]:
+            return lambda place: self._tables[token["table"]].value(place)
+        if token["key"]:
+            return lambda _: self._look_up(token["name"], token["key"])
+        if token["name"]:
+            return lambda place: self._definitions[token["name"]](place)
+        if token["branch"]:
+            return lambda place: place.below
+        return _column(token["column"]) if token["column"] else _Bare(token["word"])
+
     def _container(self, text: str, at: int, in_template: bool, is_object: bool) -> tuple[Expression, int]:
         keys: list[str] = []
         members: list[Expression] = []
         while text[at] != "]}"[is_object]:
             at = _expect(text, at, "," * bool(members))
+            if is_object and (name := _NAME.match(text, at)):
+                keys.append(name[0].rpartition(".")[2])
+                members.append(_column(name[0]))
+                at = name.end()
+                continue
             if is_object:
                 key, at = json.JSONDecoder().raw_decode(text, at)
                 keys.append(key)
@@ -202,6 +242,10 @@ class _Bare:
         if WORD.fullmatch(self.text):
             return _WORDS.get(self.text, self.text.encode())
         return self.text or ABSENT
+
+
+def _column(name: str) -> Expression:
+    return lambda place: place.cell(name)
 
 
 def _expect(text: str, at: int, expected: str) -> int:

@@ -2,11 +2,12 @@
 
 A table has a template, which is one record with a placeholder wherever the rows differ. Objects inside the
 records are flattened into the template. Arrays of records inside them become a table whose rows name their
-parent. Objects that repeat, or that only some rows have, become a table that cells refer to by key.
+parent, and a tree becomes one table of indented rows. Objects that repeat, or that only some rows have,
+become a table that cells refer to by key.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TypeVar
 
@@ -14,16 +15,29 @@ from ..._text.values import Json, as_text, dump
 from ..records.flatten import Members, columns_in, rows_in
 from ..records.table import Table, unique_name
 from .columns import Column, identities, plan
-from .notation import ABSENT, HEADER_EVERY, KEY, KEY_ORDER, LOOKUP_KEY, PARENT, ROW_NUMBER
+from .notation import (
+    ABSENT,
+    BRANCH,
+    DEFAULTS,
+    HEADER_EVERY,
+    INDENT,
+    KEY,
+    KEY_ORDER,
+    LOOKUP_KEY,
+    PARENT,
+    ROW_NUMBER,
+)
 from .strings import unstringify
 from .tabular import (
     FEWEST_ROWS,
     WORTH_A_TABLE,
+    branch_of,
     is_worth_a_lookup,
     key_order,
     keys_to_flatten,
     opened,
     records_in,
+    unfolded,
     usual_order,
 )
 from .writer import Code, Piece, Value, Writer, safe_name
@@ -31,6 +45,8 @@ from .writer import Code, Piece, Value, Writer, safe_name
 Part = TypeVar("Part")
 
 _LONGEST_LABEL = 32
+_WORTH_NUMBERING = 25
+"""Records."""
 _LOOKUP_KEY = re.compile(LOOKUP_KEY)
 
 
@@ -63,8 +79,11 @@ class _Encoder:
             return _stringified(self.outside_tables(inner, name), style)
         if kind not in (dict, list):
             return [Value(value, name)]
+        texts = {at: item for at, item in enumerate(value) if type(item) is str} if kind is list else {}
         if members := records_in([value]):
             return [_Table(self, name, members).write().text]
+        if texts and (members := records_in([[item for item in value if type(item) is not str]])):
+            return [_Table(self, name, members, texts=texts).write().text]
         pieces: list[Piece] = []
         for key, member in value.items() if kind is dict else ((name, item) for item in value):
             pieces += [
@@ -81,25 +100,26 @@ class _Table:
         name: str,
         members: Members,
         parent: tuple[str, list[str]] | None = None,
+        texts: dict[int, str] | None = None,
     ) -> None:
-        """`parent` is a table's name, and its label for each record."""
-        (records, style), keys = opened(members.records), members.keys
+        """`parent` is a table's name and its label for each holder. `texts` stand between the records."""
+        records, style = opened(members.records)
+        self._depths = [0] * len(records)
+        self._branch = None if style or texts is not None else branch_of(members)
+        if self._branch is not None:
+            members, self._depths = unfolded(members, self._branch)
+            records = members.records
         self.name = unique_name(safe_name(name), encoder.names)
-        self._encoder, self._size, self._parent = encoder, len(records), parent
+        self._encoder, self._size, self._texts = encoder, len(records), texts or {}
+        self._parent = parent and (parent[0], [parent[1][holder] for holder in members.parents])
         self._pieces: list[Piece] = []
         encoder.tables.append(self._pieces)
-        self._columns = [Column(KEY, keys, is_source=True)] if keys else []
+        self._columns = [Column(KEY, members.keys, is_source=True)] if members.keys else []
         self._taken: dict[str, int] = {}
         self._label: Column | None = None
         order = key_order(records) or usual_order(records)
         self._template = _stringified(self._object(records, order, ""), style)
-        self._order = Column(KEY_ORDER, ())
-        strays = {
-            own for own in set(map(tuple, records)) if list(own) != [key for key in order if key in own]
-        }
-        for row, record in enumerate(records if strays else ()):
-            if tuple(record) in strays:
-                self._order.exceptions[row] = Value(list(record), "keys")
+        self._order = Column(KEY_ORDER, (), exceptions=_other_orders(records, order))
 
     def write(self) -> Code:
         """Write this table and those inside it. Returns what stands for it."""
@@ -107,30 +127,52 @@ class _Table:
             codes = self._move_out(column)
             column.values = [codes.get(row, value) for row, value in enumerate(column.values)]
         plan(self._columns)
-        pieces, dense = self._pieces, self._dense_columns()
+        dense = self._dense_columns()
+        rows = list(self._rows(dense))
+        for position, text in self._texts.items():
+            rows.insert(position, [dump(text)])
         within = f" in {self._parent[0]}" if self._parent else ""
-        pieces.append(f"\n\ntable {self.name}{within}: {self._size} rows, each ")
+        self._pieces += [f"\n\ntable {self.name}{within}: {len(rows)} rows, each ", *self._heading()]
+        for position, row in enumerate(rows):
+            if position % HEADER_EVERY == 0:
+                self._pieces.append("\n" + "|".join(column.name for column in dense))
+            self._pieces += ["\n", *row]
+        return Code(f"<table {self.name}>")
+
+    def _heading(self) -> Iterator[Piece]:
+        """The template, and a line of defaults."""
         for part in self._template:
-            pieces += part.template if isinstance(part, Column) else [part]
+            if isinstance(part, str):
+                yield part
+            elif part.is_plain:
+                yield part.name
+            else:
+                yield from [_member(part.key), *_stringified(part.template, part.style)]
+        defaults = [(column.name, column.default) for column in self._columns if column.default]
+        for position, (name, default) in enumerate(defaults):
+            yield from [f"|{name}=" if position else f"\n{DEFAULTS}{name}=", default]
+
+    def _rows(self, dense: list[Column]) -> Iterator[list[Piece]]:
         sparse = [column for column in (*self._columns, self._order) if column.exceptions]
-        for row in range(self._size):
-            if row % HEADER_EVERY == 0:
-                pieces.append("\n" + "|".join(column.name for column in dense))
-            for position, column in enumerate(dense):
-                pieces += ["|" if position else "\n", column.cells[row]]
+        for row, depth in enumerate(self._depths):
+            pieces: list[Piece] = []
+            for column in dense:
+                pieces += ["|" if pieces else INDENT * depth, column.cells[row]]
             for column in sparse:
                 if row in column.exceptions:
                     pieces += [f"|{column.name}=", column.exceptions[row]]
-        return Code(f"<table {self.name}>")
+            yield pieces
 
     def labels(self) -> list[str]:
         """A short, distinct text for each row, by which other tables know it."""
-        if self._label is None:
-            named = {column.name: column for column in self._columns if _can_label(column)}
-            candidates = Table(self.name, self._size, {name: column.values for name, column in named.items()})
-            self._label = named.get(KEY) or named.get(candidates.label or "") or self._row_numbers()
-            self._label.is_source = True
+        self._label = self._label or self._naming_column() or self._row_numbers()
+        self._label.is_source = True
         return list(map(as_text, self._label.values))
+
+    def _naming_column(self) -> Column | None:
+        named = {column.name: column for column in self._columns if _can_label(column)}
+        candidates = Table(self.name, self._size, {name: column.values for name, column in named.items()})
+        return named.get(KEY) or named.get(candidates.label or "")
 
     def _dense_columns(self) -> list[Column]:
         """The columns with a cell in every row: the parent, the label, and then the rest."""
@@ -140,8 +182,9 @@ class _Table:
             dense.insert(0, Column(PARENT, (), cells=cells))
         leading = len(dense)
         dense += [column for column in self._columns if column.cells and column is not self._label]
-        # A row of one cell could be blank, or pass for a heading.
-        if len(dense) < 2 and all(column.name != ROW_NUMBER for column in dense):
+        # A row of one cell could pass for a text between the rows, which a tree does not have.
+        fewest = 2 if self._branch is None else 1
+        if len(dense) < fewest and all(column.name != ROW_NUMBER for column in dense):
             dense.insert(leading, self._row_numbers())
         return dense
 
@@ -152,44 +195,60 @@ class _Table:
     def _object(self, objects: Sequence[Json], keys: list[str], name: str) -> list[str | Column]:
         template: list[str | Column] = []
         for key, dotted, values in columns_in(objects, keys, name.rpartition(".")[2], ABSENT):
-            template.append("," * bool(template) + dump(key).replace("${", "\\u0024{") + ":")
+            template.append("," * bool(template))
             values, style = unstringify(values) or (values, "")
+            if key == self._branch and not name:  # a row with no rows below it has no such key
+                values = [Code(BRANCH) if value is ABSENT else value for value in values]
             if inner := keys_to_flatten(values):
-                template += _stringified(self._object(values, inner, dotted), style)
+                template += [_member(key), *_stringified(self._object(values, inner, dotted), style)]
             else:
-                self._columns.append(Column(unique_name(safe_name(dotted), self._taken), values))
-                template += _stringified([self._columns[-1]], style)
+                self._columns.append(Column(unique_name(safe_name(dotted), self._taken), values, key, style))
+                template.append(self._columns[-1])
         return ["{", *template, "}"]
 
     def _move_out(self, column: Column) -> dict[int, Code]:
         """Give the records in a column a table, if they are worth one. Returns their stand-ins by row."""
         kind: type = list if list in column.kinds else dict
-        holders: dict[int, Json] = {
-            row: value for row, value in enumerate(column.values) if type(value) is kind
-        }
+        holders = {row: value for row, value in enumerate(column.values) if type(value) is kind}
         if not holders:
             return {}
         name, filled = column.name.rpartition(".")[2], sum(map(bool, holders.values()))
         if kind is list and filled < FEWEST_ROWS:
-            long = {
-                row: records_in([array]) for row, array in holders.items() if len(array) > 2 * FEWEST_ROWS
-            }
-            return {row: _Table(self._encoder, name, rows).write() for row, rows in long.items() if rows}
+            return self._table_for_each(name, holders)
         keys = identities(list(holders.values()))
         distinct = dict(zip(keys, holders.values(), strict=True))
         if len(distinct) > filled / 2 and (members := records_in(list(holders.values()))):
-            labels = self.labels()
-            own_labels = [labels[row] for row in holders]
-            parent = self.name, [own_labels[position] for position in members.parents]
-            return dict.fromkeys(holders, _Table(self._encoder, name, members, parent).write())
+            return self._child_table(name, members, list(holders))
         if kind is dict and is_worth_a_lookup(list(distinct.values())):
-            lookup = _Table(self._encoder, name, rows_in([list(distinct.values())]))
-            known_as = dict(zip(distinct, lookup.labels(), strict=True))
+            lookup = _Table(self._encoder, name, rows_in([list(distinct.values())]), texts={})
+            codes = (Code(f"@{lookup.name}:{label}") for label in lookup.labels())
+            known_as = dict(zip(distinct, codes, strict=True))
             lookup.write()
-            return {
-                row: Code(f"@{lookup.name}:{known_as[key]}") for row, key in zip(holders, keys, strict=True)
-            }
+            return dict(zip(holders, map(known_as.__getitem__, keys), strict=True))
         return {}
+
+    def _table_for_each(self, name: str, arrays: dict[int, Json]) -> dict[int, Code]:
+        long = {row: records_in([array]) for row, array in arrays.items() if len(array) > 2 * FEWEST_ROWS}
+        return {row: _Table(self._encoder, name, rows).write() for row, rows in long.items() if rows}
+
+    def _child_table(self, name: str, members: Members, rows: list[int]) -> dict[int, Code]:
+        """A few records read better in their rows than under the number of their row."""
+        if len(members.records) < _WORTH_NUMBERING and not self._naming_column():
+            return {}
+        labels = self.labels()
+        parent = self.name, [labels[row] for row in rows]
+        return dict.fromkeys(rows, _Table(self._encoder, name, members, parent).write())
+
+
+def _other_orders(records: Sequence[Json], order: list[str]) -> dict[int, Piece]:
+    """The keys of each record that does not follow the table's order."""
+    others = {own for own in set(map(tuple, records)) if list(own) != [key for key in order if key in own]}
+    numbered = enumerate(records if others else ())
+    return {row: Value(list(record), "keys") for row, record in numbered if tuple(record) in others}
+
+
+def _member(key: str) -> str:
+    return dump(key).replace("${", "\\u0024{") + ":"
 
 
 def _stringified(parts: list[Part], style: str) -> list[Part | str]:

@@ -8,7 +8,9 @@ from itertools import chain, pairwise
 from ..._text.values import Json, dump
 from ..records.flatten import Members, is_map, rows_in
 from .columns import identities
+from .notation import BRANCH
 from .strings import unstringify
+from .writer import Code
 
 FEWEST_ROWS = 3
 WORTH_A_TABLE = 200
@@ -17,9 +19,6 @@ WORTH_A_TABLE = 200
 _MOST_KEYS = 300
 _MOST_ORDERS = 40
 _ALIKE = 0.4
-_NEARLY_ALL = 0.9
-_CELLS_FOR_A_KEY = 3
-"""Each rare key lengthens the template, which the shared ones must pay for."""
 
 
 def records_in(holders: Sequence[Json]) -> Members | None:
@@ -30,7 +29,7 @@ def records_in(holders: Sequence[Json]) -> Members | None:
     if len(members.records) < FEWEST_ROWS:
         return None
     records, _ = opened(members.records)
-    return members if _likeness(records) >= _ALIKE or _share_a_core(records) else None
+    return members if _likeness(records) >= _ALIKE else None
 
 
 def opened(records: Sequence[Json]) -> tuple[Sequence[Json], str]:
@@ -39,11 +38,41 @@ def opened(records: Sequence[Json]) -> tuple[Sequence[Json], str]:
     return found if found and _likeness(found[0]) and key_order(found[0]) else (records, "")
 
 
-def _share_a_core(records: Sequence[Json]) -> bool:
-    """Whether objects have a few keys in common and many of their own, as the entries of a log do."""
-    counts = Counter(chain.from_iterable(records)) if _likeness(records) else Counter()
-    shared = sum(count for count in counts.values() if count > _NEARLY_ALL * len(records))
-    return shared > _CELLS_FOR_A_KEY * len(counts)
+def branch_of(members: Members) -> str | None:
+    """The key under which records hold more records like themselves, as the folders of a tree do."""
+    kind = dict if members.keys else list
+    fields = set(chain.from_iterable(members.records))
+    held = (
+        key for record in members.records for key, value in record.items() if value and type(value) is kind
+    )
+    for key in dict.fromkeys(held):
+        inner = rows_in([record[key] for record in members.records if type(record.get(key)) is kind]).records
+        inner_fields = set(chain.from_iterable(inner)) if _likeness(inner) else set()
+        if key in inner_fields or (inner_fields and inner_fields == fields - {key}):
+            return key
+    return None
+
+
+def unfolded(members: Members, branch: str) -> tuple[Members, list[int]]:
+    """Each record of a tree followed by those below it, and the depth of each."""
+    rows, depths, kind = Members([], [], []), list[int](), dict if members.keys else list
+
+    def add(found: Members, at: int, parent: int, depth: int) -> None:
+        record = found.records[at]
+        holder = record.get(branch)
+        below = rows_in([holder]) if type(holder) is kind else Members([], [], [])
+        if not all(type(member) is dict for member in below.records):
+            below = Members([], [], [])
+        rows.records.append(record | {branch: Code(BRANCH)} if below.records else record)
+        rows.keys.extend(found.keys[at : at + 1])
+        rows.parents.append(parent)
+        depths.append(depth)
+        for index in range(len(below.records)):
+            add(below, index, parent, depth + 1)
+
+    for at, parent in enumerate(members.parents):
+        add(members, at, parent, 0)
+    return rows, depths
 
 
 def is_worth_a_lookup(objects: Sequence[Json]) -> bool:

@@ -10,12 +10,12 @@ from ..carried import compact
 from ..records.shapes import Nested, Records, Rows
 from ..records.table import LINE
 from ..spec import Draft, ViewSpec
+from ..tidy.paths import with_short_links
 from .encode import encode
 from .notation import OPENING, STREAM
 from .printed import table_text
 
 _LEGEND = {
-    r" \?\? ": "${c ?? v} is v unless the row has c=",
     r"\|\||\|$": "an empty cell omits its key",
     r"(?:^|\|)#(?:\||$)": "# only numbers the rows",
     r"^\(in\)\|": "(in) names the parent row by its first own cell",
@@ -26,6 +26,8 @@ _LEGEND = {
 """Explanations, by the sign that a view needs them."""
 
 _JSON_OPENING = re.compile(r'[\[{\s]+"')
+_WORTH_A_ROOT = 0.08
+"""The share of the tokens that shortened links must save, since a whole link is easier to copy."""
 _FEWEST_SAVED = {"json": 0.03, "table": 0.1}
 """A table is easiest to read as it came, so changing its layout must save more."""
 
@@ -46,9 +48,18 @@ def lossless_view(shape: Records, spec: ViewSpec) -> Draft | None:
     if not counted:
         return None
     tokens, text = min(counted)
+    if isinstance(shape, Nested) and (rooted := _rooted(text)) != text:
+        shorter = spec.count(rooted)
+        tokens, text = (shorter, rooted) if shorter <= (1 - _WORTH_A_ROOT) * tokens else (tokens, text)
     if fits(shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), spec.encoding):
         return None
     return Draft(shape.kind, "lossless", text, tokens, "its records take fewer tokens in another notation")
+
+
+def _rooted(view: str) -> str:
+    """A notice stays on the first line."""
+    notice, end, body = view.partition("\n") if view.startswith(OPENING) else ("", "", view)
+    return notice + end + with_short_links(body)
 
 
 def _minified(shape: Nested) -> str:

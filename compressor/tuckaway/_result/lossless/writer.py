@@ -15,13 +15,15 @@ _TEXT_WORTH_A_NAME = 84
 _LONG_TEXT = 300
 _NEEDS_QUOTES = re.compile(r'[|\x00-\x1f\x85\u2028\u2029]|^(?:["\s{\[@<]|JSON\.|$)|\s$')
 
+Place = Literal["json", "template", "cell", "text cell"]
+
 
 class Value(NamedTuple):
     """A value that is written last, when it is known which values repeat."""
 
     value: Json
     name: str
-    place: Literal["json", "template", "cell", "text cell"] = "json"
+    place: Place = "json"
 
 
 Piece = str | Value

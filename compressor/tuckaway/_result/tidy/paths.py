@@ -16,6 +16,8 @@ _ANYWHERE = r'[\s("](?:(?<!")|(?<=File "))'
 """What stands before a path. One after any other quote may be a string in a line of source."""
 _BEFORE_A_HIT = r"\n(?:File: )?(?=\S+?(?::\d+:|-\d+-|:?$))"
 _FOLDERS = r"/?(?:[\w.@+~-]++/){2,}"
+_BEFORE_A_LINK = '["|=]'
+_LINK = r"https?://(?:[\w.@+~:-]++/)+"
 _ROOT = re.compile(rf"\[{ELLIPSIS} stands for (\S+/)\]")
 
 
@@ -41,12 +43,14 @@ def with_stems(lines: list[str]) -> list[str]:
     return restored
 
 
-def rooted(lines: list[str], start: str = _ANYWHERE) -> list[str]:
+def rooted(lines: list[str], start: str = _ANYWHERE, folders_of_a_path: str = _FOLDERS) -> list[str]:
     """The folder that many paths start with, named once at the top."""
     text = "\n" + "\n".join(lines)
     with_paths = "\n" + "\n".join(line for line in lines if line.count("/") > 1)
     uses: Counter[str] = Counter()
-    for folders, times in Counter(re.findall(f"{start}({_FOLDERS})", with_paths, re.MULTILINE)).items():
+    for folders, times in Counter(
+        re.findall(f"{start}({folders_of_a_path})", with_paths, re.MULTILINE)
+    ).items():
         for slash in re.finditer("/", folders[:LONGEST_PATH]):
             uses[folders[: slash.end()]] += times
 
@@ -63,6 +67,11 @@ def rooted(lines: list[str], start: str = _ANYWHERE) -> list[str]:
 def rooted_files(lines: list[str]) -> list[str]:
     """The same for the names of a search's files. A path in the text of a hit stays."""
     return rooted(lines, _BEFORE_A_HIT)
+
+
+def with_short_links(view: str) -> str:
+    """The same for the links in a view of JSON."""
+    return "\n".join(rooted(view.split("\n"), _BEFORE_A_LINK, _LINK)) if "://" in view else view
 
 
 def roots_in(lines: list[str]) -> list[str]:
