@@ -22,8 +22,11 @@ _WORTH_A_TURN = 300
 _WORTH_TIDYING = 0.03
 """The share of the tokens that a new layout must save."""
 _LONGEST_SCANNED = 1 << 20
-_MOST_CHARACTERS_A_TOKEN = 10
-"""With more than this in distinct lines for each token of the budget, text will not fit once tidied."""
+_SAMPLED_LINES = 40
+_START = re.compile(r"^(?:\[[^\]]*\]|\S+ +\||.*(?:/|::)[^\s:]*(?=:)|.*(?:/|::))")
+"""A label, or a path, up to which a layout may shorten a line."""
+_LEEWAY = 1.4
+"""A sample may overstate a text's tokens by this factor."""
 _PAGES = 3
 """The first page of a document may take this many budgets."""
 _WORTH_A_NOTICE = 50
@@ -130,7 +133,12 @@ def _tidied(shape: Shape, body: str, spec: ViewSpec, *, hits: bool) -> Draft | N
 
 
 def _may_fit(source: Source, spec: ViewSpec) -> bool:
-    """A cheap look, before the work of tidying."""
+    """A cheap look before the work of tidying, which shortens only repeats and the starts of lines."""
     if len(source.text) > _LONGEST_SCANNED:
         return False
-    return spec.lossless or sum(map(len, set(source.plain.lines))) <= _MOST_CHARACTERS_A_TOKEN * spec.budget
+    if spec.lossless or len(source.text) <= spec.budget:
+        return True
+    lines = list(dict.fromkeys(source.plain.lines))
+    step = len(lines) // _SAMPLED_LINES + 1
+    ends = "\n".join(_START.sub("", line).strip() for line in lines[step // 2 :: step])
+    return fits(ends, int(_LEEWAY * spec.budget / step), spec.encoding)

@@ -28,7 +28,8 @@ from .strings import stringify
 
 _TOKEN = re.compile(
     rf"(?P<string>{STRING})|(?P<word>{WORD.pattern})|<table (?P<table>{NAME})>|(?P<branch>{BRANCH})"
-    rf"|@(?P<name>{NAME})(?::(?P<key>{LOOKUP_KEY}))?|\$\{{(?P<column>{NAME}|\(key\))(?:\}}|(?P<default> \?\? ))"
+    rf"|@(?P<name>{NAME})(?::(?P<key>{LOOKUP_KEY}))?"
+    rf"|\$\{{(?P<column>{NAME}|\(key\))(?:\}}|(?P<default> \?\? ))"
     r"|(?P<open>[\[{]|JSON\.stringify\()"
 )
 _HEADING = re.compile(rf"table ({NAME})(?: in {NAME})?: (\d+) rows, each (.*)")
