@@ -99,7 +99,10 @@ class Planner:
             step = self._step(key, result, stub_of(result, retrieve), erased.since)
         else:
             step = self._step(key, result, self._draft(key, result, None if erased.lossless else retrieve))
-        return step._replace(sent=step.sent._replace(lossless=erased.lossless), restores=erased)
+        changed = step.sent.fingerprint != erased.fingerprint and self._conversation.binds_thinking
+        changed_at = self._conversation.new_prompt if changed else erased.changed_at
+        sent = step.sent._replace(lossless=erased.lossless, changed_at=changed_at)
+        return step._replace(sent=sent, restores=erased)
 
     def _draft(self, key: str, result: Result, retrieve: str | None) -> Draft:
         """A new view, for a result that has no entry that holds."""
@@ -108,25 +111,20 @@ class Planner:
         read_whole = result.thinking_follows and not self._entries.get(key)
         if read_whole and result.held is None:
             return Draft("text", reason="signed thinking follows it, so the model has already read it whole")
-        seen = self._seen[True]
-        if self._conversation.forgetful or not result.visible:
-            seen = Seen()
-            seen.calls.meet(result)
-        view = partial(folded, result=result, seen=seen)
+        may_point = result.visible and not self._conversation.forgetful
+        view = partial(folded, result=result, seen=self._seen[True] if may_point else Seen.of(result))
         draft = attempt(result, self.settings, retrieve, view)
         if result.held is not None:  # the caller's summary stands, unless a bare pointer can replace it
             only_points = draft.bases and "\n" not in (draft.text or "") and not read_whole
             return draft if only_points else Draft(draft.kind, "summary", result.held, reason=draft.reason)
-        if (
-            draft.text
-            and not (result.call or self._conversation.append_only)
-            and self._may_be_a_file(result, draft)
-        ):
+        if draft.text and self._may_be_a_file(result, draft):
             return Draft(draft.kind, reason="the provider holds its call, which may have read a file to edit")
         return draft
 
     def _may_be_a_file(self, result: Result, draft: Draft) -> bool:
-        """Configuration is laid out on lines, and is not a list of records."""
+        """Where the call is absent: configuration is laid out on lines, and is not a list of records."""
+        if result.call or self._conversation.append_only:
+            return False
         text, settings = result.text.strip(), self.settings
         laid_out = draft.kind in ("json", "yaml", "xml", "html") and "\n" in text and not text.startswith("[")
         return laid_out and fits(text, settings.verbatim_ceiling, settings.tokenizer)
@@ -159,8 +157,8 @@ class Planner:
             return False
         if sent.reach and sent.reach != result.turn - min(self._turns[base] for base in sent.bases):
             return False
-        if result.call.fingerprint and not sent.call:  # its names were made without knowing the calls
-            return True
+        if result.call.fingerprint and not (sent.proven or sent.call):
+            return True  # an earlier release named its base without knowing the calls, or in other words
         return leads_to_bases(sent, self._seen[result.visible].calls)
 
     def _must_stay(self, sent: Sent, result: Result) -> bool:
@@ -183,5 +181,6 @@ class Planner:
             call=result.call.fingerprint,
             lossless=self._conversation.retrieve is None,
             since=since,
+            proven=True,
         )
         return Step(key, result, sent, draft)

@@ -42,7 +42,11 @@ class Sent(NamedTuple):
     since: str = ""
     """For a result that was put away: the key of the newest result at that time."""
     reach: int = 0
-    """For a fold of release 0.2, whose names count calls: the turns back to its furthest base."""
+    """For a fold that is not `proven`, and may count calls: the turns back to its furthest base."""
+    changed_at: str = ""
+    """For an erased view that came out differently when it was made again: the key of the prompt then."""
+    proven: bool = False
+    """False for what earlier releases sent."""
 
     @property
     def erased(self) -> bool:

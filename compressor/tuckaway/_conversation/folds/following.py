@@ -48,18 +48,20 @@ _OF_LINES = re.compile(
 )
 
 
-def proven(fold: Draft, form: Draft, source: Source, calls: Calls) -> Draft | None:
-    """The fold, with its bases, if it stands for the original. `form` is the view that it shortens."""
+def proven(fold: Draft | None, alone: Draft, source: Source, calls: Calls) -> Draft | None:
+    """The fold, with its bases, if it stands for the original. `alone` is the view that has no pointer."""
+    if not fold:
+        return None
     reader = _Reader(calls)
     try:
         followed = reader.followed(fold.text or "", source)
     except (TuckawayError, ValueError, LookupError, TypeError, RecursionError) as error:
         logger.info("A fold was discarded, since it could not be followed: %r", error)
         return None
-    # What a summary leaves out is for its own notice to say.
-    is_true = (
-        followed == form.text if fold.fidelity == "summary" else proves(followed, source, exact=form.editable)
-    )
+    if fold.fidelity == "summary":  # what that leaves out is for its own notice to say
+        is_true = followed == alone.text
+    else:
+        is_true = proves(followed, source, exact=alone.editable)
     if not is_true:
         logger.info("A fold was discarded, since it did not stand for its original.")
         return None

@@ -112,7 +112,7 @@ def outline_of(shown: str) -> Outline | None:
         return None
 
 
-def fold_values(source: Source, spec: ViewSpec, seen: Seen) -> str | None:
+def fold_values(source: Source, spec: ViewSpec, seen: Seen, way_back: str) -> str | None:
     """The view of a result's data less the values that are known. None if there are none."""
     if not seen.earlier or "<as in " in source.raw or not (data := data_in(source)):
         return None
@@ -125,7 +125,6 @@ def fold_values(source: Source, spec: ViewSpec, seen: Seen) -> str | None:
     bases = (
         f"{letter} is the result of {pointers.name(asked)}" for asked, letter in pointers.letters.items()
     )
-    way_back = "" if spec.lossless or spec.ref in body else f". In full: {spec.retrieve} ref={spec.ref}"
     return f"[tuckaway: {LEGEND}. {', '.join(bases)}{way_back}]\n{body}"
 
 

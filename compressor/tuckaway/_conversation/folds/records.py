@@ -61,8 +61,12 @@ def _changes(old: Json, new: Json, path: str) -> Iterator[str]:
         else:
             place = "" if index == len(news) - 1 else f" at index {index}"
             yield f"added {_name(path + step)}{place}: {dump(value)}"
-    if [step for step in olds if step in news] != [step for step in news if step in olds]:
+    if _shared(olds, news) != _shared(news, olds):
         yield f"{_name(path)} is now in this order: {' '.join(news)}"
+
+
+def _shared(members: dict[str, Json], others: dict[str, Json]) -> list[str]:
+    return [step for step in members if step in others]
 
 
 def _members(old: Json, new: Json) -> tuple[dict[str, Json], dict[str, Json]] | None:
@@ -87,13 +91,7 @@ def _identified(old: list[Json], new: list[Json]) -> tuple[dict[str, Json], dict
     if not all(type(item) is dict for item in (*old, *new)):
         return None
     olds, news = ([dict(leaves(item)) for item in items] for items in (old, new))
-    unique = [name for name in news[0] if _is_unique(name, olds) and _is_unique(name, news)]
-    # A field that changes between the two, such as a time, identifies nothing.
-    lasting = {
-        name: [row[name] for row in news]
-        for name in unique
-        if {r[name] for r in olds} & {r[name] for r in news}
-    }
+    lasting = {name: [row[name] for row in news] for name in news[0] if _identifies(name, olds, news)}
     if not (label := Table("items", len(new), dict(lasting)).label):
         return None
     name = label if re.fullmatch(r"[\w.]+", label) else dump(label)
@@ -112,8 +110,10 @@ def leaves(record: dict[str, Json], depth: int = _MOST_DEPTH, prefix: str = "") 
             yield from leaves(value, depth - 1, f"{prefix}{key}.")
 
 
-def _is_unique(name: str, rows: list[dict[str, Json]]) -> bool:
-    return len({row.get(name) for row in rows} - {None}) == len(rows)
+def _identifies(name: str, olds: list[dict[str, Json]], news: list[dict[str, Json]]) -> bool:
+    """Whether a field differs between all records. One that is new in each, such as a time, will not do."""
+    old, new = ({row.get(name) for row in rows} - {None} for rows in (olds, news))
+    return (len(old), len(new)) == (len(olds), len(news)) and not old.isdisjoint(new)
 
 
 def _name(path: str) -> str:

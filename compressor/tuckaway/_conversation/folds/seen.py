@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..._calls.output import number_marks
+from ..._model.conversation import Result
 from ..._text.gutters import Lines, with_numbers
 from ..sent import Step
 from .names import Asked, Calls
@@ -46,6 +47,13 @@ class Seen:
         self._indexed = 0
         self._passages: defaultdict[int, list[Passage]] = defaultdict(list)
 
+    @classmethod
+    def of(cls, result: Result) -> "Seen":
+        """Nothing but a result's own call."""
+        seen = cls()
+        seen.calls.meet(result)
+        return seen
+
     def add(self, step: Step) -> None:
         """The step of the result that `calls` met last."""
         self.calls.asked[-1].steps.append(step)
@@ -67,12 +75,12 @@ class Seen:
 def results_of(asked: Asked) -> list[Passage]:
     marks = number_marks(asked.call)
     shown = (step.text for step in asked.steps if not step.sent.since)
-    return [Passage(asked, *indexed(text, marks)) for text in shown if len(text) <= _LONGEST_PASSAGE]
+    return [Passage(asked, *_lines_and_runs(text, marks)) for text in shown if len(text) <= _LONGEST_PASSAGE]
 
 
 def arguments_of(asked: Asked) -> list[Passage]:
     return [
-        Passage(asked, *indexed(text, ()), name)
+        Passage(asked, *_lines_and_runs(text, ()), name)
         for name, text in _named_strings("", asked.call.arguments or asked.call.given)
         if text.count("\n") > RUN and len(text) <= _LONGEST_PASSAGE
     ]
@@ -106,7 +114,7 @@ def endings_of(lines: list[str]) -> Iterator[tuple[int, int]]:
 
 
 @lru_cache(_CACHED_PASSAGES)
-def indexed(text: str, marks: tuple[str, ...]) -> tuple[Lines, dict[int, int]]:
+def _lines_and_runs(text: str, marks: tuple[str, ...]) -> tuple[Lines, dict[int, int]]:
     """Cached, because every request brings the same texts again."""
     lines = Lines(with_numbers(text), marks)
     return lines, dict(runs_of(lines.raw)) | dict(runs_of(lines.contents)) | dict(endings_of(lines.raw))

@@ -48,16 +48,13 @@ def fold_stretches(text: str, result: Result, seen: Seen, spec: ViewSpec, way_ba
     finder = _Finder(text, result, seen)
     lines, shown, at, previous = finder.lines, list[str](), 0, None
     stretches = list(finder.stretches())
-    for fold in sorted([*stretches, *finder.endings(stretches)], key=lambda fold: fold.first):
+    folds: list[Stretch | Ending] = [*stretches, *finder.endings(stretches)]
+    for fold in sorted(folds, key=lambda fold: fold.first):
         asked = fold.passage.asked
         place = f"the {_part(fold.passage)} of {'that call' if asked is previous else finder.name(asked)}"
         if isinstance(fold, Stretch):
-            kept, hidden, resume = (
-                lines.raw[fold.first],
-                "\n".join(lines.raw[fold.first + 1 : fold.last]),
-                fold.last,
-            )
-            words = _pointer(fold, lines, result, place)
+            kept, *between = lines.raw[fold.first : fold.last]
+            hidden, resume, words = "\n".join(between), fold.last, _pointer(fold, lines, result, place)
         else:
             kept, hidden, resume = f"{fold.start}…", fold.rest, fold.first + 1
             words = f"the line above continues as in {place}"
