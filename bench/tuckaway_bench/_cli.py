@@ -8,7 +8,7 @@ from platformdirs import user_cache_path
 
 from tuckaway import Compressor
 from tuckaway._cli.options import budget_option, json_option, lossless_option
-from tuckaway._model.settings import find_file
+from tuckaway._config import find_file
 from tuckaway._runtime import switch
 
 from ._data.corpus import load_corpus

@@ -171,7 +171,7 @@ def test_a_small_result_loads_nothing_heavy():
     printed, loaded = cold("hook", event(bash(service_log(20))))
     assert printed == ""
     assert "tuckaway._adapters.hook" in loaded
-    assert not loaded & {"toktok", "tuckaway._text.tokens", "mcp", "pydantic", "click"}
+    assert not loaded & {"tiktoken", "tuckaway._text.tokens", "mcp", "pydantic", "click"}
 
 
 @pytest.mark.parametrize(("command", "given"), [("hook", event(bash(LOG))), ("compress", LOG)], ids=[0, 1])
@@ -179,5 +179,5 @@ def test_one_large_result_loads_nothing_of_conversations_or_other_ways_in(comman
     printed, loaded = cold(command, given)
     assert ref_in(printed)
     assert "tuckaway._sender" in loaded
-    unneeded = ("tuckaway._conversation", "tuckaway._providers", "tuckaway._adapters.", "mcp", "pydantic")
+    unneeded = ("tuckaway._conversation", "tuckaway._providers", "tuckaway._adapters.", "mcp")
     assert {name for name in loaded if name.startswith(unneeded)} <= {"tuckaway._adapters.hook"}

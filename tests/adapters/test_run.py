@@ -12,6 +12,7 @@ import pytest
 from support.tool_results import TUCKAWAY, ref_in, service_log
 from tuckaway._adapters.spool import collect
 from tuckaway._model.limits import MAX_BYTES
+from tuckaway_cache import Store
 
 
 def run(*command, **options):
@@ -32,6 +33,22 @@ def test_small_output_is_exact_with_stderr_merged_in_order():
     assert done.stdout == b"one\ntwo\nthree\r\n\xff"
     assert done.stderr == b""
     assert done.returncode == 0
+
+
+def test_small_output_loads_no_tokenizer():
+    command = [sys.executable, "-X", "importtime", "-m", "tuckaway", "run", "cat"]
+    done = subprocess.run(command, input=service_log(30), capture_output=True, text=True)
+    assert done.stdout == service_log(30)
+    assert "tuckaway._compressor" in done.stderr
+    assert " tiktoken" not in done.stderr
+
+
+@pytest.mark.parametrize("lines", [1, 200])
+def test_output_that_passes_whole_is_not_stored(tmp_path, private_store, lines):
+    source = "".join(f"def key_{n}():\n    return 'secret-{n}'\n" for n in range(lines))
+    (tmp_path / "keys.py").write_text(source)
+    assert run("cat", "keys.py", cwd=tmp_path).stdout.decode() == source
+    assert Store(private_store).entries() == []
 
 
 def test_the_command_line_is_the_tool_that_rules_match(tmp_path):

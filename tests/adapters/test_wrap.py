@@ -212,6 +212,10 @@ def test_the_hook_leaves_nothing_out_where_the_user_has_denied_retrieve(prepare,
     assert run_hook(prepare(claude, *arguments), "Bash", cut_by_claude_code(service_log(3_000))) == ""
 
 
+def test_no_hook_is_added_where_it_would_shorten_a_control_group(prepare):
+    assert hooks_given(prepare(claude, holdout=0.1)) == []
+
+
 def test_no_second_hook_is_added_where_the_installed_one_will_run(prepare):
     subprocess.run([*TUCKAWAY, "install", "claude-code"], capture_output=True, check=True)
     assert hooks_given(prepare(claude)) == []

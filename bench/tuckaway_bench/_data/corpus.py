@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from tuckaway import TuckawayError
-from tuckaway._model.settings import FILE_NAME
+from tuckaway._config import FILE_NAME
 
 from .cases import Case, Corpus, Message, Question, decode
 from .questions import generate_questions

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from tuckaway import TuckawayError
-from tuckaway._model.settings import FILE_NAME
+from tuckaway._config import FILE_NAME
 from tuckaway._text.tokens import Encoding, vocabulary
 
 from . import worker

@@ -18,8 +18,8 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from tuckaway_cache import StoreError
 
 from .._compressor import Compressor
+from .._config import FILE_NAME, Settings, find_file, read
 from .._model.errors import TuckawayError
-from .._model.settings import FILE_NAME, Settings, find_file
 from .._result.formats.plugins import GROUP
 from .._retrieve.definition import NAME
 from .._runtime.switch import OFF, is_off
@@ -43,7 +43,7 @@ class _Failed(Exception):
 
 def findings(store: str | None) -> Iterator[Finding]:
     file = find_file()
-    settings, problem = Settings._read(file)
+    settings, problem = read(file)
     if problem:
         yield Finding("problem", "settings", problem)
     else:

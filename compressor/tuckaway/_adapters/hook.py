@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 
-_WORTH_STARTING = 10 * SMALL_TOKENS
+WORTH_STARTING = 10 * SMALL_TOKENS
 """Characters. A shorter result has too little to save to pay for loading the tokenizer."""
 
 _SHOWN_BY_DEFAULT = 30_000
@@ -61,7 +61,7 @@ def _would_be_cut(event: "dict[str, Any]") -> bool:
 
 def _replacement(event: "dict[str, Any]", options: "dict[str, Any]") -> object:
     name, response = event["tool_name"], event.get("tool_response")
-    if event["hook_event_name"] != "PostToolUse" or len(str(response)) < _WORTH_STARTING or is_off():
+    if event["hook_event_name"] != "PostToolUse" or len(str(response)) < WORTH_STARTING or is_off():
         return None
     if name in SHELL_TOOLS:
         return _for_shell(event, options)
@@ -113,7 +113,7 @@ def _compressor(
     event: "dict[str, Any]", options: "dict[str, Any]", most_tokens: int | None = None
 ) -> "Compressor":
     from .._compressor import Compressor
-    from .._model.settings import Settings
+    from .._config import Settings
 
     # The agent may have changed folder. The settings and the store must be those that `retrieve` has.
     os.chdir(os.environ.get("CLAUDE_PROJECT_DIR") or ".")

@@ -4,7 +4,7 @@ import click
 
 from .._adapters.proxy.upstreams import checked
 from .._compressor import Compressor
-from .._model.settings import Settings
+from .._config import Settings
 from .options import budget_option, lossless_option, store_option
 
 ageing_option = click.option(

@@ -10,7 +10,9 @@ import click
 from tuckaway_cache import StoreError
 
 from .._adapters.child import exit_as, output_of, start, wait_for
+from .._adapters.hook import WORTH_STARTING
 from .._adapters.spool import collect
+from .._calls.call import Call
 from .._model.errors import TuckawayError
 from .._runtime.switch import is_off
 from .options import budget_option, lossless_option, store_option
@@ -41,9 +43,11 @@ def run(command: tuple[str, ...], query: str | None, **options: Any) -> None:
     output, notice = collect(output_of(child))
     wait_for(child)
     try:
-        view = Compressor(**options).compress(output, tool=shlex.join(command), query=query)
-        if view.fidelity != "verbatim":
-            output = _as_lines(view.text)
+        compressor = Compressor(**options)
+        # No token is shorter than a byte, so what is left alone here is within the budget.
+        if len(output) >= min(WORTH_STARTING, compressor.settings.budget):
+            view = compressor._view(output, Call.parse(shlex.join(command)), query=query)
+            output = output if view.fidelity == "verbatim" else _as_lines(view.text)
     except (TuckawayError, StoreError, MemoryError) as error:
         click.echo(f"tuckaway: the output was left whole: {str(error) or 'out of memory'}", err=True)
     # A reader that has left, such as `head`, must not cost the command its status.

@@ -5,7 +5,7 @@ import click
 from .._adapters.child import exit_as
 from .._adapters.proxy.upstreams import checked
 from .._compressor import Compressor
-from .._model.settings import Settings
+from .._config import Settings
 from .options import budget_option, lossless_option, store_option
 from .proxy import ageing_option
 

@@ -7,6 +7,7 @@ from ..._calls.call import Call
 from ..._compressor import Compressor
 from ..._model.limits import SMALL_TOKENS
 from ..._retrieve.definition import NAME, SECOND_NAME, free_name
+from ..._runtime.switch import is_off
 from . import lazy, marks
 from .results import compress_result
 from .wire import Json
@@ -26,7 +27,7 @@ class Tools:
     def __init__(self, compressor: Compressor, ask: Ask, lazily: bool) -> None:
         self._compressor = compressor
         self._ask = ask
-        self._lazy_names = (lazy.SEARCH, lazy.CALL) if lazily and not compressor.settings._off else ()
+        self._lazy_names = (lazy.SEARCH, lazy.CALL) if lazily and not is_off() else ()
         self._known: list[Json] | None = None
         self._outdated = True
 
@@ -86,7 +87,7 @@ class Tools:
     def _passes_whole(self, tool: Json) -> bool:
         """Whether a program, and not a model, reads the tool's results."""
         rule = self._compressor.settings._rule_for(Call(tool["name"]))
-        return rule.mode == "verbatim" or marks.is_app_only(tool)
+        return is_off() or rule.mode == "verbatim" or marks.is_app_only(tool)
 
     def _stays_listed(self, tool: Json) -> bool:
         needed = self._passes_whole(tool) or marks.needs_the_client(tool)

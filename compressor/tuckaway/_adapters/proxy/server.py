@@ -8,7 +8,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from ..._compressor import Compressor
-from ..._runtime.switch import OFF
+from ..._runtime.switch import OFF, is_off
 from .. import serving
 from .gate import Gate
 from .meter import Meter
@@ -46,7 +46,7 @@ class Proxy(uvicorn.Server):
     ) -> None:
         self.meter = Meter(compressor)
         self._relay = Relay(compressor, ports.upstreams, self.meter, retrieve)
-        if compressor.settings._off:
+        if is_off():
             logger.warning("Tuckaway is off, since %s is set: new results pass whole.", OFF)
         grace = _GRACE_SECONDS_AS_A_SERVICE if ports.token else _GRACE_SECONDS
         super().__init__(serving.server_config(Gate(self._relay, routes, ports.token), grace))

@@ -35,7 +35,8 @@ def claude(launch: Launch) -> None:
     files = _settings_files(launch)
     settings = copy.deepcopy(files.command_line)
     _reroute(launch, files, settings)
-    _add_hook(launch, files, settings)
+    if not launch.settings.holdout:  # a hook cannot tell which conversations must pass whole
+        _add_hook(launch, files, settings)
     if settings != files.command_line:
         _give_settings(launch, settings)
     servers = json.dumps({"mcpServers": {SERVER: launch.server}})

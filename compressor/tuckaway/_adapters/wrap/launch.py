@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ..._model.settings import Settings
+from ..._config import Settings
 from ..._runtime.cached import cached_property
 from ..clients import PYTHON_ARGS
 from ..proxy.server import Ports
