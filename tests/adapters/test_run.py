@@ -194,10 +194,10 @@ def test_a_typo_in_the_settings_warns_and_the_command_runs(tmp_path, settings):
 
 
 def test_a_store_with_a_bad_address_does_not_stop_the_command():
-    done = run("--store", "nonsense://store", "sh", "-c", "echo ran; exit 3")
-    assert done.stdout == b"ran\n"
-    assert done.returncode == 3
-    assert b"left whole" in done.stderr
+    log = service_log().encode()
+    done = run("--store", "nonsense://store", "sh", "-c", "cat; exit 3", input=log)
+    assert (done.stdout, done.returncode) == (log, 3)
+    assert b"nonsense" in done.stderr
 
 
 def test_with_the_off_switch_the_command_runs_as_it_would_alone(private_store):

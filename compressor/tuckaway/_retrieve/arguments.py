@@ -1,11 +1,13 @@
 """The arguments of a call to `retrieve`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .._model.errors import TuckawayError
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class Arguments(BaseModel):
@@ -24,11 +26,16 @@ class Arguments(BaseModel):
 
 
 def validated(arguments: Mapping[str, Any]) -> Arguments:
+    return checked("retrieve", Arguments, arguments)
+
+
+def checked(tool: str, model: type[Model], arguments: Mapping[str, Any]) -> Model:
+    """The arguments of any of our tools. The error names each field at fault, and those that exist."""
     try:
-        return Arguments.model_validate(arguments)
+        return model.model_validate(arguments)
     except ValidationError as error:
         problems = "; ".join(
             f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors()
         )
-        takes = ", ".join(Arguments.model_fields)
-        raise TuckawayError(f"Bad arguments ({problems}). retrieve takes {takes}.") from None
+        takes = ", ".join(model.model_fields)
+        raise TuckawayError(f"Bad arguments ({problems}). {tool} takes {takes}.") from None

@@ -12,6 +12,7 @@ from tuckaway import Compressor
 from tuckaway._adapters.mcp_server.files import AllowedFolders
 from tuckaway._adapters.mcp_server.tools import create_server
 from tuckaway._text.tokens import count_tokens
+from tuckaway_cache import Store
 
 pytestmark = pytest.mark.anyio
 
@@ -82,7 +83,7 @@ async def test_stats_count_what_the_server_did(client, compressor):
         ("compress", {"text": "a", "path": "b"}, "exactly one of `path` and `text`"),
         ("compress", {"text": ["a"]}, "text: Input should be a valid string"),
         ("compress", {"text": "a", "budget": 3}, "budget: Input should be greater than"),
-        ("compress", {"file": "a.log"}, "The arguments are budget, path, query, text, tool"),
+        ("compress", {"file": "a.log"}, "compress takes tool, query, budget, path, text"),
         ("compress", {"path": "/etc/passwd"}, "outside the folders"),
         ("retrieve", {}, "ref"),
         ("retrieve", {"ref": "0" * 16}, "rerun"),
@@ -93,6 +94,11 @@ async def test_a_bad_call_is_an_error_that_says_what_to_do(client, name, argumen
     result = await client.call_tool(name, arguments)
     assert result.is_error
     assert advice in text_of(result)
+
+
+async def test_text_that_comes_back_whole_is_not_stored(client, private_store):
+    await client.call_tool("compress", {"text": "password=hunter2"})
+    assert Store(private_store).entries() == []
 
 
 async def test_empty_text_comes_back_empty(client):

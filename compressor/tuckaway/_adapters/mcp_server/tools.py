@@ -6,17 +6,18 @@ Messages are built from the protocol's own field names, which both major version
 import json
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import anyio
 from mcp import types
 from mcp.server import Server
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from ..._calls.call import Call
 from ..._compressor import Compressor
 from ..._model.errors import TuckawayError
 from ..._model.limits import MIN_BUDGET
+from ..._retrieve.arguments import checked
 from ..._retrieve.definition import NAME as RETRIEVE
 from .files import AllowedFolders
 
@@ -31,8 +32,6 @@ _TEXT_AND_OPTIONS = {
     "query": {"type": "string", "description": "What you are looking for"},
     "budget": {"type": "integer", "description": "Most tokens to return", "minimum": MIN_BUDGET},
 }
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class CompressOptions(BaseModel):
@@ -118,7 +117,7 @@ class _Tools:
             return _reply(str(error), is_error=True)
 
     def _compress(self, arguments: dict[str, Any]) -> types.CallToolResult:
-        given = checked(_CompressArguments, arguments)
+        given = checked("compress", _CompressArguments, arguments)
         # Models that must fill in every argument send "" for the one that they do not mean.
         if given.path and not given.text:
             if not self._folders:
@@ -129,7 +128,8 @@ class _Tools:
             content, call = given.text, "compress"
         else:
             raise TuckawayError("Give exactly one of `path` and `text`.")
-        view = self._compressor.compress(content, given.tool or call, given.query or None, given.budget)
+        made_by = Call.parse(given.tool or call)
+        view = self._compressor._view(content, made_by, query=given.query, budget=given.budget)
         if view.fault:
             return _reply(view.text, f"[tuckaway] {view.fault}")
         return _reply(view.text)
@@ -140,17 +140,6 @@ class _Tools:
 
     def _stats(self, arguments: dict[str, Any]) -> types.CallToolResult:
         return _reply(json.dumps(self._compressor.stats(), ensure_ascii=False, separators=(",", ":")))
-
-
-def checked(model: type[Model], arguments: dict[str, Any]) -> Model:
-    try:
-        return model.model_validate(arguments)
-    except ValidationError as error:
-        problems = "; ".join(
-            ": ".join(map(str, (*found["loc"][:1], found["msg"]))) for found in error.errors()
-        )
-        known = ", ".join(sorted(model.model_fields))
-        raise TuckawayError(f"Bad argument. {problems}. The arguments are {known}.") from None
 
 
 def _reply(*texts: str, is_error: bool = False) -> types.CallToolResult:

@@ -37,8 +37,8 @@ _STREAM_END_BYTES = 1_000
 """How far back it is looked for, since it may begin in an earlier chunk."""
 _MOST_NOTICES = 100
 _THINKING_LEFT_OUT = (
-    "To put old results away, ageing left some of Claude's earlier thinking out of the requests. "
-    "That can mean more output and worse answers. Without --ageing, all thinking is kept."
+    "To put old results away, ageing dropped some of Claude's earlier reasoning. We could not measure the "
+    "effect of that on answers. Without --ageing, no more is dropped."
 )
 _NOTICES = {
     "no retrieve": "A request does not offer Tuckaway's retrieve tool, so nothing in it is summarised, only "

@@ -13,9 +13,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..._compressor import Compressor
 from ..._model.errors import TuckawayError
-from ..._retrieve.definition import request_from
+from ..._retrieve.arguments import checked, validated
 from ..._text.values import Parser, dump
-from ..mcp_server.tools import CALLS_AT_ONCE, CompressOptions, checked, create_server
+from ..mcp_server.tools import CALLS_AT_ONCE, CompressOptions, create_server
 from ..mcp_server.transports import http_app
 from ..serving import MAX_REQUEST_BYTES, refusal
 
@@ -36,14 +36,14 @@ def own_routes(compressor: Compressor) -> dict[str, ASGIApp]:
 
 
 def _compress(compressor: Compressor, body: str) -> dict[str, Any]:
-    given = checked(_CompressBody, _json_object(body))
+    given = checked("compress", _CompressBody, _json_object(body))
     if not isinstance(given.text, str | dict | list):
-        raise TuckawayError("Bad argument. text: Input should be a string, an object or a list.")
+        raise TuckawayError("Bad arguments (text: Input should be a string, an object or a list).")
     try:
         # Parsed once more, by the parser that keeps the spelling of numbers.
         text = given.text if isinstance(given.text, str) else dump(Parser().parse(body)["text"])
     except (TypeError, RecursionError) as error:
-        raise TuckawayError(f"Bad argument. text: {error}. Send its JSON as a string.") from None
+        raise TuckawayError(f"Bad arguments (text: {error}). Send its JSON as a string.") from None
     view = compressor.compress(text, given.tool or "", given.query, given.budget)
     return {name: getattr(view, name) for name in _VIEW_FIELDS}
 
@@ -52,8 +52,8 @@ def _retrieve(compressor: Compressor, body: str) -> dict[str, Any]:
     """As in Python, a question that cannot be answered gets a reply for the model, unless it is `strict`."""
     arguments = _json_object(body)
     if not isinstance(strict := arguments.pop("strict", False), bool):
-        raise TuckawayError("Bad argument. strict: Input should be true or false.")
-    request_from(arguments)
+        raise TuckawayError("Bad arguments (strict: Input should be true or false).")
+    validated(arguments)
     text, is_error = compressor._answer(arguments)
     if is_error and strict:
         raise TuckawayError(text)
