@@ -197,7 +197,7 @@ def test_a_store_with_a_bad_address_does_not_stop_the_command():
     log = service_log().encode()
     done = run("--store", "nonsense://store", "sh", "-c", "cat; exit 3", input=log)
     assert (done.stdout, done.returncode) == (log, 3)
-    assert b"nonsense" in done.stderr
+    assert b"left whole" in done.stderr
 
 
 def test_with_the_off_switch_the_command_runs_as_it_would_alone(private_store):

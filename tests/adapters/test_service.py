@@ -2,8 +2,10 @@
 
 import http.client
 import json
+import signal
 import socket
 import subprocess
+import time
 
 import httpx2
 import openai
@@ -129,6 +131,29 @@ def test_the_token_admits_an_sdk_under_any_host_name_and_goes_no_further(url, fo
     (request,) = forwarded
     assert ref_in(result_in(request.json["messages"][-1]))
     assert TOKEN not in str(request.headers)
+
+
+def test_a_replica_that_is_told_to_stop_finishes_its_replies(store):
+    with ModelApi() as api, running_proxy(api.url, store, token=TOKEN) as proxy:
+
+        def stop_the_proxy_and_take_longer_than_a_local_one_waits(request):
+            proxy.terminate()
+            time.sleep(3)
+            return as_json({"id": "late"})
+
+        api.reply = stop_the_proxy_and_take_longer_than_a_local_one_waits
+        reply = httpx2.post(f"{proxy.url}/v1/messages", headers=WITH_TOKEN, timeout=60, trust_env=False)
+        assert proxy.wait(60) == -signal.SIGTERM
+    assert reply.json() == {"id": "late"}
+
+
+def test_with_the_store_down_compress_gives_the_text_whole_and_says_why(upstream, tmp_path):
+    (tmp_path / "file").touch()
+    with running_proxy(upstream.url, tmp_path / "file" / "store") as proxy:
+        url = f"{proxy.url}/tuckaway/compress"
+        view = httpx2.post(url, json={"text": LOG}, timeout=60, trust_env=False).json()
+    assert (view["text"], view["ref"]) == (LOG, None)
+    assert view["fault"]
 
 
 def test_a_proxy_with_no_token_of_its_own_forwards_none_either(open_url, forwarded):
