@@ -75,6 +75,22 @@ def test_nothing_points_to_a_result_that_the_provider_may_drop(compressor, api, 
     assert shows_content(repeat) != folds
 
 
+def test_nothing_points_into_a_call_that_the_provider_may_clear(compressor):
+    source = "".join(f"def handler_{n}(request):\n    return respond(request, {n})\n" for n in range(100))
+    history = anthropic_turn("w", source, "write", json.dumps({"path": "a.py", "content": source}))
+    assert "this call" in texts(compressor, ANTHROPIC, history)[0]
+    assert texts(compressor, ANTHROPIC, history, **CLEARING) == [source]
+
+
+def test_a_fold_is_resent_when_the_client_spells_the_arguments_anew(compressor):
+    def conversation(arguments):
+        return [*CHAT.turn("a", LOG, "logs", arguments), *CHAT.turn("b", LOG, "logs", arguments)]
+
+    before = texts(compressor, CHAT, conversation('{"pod":"api","lines":900}'))
+    assert "identical" in before[1]
+    assert texts(Compressor(), CHAT, conversation('{"lines": 900, "pod": "api"}')) == before
+
+
 def test_when_clearing_is_turned_on_a_fold_is_undone_unless_that_would_be_refused(compressor):
     history, before = turn_by_turn(compressor, SIGNED, [LOG, LOG, LOG])
     *earlier, newest = texts(compressor, SIGNED, history, **CLEARING)

@@ -112,7 +112,7 @@ class Planner:
         if read_whole and result.held is None:
             return Draft("text", reason="signed thinking follows it, so the model has already read it whole")
         may_point = result.visible and not self._conversation.forgetful
-        view = partial(folded, result=result, seen=self._seen[True] if may_point else Seen.of(result))
+        view = partial(folded, result=result, seen=self._seen[True] if may_point else Seen())
         draft = attempt(result, self.settings, retrieve, view)
         if result.held is not None:  # the caller's summary stands, unless a bare pointer can replace it
             only_points = draft.bases and "\n" not in (draft.text or "") and not read_whole

@@ -4,9 +4,11 @@ A name uses only what the model can see without counting: the call's words, whet
 kind, and a quote that tells it from the others. A name is used only if `Calls.find` leads back to its call.
 """
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, product
 
@@ -29,6 +31,10 @@ _LONGEST_LABEL = 80
 _CHANGE_OF_FOLDER = re.compile(r"\Acd \S+ *(?:&&|;) *")
 _QUOTABLE = re.compile(r"\w[^`\[\]\x00-\x1f]{4,38}\w\b")
 _MOST_QUOTES_TRIED = 100
+_ARGUMENTS = json.JSONEncoder(sort_keys=True, ensure_ascii=False, default=str, skipkeys=True)
+_LABELS_IN_MEMORY = 10_000
+
+_known_labels: dict[tuple[str, int], set[str]] = {}
 
 
 @dataclass(eq=False)
@@ -112,7 +118,7 @@ class Calls:
     def _alike(self, label: str | None, quote: str | None = None) -> list[Asked]:
         """The calls before the current one that fit these words, oldest first."""
         for asked in self.asked[self._labelled : -1]:
-            for known_as in {label_of(asked.call), label_of(asked.call, whole_paths=True)}:
+            for known_as in _labels(asked.call):
                 self._by_label[known_as].append(asked)
         self._labelled = len(self.asked) - 1
         alike = self._by_label.get(label, []) if label else self.asked[:-1]
@@ -135,8 +141,33 @@ def label_of(call: Call, *, whole_paths: bool = False) -> str:
     elif paths and (not command or (call.writes and len(call.steps) <= 1)):
         label = " ".join((call.program, *(paths if whole_paths else map(file_name, paths))))
     else:
-        label = command or call.text
+        label = command or _with_sorted_arguments(call)
+    return _clipped(label)
+
+
+def _with_sorted_arguments(call: Call) -> str:
+    """Clients may spell the arguments anew in each request."""
+    with suppress(TypeError):  # keys of several types, which cannot be sorted
+        if call.arguments and call.text.endswith("}"):
+            return f"{call.tool} {_ARGUMENTS.encode(call.arguments)}".encode(errors="replace").decode()
+    return call.text
+
+
+def _clipped(label: str) -> str:
     return clip_middle(" ".join(label[: 20 * _LONGEST_LABEL].split()), _LONGEST_LABEL)
+
+
+def _labels(call: Call) -> set[str]:
+    """All that a name may call it by. Remembered, since every request brings the same calls again."""
+    key = call.tool, hash(call.text)
+    if not (labels := _known_labels.get(key)):
+        labels = {label_of(call), label_of(call, whole_paths=True)}
+        if not (call.command or _paths(call)):
+            labels.add(_clipped(call.text))  # as earlier releases wrote it
+        if len(_known_labels) > _LABELS_IN_MEMORY:
+            _known_labels.clear()
+        _known_labels[key] = labels
+    return labels
 
 
 def file_name(path: str) -> str:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..._calls.output import number_marks
-from ..._model.conversation import Result
 from ..._text.gutters import Lines, with_numbers
 from ..sent import Step
 from .names import Asked, Calls
@@ -47,13 +46,6 @@ class Seen:
         self._indexed = 0
         self._passages: defaultdict[int, list[Passage]] = defaultdict(list)
 
-    @classmethod
-    def of(cls, result: Result) -> "Seen":
-        """Nothing but a result's own call."""
-        seen = cls()
-        seen.calls.meet(result)
-        return seen
-
     def add(self, step: Step) -> None:
         """The step of the result that `calls` met last."""
         self.calls.asked[-1].steps.append(step)
@@ -61,14 +53,14 @@ class Seen:
 
     def passages(self) -> Callable[[int], list[Passage]]:
         """Gives the passages that hold the run with a key, oldest first. Few requests need this index."""
-        *before, current = self.calls.asked
+        before, current = self.calls.asked[:-1], self.calls.asked[-1:]
         for asked in before[max(self._indexed, len(before) - MOST_RESULTS) :]:
             is_refused = any(step.result.failed for step in asked.steps)
             for passage in ([] if is_refused else arguments_of(asked)) + results_of(asked):
                 for key in passage.runs:
                     self._passages[key].append(passage)
         self._indexed = len(before)
-        own = arguments_of(current) + results_of(current)
+        own = [passage for asked in current for passage in arguments_of(asked) + results_of(asked)]
         return lambda key: self._passages.get(key, []) + [passage for passage in own if key in passage.runs]
 
 
