@@ -140,4 +140,5 @@ def _in_printed(text: str) -> Carried | None:
             wrapper = wrapper.replace(repr(data), f"JSON.parse({PLACE})") if data else wrapper
     if "\n" in wrapper and text.startswith(("{", "[")):
         wrapper = compact(wrapper)
-    return None if "\n" in wrapper else Carried(wrapper, Source(string), _PRINTED_PATH)
+    is_assignment = re.fullmatch(rf"\w+=.{PLACE}.?;?", wrapper)
+    return None if "\n" in wrapper or is_assignment else Carried(wrapper, Source(string), _PRINTED_PATH)

@@ -23,9 +23,9 @@ _WORTH_TIDYING = 0.03
 """The share of the tokens that a new layout must save."""
 _LONGEST_SCANNED = 1 << 20
 _SAMPLED_LINES = 40
-_START = re.compile(r"^(?:\[[^\]]*\]|\S+ +\||.*(?:/|::)[^\s:]*(?=:)|.*(?:/|::))")
-"""A label, or a path, up to which a layout may shorten a line."""
-_LEEWAY = 1.4
+_START = re.compile(r"^\[[^\]]*\]|^\S+ +\||(?<!\S)\S*(?:/|::)(?:[^\s:]*(?=:\d))?")
+"""A label, or the start of a path: what a layout may take off a line."""
+_LEEWAY = 1.2
 """A sample may overstate a text's tokens by this factor."""
 _PAGES = 3
 """The first page of a document may take this many budgets."""

@@ -41,7 +41,7 @@ _LABEL = r"(?:(?:command )?output|stdout|observation|execution result of \S+|\[\
 _LABEL += r"(?: ?\r?\n| )(?:(?:total output lines|warning: truncated output).*\n+)*"
 _PREAMBLE = re.compile(
     rf"(?:(?:command:|chunk id:|script \w+\n|{_STATUS})(?s:.*?)\n)??{_LABEL}|(?:{_STATUS}.{{0,80}}\n)+"
-    r"|<(system[_-]\w+)>(?s:.*?)</\1>\n+",
+    r"|<(system[_-]\w+)>(?s:.*?)</\1>\n+|output too large .*\n+preview \(first .*\n",
     re.IGNORECASE,
 )
 _TRAILER = re.compile(rf"\n(?:<stderr>\s*</stderr>|(?:{_STATUS}.{{0,200}}\n?)++)\s*\Z", re.IGNORECASE)
@@ -56,7 +56,7 @@ _TITLES = (
 _REMARK = re.compile(r"(?<=[}\])])\r?\n\s*(?<=\n)(?:[^\s{}\[\]\",)]|\[[^\W\d])")
 """The end of data, and a line that cannot go on with it."""
 _MORE_RECORDS = re.compile(r'\n\{".*\}\s*\Z')
-_PREVIEW = re.compile(r"\s*<persisted-output>\s+Output too large.*?saved to: (?P<file>.+)")
+_PREVIEW = re.compile(r"(?m)^<persisted-output>\s+Output too large.*?saved to: (?P<file>.+)")
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def data_in(source: Source) -> Data | None:
 @once_per_source
 def cut_notice(source: Source) -> str:
     """A line for any view of, or reply about, text that was cut before it came here. Empty for whole text."""
-    if preview := _PREVIEW.match(source.text, 0, _REACH):
+    if preview := _PREVIEW.search(source.text, 0, _REACH):
         return (
             f"[tuckaway: this text is only a preview, cut by the client. The whole is in {preview['file']}]"
         )

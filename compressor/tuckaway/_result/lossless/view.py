@@ -26,6 +26,7 @@ _LEGEND = {
 """Explanations, by the sign that a view needs them."""
 
 _JSON_OPENING = re.compile(r'[\[{\s]+"')
+_MOST_CHARACTERS_A_TOKEN = 7
 _WORTH_A_ROOT = 0.08
 """The share of the tokens that shortened links must save, since a whole link is easier to copy."""
 _FEWEST_SAVED = {"json": 0.03, "table": 0.1}
@@ -39,18 +40,16 @@ def lossless_view(shape: Records, spec: ViewSpec) -> Draft | None:
     forms = (
         [_minified(shape), _in_tables(shape, spec.ref)] if isinstance(shape, Nested) else [_printed(shape)]
     )
-    shortest = min(map(len, filter(None, forms)), default=0)
-    counted = [
-        (spec.count(text), text)
-        for text in forms
-        if 0 < len(text) <= 1.5 * shortest and (spec.lossless or fits(text, spec.budget, spec.encoding))
-    ]
-    if not counted:
-        return None
-    tokens, text = min(counted)
+    longest = 1.5 * min(map(len, filter(None, forms)), default=0)
+    longest = longest if spec.lossless else min(longest, _MOST_CHARACTERS_A_TOKEN * spec.budget)
+    tokens, text = min(
+        ((spec.count(text), text) for text in forms if 0 < len(text) <= longest), default=(0, "")
+    )
     if isinstance(shape, Nested) and (rooted := _rooted(text)) != text:
         shorter = spec.count(rooted)
         tokens, text = (shorter, rooted) if shorter <= (1 - _WORTH_A_ROOT) * tokens else (tokens, text)
+    if not text or (tokens > spec.budget and not spec.lossless):
+        return None
     if fits(shape.source.raw, int(tokens / (1 - _FEWEST_SAVED[shape.kind])), spec.encoding):
         return None
     return Draft(shape.kind, "lossless", text, tokens, "its records take fewer tokens in another notation")
