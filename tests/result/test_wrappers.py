@@ -53,6 +53,10 @@ WRAPPERS = {
     ),
     "printed around json": lambda rows: printed(json.dumps(mcp(rows, structuredContent=rows), indent=2)),
     "a constructor": lambda rows: f"ToolMessage(content={json.dumps(rows, indent=4)!r}, name='towns')",
+    "a block for each": lambda rows: minified(
+        {"content": blocks(rows), "structuredContent": {"result": rows}}
+    ),
+    "printed blocks": printed_blocks,
     "a dict": lambda rows: repr(mcp(rows)),
     "above a message": lambda rows: printed(json.dumps(rows, indent=2)) + "\n\nPlease skip Bonn.",
 }

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from .._text.source import Source, once_per_source
 from .._text.values import Json, dump, embedded
 from .formats import recognise
+from .lossless.strings import stringify, unstringify
 from .records.shapes import Nested
 
 PLACE = "\0"
@@ -27,10 +28,17 @@ OPENS_AS_DATA = re.compile(
 LITERAL = r"""((?:"(?:[^"\\\n]++|\\.)*+"?|(?<!\w)'(?:[^'\\\n]++|\\.)*+'?))"""
 """A string in JSON or Python. It lacks its closing quote where the text was cut."""
 
-_PRINTED_PATH = "inner"
-"""What `retrieve` calls the string where the wrapper is not whole JSON, and so has no paths."""
-_SPELLED = re.compile(r"""(?:[^\\]++|\\[\\'"/bfnrt]|\\x[\da-f]{2}|\\u[\da-fA-F]{4}|\\U000[\da-f]{5})*+""")
+_INNER = "inner"
+"""What `retrieve` calls the string where no path of JSON leads to it."""
+_ESCAPE = r"""\\[\\'"/bfnrt]|\\x[\da-f]{2}|\\u[\da-fA-F]{4}|\\U000[\da-f]{5}"""
 _SPACING = re.compile(rf"{LITERAL}|(?<=[\[{{,:])\s+|\s+(?=[\]}}])")
+_COPY = f"JSON.parse({PLACE})"
+_OBJECT_IN_A_STRING = re.compile(r"""[=:] ?['"]\{(?:\\n|\\?")""")
+_FIRST_BLOCK = re.compile(
+    rf"""\[(?P<head>[^\[\]]{{1,80}}?[=:] ?)(?=['"]\{{){LITERAL}(?P<tail>[^\[\]]{{0,80}}?[)}}]), ?(?P=head)"""
+)
+_EACH = re.compile(rf"\[(?P<block>[^\[\]]*{PLACE}[^\[\]]*) for each record \((?P<style>[\w, ]+)\)\]")
+_HEAD = 1_000
 _DEEPEST_STRING = 4
 _MOST_MEMBERS = 40
 """JSON with more members than this beside a long string is data in its own right."""
@@ -50,7 +58,7 @@ class Carried:
 
     @property
     def in_json(self) -> bool:
-        return self.path != _PRINTED_PATH
+        return self.path != _INNER
 
 
 @once_per_source
@@ -58,33 +66,41 @@ def carried_by(source: Source) -> Carried | None:
     if not OPENS_AS_DATA.match(source.raw) or not source.exact:
         return None
     shape = recognise(source) if source.raw[:100].lstrip().startswith(("{", "[")) else None
-    if isinstance(shape, Nested) and shape.kind == "json" and shape.faithful:
-        carried = None if shape.stream else _in_json(shape.value, len(source.raw) // _SHORTEST_SHARE)
+    has_blocks = _OBJECT_IN_A_STRING.search(source.raw, 0, _HEAD)
+    if not (isinstance(shape, Nested) and shape.kind == "json" and shape.faithful):
+        carried = (has_blocks and _in_blocks(source.raw.strip())) or _in_printed(source.raw.strip())
+    elif shape.stream:
+        return None
     else:
-        carried = _in_printed(source.raw.strip())
+        shortest = len(source.raw) // _SHORTEST_SHARE
+        carried = (has_blocks and _in_blocks(dump(shape.value))) or _in_json(shape.value, shortest)
     return carried if carried and len(carried.wrapper) <= len(carried.content.raw) else None
 
 
 def filled(wrapper: str, string: str) -> str:
     """The wrapper with a string in its place. Quotes that the wrapper has kept say how to escape it."""
-    if (copy := f"JSON.parse({PLACE})") in wrapper:
-        is_python = f"'{PLACE}" in wrapper
-        wrapper = wrapper.replace(copy, repr(json.loads(string)) if is_python else dump(embedded(string)))
-    if f"'{PLACE}" in wrapper:
+    is_python = f"'{PLACE}" in wrapper
+    if _COPY in wrapper:
+        wrapper = wrapper.replace(_COPY, repr(json.loads(string)) if is_python else dump(embedded(string)))
+    if each := _EACH.search(wrapper):
+        blocks = (filled(each["block"], stringify(record, each["style"])) for record in embedded(string))
+        return (
+            f"{wrapper[: each.start()]}[{(', ' if is_python else ',').join(blocks)}]{wrapper[each.end() :]}"
+        )
+    if is_python:
         return wrapper.replace(PLACE, repr(f'{string}"')[1:-2])  # the added quote makes repr choose '
     return wrapper.replace(PLACE, dump(string)[1:-1] if f'"{PLACE}' in wrapper else dump(string))
 
 
 def unquoted(literal: str) -> tuple[str, str]:
     """The text of a LITERAL, and its end: the closing quote, or what is left of a cut escape."""
-    quote, spelled = literal[0], _SPELLED.match(literal, 1)[0]  # type: ignore[index]
+    quote = literal[0]
+    spelled = re.split(rf"^((?:[^\\{quote}]++|{_ESCAPE})*+)", literal[1:], maxsplit=1)[1]
     end = literal[1 + len(spelled) :]
-    if not end and spelled.endswith(quote) and (len(spelled) - len(spelled[:-1].rstrip("\\"))) % 2:
-        spelled, end = spelled[:-1], quote
     if quote == '"':
         with suppress(ValueError):
             return json.loads(f'"{spelled}"'), end
-    spelled = spelled.replace("\\/", "\\\\/") if "\\/" in spelled.replace("\\\\", "") else spelled
+    spelled = re.sub(r"(\\\\)|\\(?=/)", r"\1", spelled)  # an escape that only JSON has
     return spelled.encode("latin-1", "backslashreplace").decode("unicode_escape"), end
 
 
@@ -116,7 +132,7 @@ def _with_place(value: Json, string: str, data: Json, depth: int = _DEEPEST_STRI
     if value == string:
         return PLACE.encode()
     if data and value == data and dump(value) == dump(data):  # the order of keys counts too
-        return f"JSON.parse({PLACE})".encode()
+        return _COPY.encode()
     if depth and type(value) is dict:
         return {key: _with_place(member, string, data, depth - 1) for key, member in value.items()}
     if depth and type(value) is list and len(value) <= _MOST_MEMBERS:
@@ -134,11 +150,35 @@ def _in_printed(text: str) -> Carried | None:
     if len(end) > len("\\U0000") or re.search("[\ud800-\udfff]", string):
         return None
     wrapper = text.replace(literal, literal[0] + PLACE + end)
-    if literal[0] == "'" and string.startswith(("{", "[")) and 4 * len(wrapper) > len(string):
-        with suppress(ValueError, RecursionError):
-            data = json.loads(string)
-            wrapper = wrapper.replace(repr(data), f"JSON.parse({PLACE})") if data else wrapper
+    if literal[0] == "'" and _SHORTEST_SHARE * len(wrapper) > len(string):
+        wrapper = _without_copies(wrapper, string)
     if "\n" in wrapper and text.startswith(("{", "[")):
         wrapper = compact(wrapper)
     is_assignment = re.fullmatch(rf"\w+=.{PLACE}.?;?", wrapper)
-    return None if "\n" in wrapper or is_assignment else Carried(wrapper, Source(string), _PRINTED_PATH)
+    return None if "\n" in wrapper or is_assignment else Carried(wrapper, Source(string), _INNER)
+
+
+def _in_blocks(text: str) -> Carried | None:
+    """A list of records of which each is JSON in a block of its own, as MCP servers return a list."""
+    first = _FIRST_BLOCK.search(text, 0, _HEAD * _SHORTEST_SHARE)
+    if not first or PLACE in text or "\n" in text:
+        return None
+    block = re.compile(rf"{re.escape(first['head'])}{LITERAL}{re.escape(first['tail'])}(?:, ?|(?=\]))")
+    strings, at = [], first.start("head")
+    while found := block.match(text, at):
+        strings.append(unquoted(found[1])[0])
+        at = found.end()
+    styled = text.startswith("]", at) and strings and unstringify(strings)
+    if not styled:
+        return None
+    quote, records = text[first.end("head")], dump(styled[0])
+    each = f"{first['head']}{quote}{PLACE}{quote}{first['tail']} for each record ({styled[1]})"
+    wrapper = _without_copies(text[: first.start("head")] + each + text[at:], records)
+    return Carried(wrapper, Source(records), _INNER)
+
+
+def _without_copies(wrapper: str, string: str) -> str:
+    """The wrapper with _COPY wherever it spells out the data that the string holds as JSON."""
+    if not (data := embedded(string)):
+        return wrapper
+    return wrapper.replace(repr(json.loads(string)) if f"'{PLACE}" in wrapper else dump(data), _COPY)

@@ -152,7 +152,8 @@ def _of_carried(carried: Carried, source: Source, spec: ViewSpec) -> Draft | Non
 
 def _is_the_file(carried: Carried, source: Source, spec: ViewSpec) -> bool:
     """Whether what looks like a wrapper is itself the file that the call prints, such as a prompt in JSON."""
-    if carried.in_json and not any(path.endswith("json") for path in spec.call.reads):
+    names_json = any(path.endswith("json") for path in spec.call.reads)
+    if carried.in_json and not names_json and not OPENS_AS_DATA.match(carried.content.raw):
         return False
     if not spec.call.command and _CONSTRUCTOR.search(carried.wrapper):
         return False

@@ -166,9 +166,8 @@ def _message_at(text: str, start: int, end: int) -> int:
     reach = max(end - _REACH, start)
     if closing := _MESSAGE_ENDS.search(text, max(end - 200, start), end):
         at = text.rfind(f"\n<{closing['tag']}", max(end - _LONGEST_MESSAGE, start), end)
-        # The same tag further up makes it a row of the output, or the output's own frame.
-        is_frame = re.fullmatch(_TAG, closing["tag"]) or text.find(f"<{closing['tag']}", start, at) == start
-        return at if at > start and not is_frame and not text.startswith("<?xml", start) else 0
+        is_root = text.startswith("<", start) and "</" not in text[start:at]
+        return at if at > start and not is_root and not re.fullmatch(_TAG, closing["tag"]) else 0
     at = text.rfind("\n[", reach, end)
     is_alone = at > start and "\n[" not in text[max(at - _REACH, start) : at] and text[start] != "["
     return at if is_alone and _BRACKETED.match(text, at, end) else 0
