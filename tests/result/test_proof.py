@@ -159,7 +159,8 @@ def test_records_after_a_stray_line_are_not_taken_for_a_message(compressor):
 
 
 def test_a_summary_of_a_preview_says_that_it_is_one(compressor):
-    heading = "<persisted-output>\nOutput too large (281KB). Full output saved to: /w/out.txt\n\nPreview (first 2KB):\n"
+    heading = "<persisted-output>\nOutput too large (281KB). Full output saved to: /w/out.txt\n\n"
+    heading += "Preview (first 2KB):\n"
     view = compressor.compress(
         f"{heading}{outputs.log()[:2000]}\n...\n</persisted-output>", "./serve", budget=200
     )

@@ -91,22 +91,13 @@ class Call:
         """The shell command line, if the call ran one."""
         if not self.tool:
             return self.text
-        is_shell = _SHELL_TOOL.search(self.tool)
-        if not self.arguments:
-            text = self.given if isinstance(self.given, str) else ""
-            # A script may call a shell tool, as in Codex's code mode.
-            in_script = "\n".join(_unescaped(command) for _, command in _COMMAND_IN_CODE.findall(text))
-            return in_script or (text if is_shell and not text.startswith("{") else "")
-        action = self.arguments.get("action")
-        named = touched.by_plain_name(action if isinstance(action, Mapping) else self.arguments)
-        keys = _COMMAND_KEYS + _SHELL_TOOL_KEYS if is_shell else _COMMAND_KEYS
-        key = next((key for key in keys if key in named), "")
-        value, rest = named.get(key), named.get("args")
-        if isinstance(value, list):
-            return "\n".join(map(str, value)) if key == "commands" else shlex.join(map(str, value))
-        if not isinstance(value, str) or (not is_shell and touched.is_editor_action(value, named)):
-            return ""
-        return f"{value} {shlex.join(map(str, rest))}" if isinstance(rest, list) and rest else value
+        is_shell = bool(_SHELL_TOOL.search(self.tool))
+        if self.arguments:
+            return _command_among(self.arguments, is_shell)
+        text = self.given if isinstance(self.given, str) else ""
+        # A script may call a shell tool, as in Codex's code mode.
+        in_script = "\n".join(_unescaped(command) for _, command in _COMMAND_IN_CODE.findall(text))
+        return in_script or (text if is_shell and not text.startswith("{") else "")
 
     @cached_property
     def pipelines(self) -> tuple[shell.Pipeline, ...]:
@@ -167,6 +158,19 @@ class Call:
             command.program == "tuckaway" and "retrieve" in command.words[1:2] for command in commands
         )
         return in_shell or "tuckaway__retrieve(" in self.text
+
+
+def _command_among(arguments: Mapping[str, Any], is_shell: bool) -> str:
+    action = arguments.get("action")
+    named = touched.by_plain_name(action if isinstance(action, Mapping) else arguments)
+    keys = _COMMAND_KEYS + _SHELL_TOOL_KEYS if is_shell else _COMMAND_KEYS
+    key = next((key for key in keys if key in named), "")
+    value, rest = named.get(key), named.get("args")
+    if isinstance(value, list):
+        return "\n".join(map(str, value)) if key == "commands" else shlex.join(map(str, value))
+    if not isinstance(value, str) or (not is_shell and touched.is_editor_action(value, named)):
+        return ""
+    return f"{value} {shlex.join(map(str, rest))}" if isinstance(rest, list) and rest else value
 
 
 def is_set_up(pipeline: shell.Pipeline) -> bool:

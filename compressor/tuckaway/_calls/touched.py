@@ -1,7 +1,7 @@
 """Which files a call reads or writes, by the conventions that shells and agents' tools share."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from .shell import Command, Pipeline
@@ -104,11 +104,15 @@ def _paths(arguments: Mapping[str, object]) -> list[str]:
     """The arguments that are called paths or files, or else the strings that look like one."""
     values = (value for key, value in arguments.items() if _PATH_KEY.search(key))
     lists = (value if isinstance(value, list) else [value] for value in values)
-    named = [item for items in lists for item in items if isinstance(item, str)]
-    texts = named or (path for text in strings_in(arguments) for path in _IN_TAGS.findall(text) or [text])
-    paths = [text.removeprefix("file://") for text in texts if "\n" not in text]
-    paths = [path for path in paths if "://" not in path]
-    return paths if named else [path for path in paths if _FILE_NAME.fullmatch(path.replace("*", "x"))]
+    if named := [item for items in lists for item in items if isinstance(item, str)]:
+        return _local(named)
+    texts = (path for text in strings_in(arguments) for path in _IN_TAGS.findall(text) or [text])
+    return [path for path in _local(texts) if _FILE_NAME.fullmatch(path.replace("*", "x"))]
+
+
+def _local(texts: Iterable[str]) -> list[str]:
+    paths = (text.removeprefix("file://") for text in texts)
+    return [path for path in paths if "\n" not in path and "://" not in path]
 
 
 def _printed_indirectly(pipeline: Pipeline) -> list[str]:

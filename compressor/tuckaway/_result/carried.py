@@ -68,7 +68,8 @@ def carried_by(source: Source) -> Carried | None:
     shape = recognise(source) if source.raw[:100].lstrip().startswith(("{", "[")) else None
     has_blocks = _OBJECT_IN_A_STRING.search(source.raw, 0, _HEAD)
     if not (isinstance(shape, Nested) and shape.kind == "json" and shape.faithful):
-        carried = (has_blocks and _in_blocks(source.raw.strip())) or _in_printed(source.raw.strip())
+        text = source.raw.strip("\r\n")
+        carried = (has_blocks and _in_blocks(text)) or _in_printed(text)
     elif shape.stream:
         return None
     else:

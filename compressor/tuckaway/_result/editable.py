@@ -36,12 +36,7 @@ def document_in(source: Source, spec: ViewSpec) -> tuple[Document, str] | None:
         return diff, "it is a diff"
     output = output_of(spec.call)
     if output is Output.FILE:
-        paths = spec.call.reads
-        if paths and all(_holds_data(path, source, spec) for path in paths) and not _prints_source(spec.call):
-            return None
-        kinds = {_KINDS.get(path.rpartition(".")[2].lower(), "code") for path in paths}
-        kind = kinds.pop() if len(kinds) == 1 else "code"
-        return Document(kind, source), "the call prints a file"
+        return _file_in(source, spec)
     if output is Output.DIFF:
         return Document("diff", source), "the call prints a diff"
     if output is Output.SEARCH and _quotes_a_file(source, spec.call):
@@ -50,6 +45,14 @@ def document_in(source: Source, spec: ViewSpec) -> tuple[Document, str] | None:
         return None
     written = document.written_kind(recognise(source))
     return (Document(written, source), "it reads as source, configuration or prose") if written else None
+
+
+def _file_in(source: Source, spec: ViewSpec) -> tuple[Document, str] | None:
+    paths = spec.call.reads
+    if paths and all(_holds_data(path, source, spec) for path in paths) and not _prints_source(spec.call):
+        return None
+    kinds = {_KINDS.get(path.rpartition(".")[2].lower(), "code") for path in paths}
+    return Document(kinds.pop() if len(kinds) == 1 else "code", source), "the call prints a file"
 
 
 def _holds_data(path: str, source: Source, spec: ViewSpec) -> bool:

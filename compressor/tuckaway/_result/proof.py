@@ -7,15 +7,12 @@ Nothing else may. The comparison reads both texts afresh, and trusts no parser t
 import re
 
 from .._model.errors import TuckawayError
-from .._text.source import Source, without_colour, without_escapes
+from .._text.source import Source, without_escapes
 from .carried import LITERAL, OPENS_AS_DATA, carried_by, unquoted
 from .expand import expand
 from .lossless import printed
 from .tidy.decoration import undecorated
 from .unwrap import Framed, unframed, unwrap
-
-_RULER_LINE = re.compile(r"^[-=+|: \t\r\u2500-\u257f]+$", re.MULTILINE)
-_BETWEEN_CELLS = re.compile(r'[\s,;|"│┃║]+')
 
 
 def proves(view: str, original: str | Source, *, exact: bool = False) -> bool:
@@ -29,7 +26,7 @@ def proves(view: str, original: str | Source, *, exact: bool = False) -> bool:
     try:
         restored = expand(view)
         if printed.OPENING in view and not exact and not carried_by(unframed(source)):
-            return _words(printed.as_lines(view)) == _words(source.raw)
+            return printed.words_of(printed.as_lines(view)) == printed.words_of(source.raw)
     except TuckawayError:
         return False
     return _same(restored, source, exact)
@@ -63,9 +60,3 @@ def _same_data(restored: str, original: str, exact: bool) -> bool:
             if end != wanted_end or not _same(text, Source(wanted), exact):
                 return False
     return True
-
-
-def _words(text: str) -> list[list[str]]:
-    """The words on each line of a printed table, without what only parts its cells and rows."""
-    lines = _RULER_LINE.sub("", without_colour(text)).split("\n")
-    return [words for line in lines if (words := _BETWEEN_CELLS.sub(" ", line).split())]

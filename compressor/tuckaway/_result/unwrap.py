@@ -53,6 +53,8 @@ _TITLES = (
     re.compile(r"""(?:.{0,200}\n){0,5}?[^\n{\["]{1,200}: ?(?=\{\s*"|\[\s*[{\["])"""),
 )
 """What may stand before JSON: whole lines, or else a label on its first line."""
+_TITLED_SHARE = 4
+"""Where more than one part in this many is around it, JSON under a title is an example in a text."""
 _REMARK = re.compile(r"(?<=[}\])])\r?\n\s*(?<=\n)(?:[^\s{}\[\]\",)]|\[[^\W\d])")
 """The end of data, and a line that cannot go on with it."""
 _MORE_RECORDS = re.compile(r'\n\{".*\}\s*\Z')
@@ -191,22 +193,30 @@ def _tags(head: str, tail: str) -> tuple[int, int] | None:
 
 def _around_data(source: Source, start: int, end: int) -> Framed | None:
     """JSON or a printed object under a title, in a code fence, or above a remark."""
-    text = source.raw
-    head = text[start : min(start + _REACH, end)]
+    head = source.raw[start : min(start + _REACH, end)]
     titles = (found[0] for title in _TITLES if (found := title.match(head)))
     title = "" if OPENS_AS_DATA.match(head) else next(titles, None)
     if title is None:
         return None
-    first = start + len(title)
-    remark = _REMARK.search(text, max(end - _REACH, first), end)
-    last = remark.start() if remark and not _MORE_RECORDS.search(text, remark.start(), end) else end
-    if not title and "=" in head[:40] and 0 < (line_end := text.find("\n", first + 1, end)) > end - _REACH:
-        last = min(last, line_end) if text[line_end:end].strip() else last  # an object is printed on one line
+    last = _end_of_data(source.raw, start + len(title), end)
     around = len(title.strip()) + end - last
-    if not around or (title and 4 * around > end - start):  # then it is an example in a text
+    if not around or (title and _TITLED_SHARE * around > end - start):
         return None
-    framed = _cut(source, first, last)
-    shape = recognise(framed.payload)
-    is_cut = isinstance(shape, Nested) and shape.caveats and not shape.stray_lines
-    is_json = isinstance(shape, Nested) and shape.kind == "json" and (shape.whole or is_cut)
-    return framed if is_json or (not title and carried_by(framed.payload)) else None
+    framed = _cut(source, start + len(title), last)
+    return framed if _is_json(framed.payload) or (not title and carried_by(framed.payload)) else None
+
+
+def _end_of_data(text: str, start: int, end: int) -> int:
+    if text[start].isalpha():  # an object is printed on one line
+        line_end = text.find("\n", start, end)
+        return line_end if line_end > max(end - _REACH, 0) and text[line_end:end].strip() else end
+    remark = _REMARK.search(text, max(end - _REACH, start), end)
+    return remark.start() if remark and not _MORE_RECORDS.search(text, remark.start(), end) else end
+
+
+def _is_json(source: Source) -> bool:
+    """Whether it is nothing but JSON, though that may have been cut."""
+    shape = recognise(source)
+    if not isinstance(shape, Nested) or shape.kind != "json":
+        return False
+    return shape.whole or bool(shape.caveats and not shape.stray_lines)

@@ -10,6 +10,7 @@ birch|1.25
 import re
 from collections.abc import Mapping, Sequence
 
+from ..._text.source import without_colour
 from ..._text.values import NUMBER, dump
 
 OPENING = "[tuckaway: lossless table"
@@ -17,6 +18,8 @@ OPENING = "[tuckaway: lossless table"
 _TABLE = re.compile(
     rf"{re.escape(OPENING)}, (?P<size>\d+) rows.*\n(?P<constants>(?:in every row: .*\n)?)(?P<header>.*)\n"
 )
+_RULER_LINE = re.compile(r"^[-=+|: \t\r\u2500-\u257f]+$", re.MULTILINE)
+_BETWEEN_CELLS = re.compile(r'[\s,;|"│┃║]+')
 _CONSTANTS = "in every row: "
 _CONSTANT = re.compile(r"(.*?)=(.*) \(column (\d+)\)")
 
@@ -62,6 +65,12 @@ def as_json(view: str) -> str:
         for row in rows
     ]
     return before + dump(records) + after
+
+
+def words_of(text: str) -> list[list[str]]:
+    """The words on each line of a table, without what only parts its cells and rows."""
+    lines = _RULER_LINE.sub("", without_colour(text)).split("\n")
+    return [words for line in lines if (words := _BETWEEN_CELLS.sub(" ", line).split())]
 
 
 def _read(view: str) -> tuple[str, list[list[str]], str]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..._text.values import STRING, Json, dump, embedded
 
@@ -45,22 +45,23 @@ def unstringify(texts: Sequence[Json]) -> tuple[list[Json], str] | None:
         options.append("lines")
         if any(None in lines for lines in values):
             return None
-    whole = "".join(texts)
-    signs = {
-        "html": "\\u003" in whole or "\\u0026" in whole,
-        "slashes": "\\/" in whole,
-        "newline": whole[-1] == "\n",
-    }
-    options += [option for option, is_seen in signs.items() if is_seen]
-    indent = _INDENT.search(whole)
-    layouts = (
-        [f"indent {'tab' if indent[1] == chr(9) else min(len(indent[1]), 8)}"]
-        if indent
-        else ["minified", "spaced"]
-    )
-    for layout in layouts:
-        other = "unicode" if layout in _ASCII_LAYOUTS else "ascii"
-        for style in (", ".join([layout, *options]), ", ".join([layout, other, *options])):
-            if all(stringify(value, style) == text for value, text in zip(values, texts, strict=True)):
-                return values, style
+    for style in _styles("".join(texts), options):
+        if all(stringify(value, style) == text for value, text in zip(values, texts, strict=True)):
+            return values, style
     return None
+
+
+def _styles(text: str, options: list[str]) -> Iterator[str]:
+    """The styles in which a text may have been written, to judge by its spacing and escapes."""
+    signs = {
+        "html": "\\u003" in text or "\\u0026" in text,
+        "slashes": "\\/" in text,
+        "newline": text[-1] == "\n",
+    }
+    options = [*options, *(option for option, is_seen in signs.items() if is_seen)]
+    layouts = ["minified", "spaced"]
+    if indent := _INDENT.search(text):
+        layouts = ["indent tab" if indent[1] == "\t" else f"indent {min(len(indent[1]), 8)}"]
+    for layout in layouts:
+        yield ", ".join([layout, *options])
+        yield ", ".join([layout, "unicode" if layout in _ASCII_LAYOUTS else "ascii", *options])

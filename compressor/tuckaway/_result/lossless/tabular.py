@@ -49,7 +49,7 @@ def branch_of(members: Members) -> str | None:
         inner = rows_in([record[key] for record in members.records if type(record.get(key)) is kind]).records
         inner_fields = set(chain.from_iterable(inner)) if _likeness(inner) else set()
         if key in inner_fields or (inner_fields and inner_fields == fields - {key}):
-            return key
+            return str(key)
     return None
 
 

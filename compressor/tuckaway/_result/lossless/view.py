@@ -13,7 +13,7 @@ from ..spec import Draft, ViewSpec
 from ..tidy.paths import with_short_links
 from .encode import encode
 from .notation import OPENING, STREAM
-from .printed import table_text
+from .printed import table_text, words_of
 
 _LEGEND = {
     r"\|\||\|$": "an empty cell omits its key",
@@ -82,10 +82,11 @@ def _printed(shape: Records) -> str:
     columns = {name: list(map(str, cells)) for name, cells in shape.table.columns.items() if name != LINE}
     first, last = (int(shape.table.columns[LINE][row] or 0) - 1 for row in (0, -1))
     lines = shape.source.plain.text.split("\n")
-    above = [at for at in range(first) if re.search(r"\w", lines[at])]
-    if not above or last - first + 1 != shape.table.size or not (table := table_text(columns)):
+    header = next((at for at in reversed(range(first)) if words_of(lines[at])), None)
+    if header is None or words_of(lines[header]) != words_of("|".join(columns)):
         return ""
-    return "\n".join([*lines[: above[-1]], table, *lines[last + 1 :]]).lstrip("\n")
+    table = table_text(columns) if last - first + 1 == shape.table.size else ""
+    return table and "\n".join([*lines[:header], table, *lines[last + 1 :]]).lstrip("\n")
 
 
 def _with_notice(body: str, stream: bool, ref: str) -> str:
