@@ -16,7 +16,7 @@ _NOT_UTF8 = "[tuckaway: the text is not valid UTF-8, and \ufffd stands for the b
 _ATTEMPTS = (1, 0.9, 0.66)
 
 
-def summary_of(shape: Shape, spec: ViewSpec, _: object = None) -> Draft:
+def summary_of(shape: Shape, spec: ViewSpec) -> Draft:
     """The packer counts line by line, which is nearly exact. This makes the budget a certainty."""
     summarise = _summariser(json_log(shape) or shape)
     warnings = "".join(f"\n{warning}" for warning in _warnings(shape) if warning)

@@ -34,7 +34,7 @@ TIMESTAMP = re.compile(
     rf"|\d\d?[-/ ](?:{_MONTH}|\d\d?)[-/ ]\d{{2,4}}[: ]{_CLOCK}"
     rf"|(?:\d\d[-/]\d\d |(?<=^[IWEF])\d{{4}} |(?<![\w.])){_CLOCK}"
     r"|^\d{6,8}[ T-]\d{6}\b|(?<=^\[) *\d+\.\d{3,6}(?=\])"
-    r'|(?:(?<=time":)|(?<="ts":)|(?<=stamp":)|(?<=^\[)|^)1\d{9}(?:\d{3}|\.\d+)?\b)'
+    r'|(?:(?<=time":)|(?<="ts":)|(?<=stamp":)|(?<=^\[)|(?<=^- )|^)1\d{9}(?:\d{3}|\.\d+)?\b)'
 )
 
 FRAME = re.compile(
@@ -76,7 +76,7 @@ _ELAPSED = re.compile(r"(?:(\d+)-)?(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)")
 """Days, hours, minutes and seconds."""
 _ID_CHARACTERS = b"0123456789abcdef-"
 _PADDED_HEX = 8
-_BATCH = 20_000
+_BATCH = 10_000
 
 
 def size_of(text: str) -> float | None:

@@ -61,3 +61,8 @@ def test_parts_that_repeat_do_not_fill_the_budget(compressor):
         for n in range(900)
     )
     assert compressor.compress("\n".join(parts), "./jobs").tokens_after < 600
+
+
+def test_one_long_line_of_prose_keeps_much_of_its_start(compressor):
+    text = prose(1, 6000)
+    assert text[:7000] in compressor.compress(text, "./fetch").text

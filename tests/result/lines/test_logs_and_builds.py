@@ -363,3 +363,18 @@ def test_no_range_is_claimed_for_values_in_several_units(compressor):
     view = compressor.compress(text, "docker logs db")
     assert "took 9s  [9s stands out]" in view.text
     assert " to " not in view.text
+
+
+def test_a_log_whose_lines_start_with_a_dash_and_a_time_is_no_list(compressor):
+    view = compressor.compress(
+        "".join(f"- {1772352000 + n} node-{n % 9} cache was flushed\n" for n in range(900))
+    )
+    assert view.kind == "log"
+    assert view.fidelity == "summary"
+
+
+def test_numbered_verdicts_are_no_table(compressor):
+    lines = [f"{'not ' * (n == 212)}ok {n} - {outputs.WORDS[n % 11]} adds {n}" for n in range(1, 900)]
+    view = compressor.compress("\n".join(lines), "prove -v")
+    assert view.kind == "build"
+    assert lines[211] in view.text

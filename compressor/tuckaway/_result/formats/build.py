@@ -11,6 +11,7 @@ from ..lines.transcript import RUNNER_STAMP, STAMPED, Transcript
 from ..lines.verdicts import SUMMARY
 
 _JOB_MARK = re.compile(r"##\[\w+\]|section_start:\d|\[Pipeline\] ")
+_NUMBERED_VERDICT = re.compile(r"(?:not )?ok \d+(?: |$)")
 _BUILD_TOOL_LEVEL = re.compile(r"\[(?:INFO|WARNING|ERROR|info|warn|error)\] ")
 _ACTIVITY = any_of(
     r"\s*(?:Collecting|Downloading|Downloaded|Installing|Uninstalling|Requirement already|Fetching) ",
@@ -33,8 +34,10 @@ _ACTIVE_IF_CONCLUDED = 0.01
 
 
 def parse_job(source: Source) -> Transcript | None:
-    """Build output in which every line has a time or a level, so that it would pass for a log."""
+    """A build in which every line has a time, a level or a verdict, and would pass for a log or a table."""
     plain = source.plain
+    if plain.share(_NUMBERED_VERDICT) >= STAMPED:
+        return Transcript("build", source)
     stamped = source.share(RUNNER_STAMP) >= STAMPED
     if not stamped and plain.share(_BUILD_TOOL_LEVEL) < 0.5:
         return None

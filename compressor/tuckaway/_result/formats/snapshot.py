@@ -31,7 +31,7 @@ _ELEMENTS_SHARE = 0.6
 _LINE_WIDTH, _ROW_WIDTH = 200, 1_000
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Element:
     at: int
     role: str
@@ -134,12 +134,16 @@ def _passages(elements: list[_Element]) -> tuple[list[Passage], dict[_Element, i
         if holder is current and len(passages[-1].text) < (
             _ROW_WIDTH if holder.role == "row" else _LINE_WIDTH
         ):
-            text, rank, origin = passages.pop()
+            text, rank, origin, urls = passages.pop()
             gap = " | " if element.within(_CELLS) is not cell else " "
-            passages.append(Passage(f"{text}{gap}{element}", min(rank, element.rank), origin))
+            passages.append(
+                Passage(
+                    f"{text}{gap}{element}", min(rank, element.rank), origin, f"{urls} {element.url}".strip()
+                )
+            )
         else:
             shown_in.setdefault(current := holder, len(passages))
-            passages.append(Passage(str(element), element.rank, element.at))
+            passages.append(Passage(str(element), element.rank, element.at, element.url))
         cell = element.within(_CELLS)
     return passages, shown_in
 

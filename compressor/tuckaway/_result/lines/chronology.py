@@ -1,43 +1,66 @@
 """The order of a log's entries in time, which need not be their order in the text."""
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
+from operator import gt, lt
+from typing import Any, NamedTuple
 
 from ..._text.instants import read_time
 from ..._text.signals import MONTHS
 
-_PROBES = 40
+_YEAR_FIRST = re.compile(r"\d{4}\D\d\d\D\d\d\D\d\d:\d\d:\d\d(?:[.,]\d+)?(.*)")
+_EPOCH = re.compile(r"\d{10}")
 _FIGURE = re.compile(rf"\d+(?:\.\d+)?|{'|'.join(MONTHS)}")
-_JITTER = 0.1
-"""The share of probes that may step the wrong way, as they do at midnight if times have no date."""
+_PROBES = 24
+_NEWEST_FIRST = ". The log is newest first; first and last are by time"
+_MIXED = ". The log is not in time order; first and last are by time"
 
 
 class Chronology(NamedTuple):
     entries: Sequence[int]
-    """From the earliest to the latest, if `is_known`. Else as the text has them."""
-    remark: str = ""
-    is_known: bool = True
+    """From the earliest to the latest, as far as that can be told."""
+    span: str
+    """The first and the last time in words, with a remark if the text has them in another order."""
 
 
-def chronology_of(entries: Sequence[int], time_of: Callable[[int], str | None]) -> Chronology:
-    """Some entries tell which way a log runs. Only if they disagree is every time read."""
-    probes = [*entries[:: len(entries) // _PROBES + 1], *entries[-1:]]
-    times = list(filter(None, map(time_of, probes)))
-    instants = [time.instant for time in map(read_time, times) if time]
-    is_dated = len(instants) == len(times)
-    keys = [[float(instant)] for instant in instants] if is_dated else list(map(_figures, times))
-    forward = sum(earlier < later for earlier, later in pairwise(keys))
-    backward = sum(earlier > later for earlier, later in pairwise(keys))
-    if min(forward, backward) <= (0 if is_dated else _JITTER * (forward + backward)):
-        return Chronology(entries[::-1], "newest first") if backward > forward else Chronology(entries)
-    if not is_dated:
-        return Chronology(entries, "not in time order", is_known=False)
-    instant, when = instants[0], {}
-    for entry in entries:  # one without a time stays after the entry above it
-        when[entry] = instant = time.instant if (time := read_time(time_of(entry) or "")) else instant
-    return Chronology(sorted(entries, key=when.__getitem__), "not in time order")
+def chronology_of(entries: Sequence[int], times: Sequence[str | None]) -> Chronology:
+    """`times` has that of each entry, where it gives one."""
+    stamps = list(filter(None, times))
+    if not stamps:
+        return Chronology(entries, "")
+    dated = _dated(stamps)
+    keys = dated or list(map(_figures, stamps))
+    forward, backward = sum(map(lt, keys, keys[1:])), sum(map(gt, keys, keys[1:]))
+    ordered = entries[::-1] if backward > forward else entries
+    if not (forward and backward):
+        first, last = (stamps[-1], stamps[0]) if backward else (stamps[0], stamps[-1])
+        return Chronology(ordered, f"first at {first}, last at {last}" + _NEWEST_FIRST * bool(backward))
+    if not dated:  # a step back may be midnight or New Year
+        remark = ". The log is mostly newest first" if backward > forward else ""
+        return Chronology(ordered, f"at the top {stamps[0]}, at the bottom {stamps[-1]}{remark}")
+    key_of = dict(zip(stamps, dated, strict=True))
+    key, when = dated[0], {}
+    for entry, time in zip(entries, times, strict=True):  # one without a time stays with the entry above it
+        when[entry] = key = key_of[time] if time else key
+    probes = dated[:: len(dated) // _PROBES + 1]
+    remark = "" if probes == sorted(probes) else _NEWEST_FIRST if probes[::-1] == sorted(probes) else _MIXED
+    first, last = min(key_of, key=key_of.__getitem__), max(key_of, key=key_of.__getitem__)
+    return Chronology(sorted(ordered, key=when.__getitem__), f"first at {first}, last at {last}{remark}")
+
+
+def _dated(stamps: list[str]) -> list[Any]:
+    """Something to sort each time by. Empty unless all have a date."""
+    year_first = _YEAR_FIRST.fullmatch(stamps[0])
+    if (year_first or _EPOCH.match(stamps[0])) and len(set(map(len, stamps))) == 1:
+        zone = year_first[1] if year_first else ""
+        if all(stamp.endswith(zone) for stamp in stamps):
+            return stamps  # as text they are in order of time, which is far quicker
+    instants = {}
+    for stamp in dict.fromkeys(stamps):
+        if not (time := read_time(stamp)):
+            return []
+        instants[stamp] = time.instant
+    return list(map(instants.__getitem__, stamps))
 
 
 def _figures(time: str) -> list[float]:

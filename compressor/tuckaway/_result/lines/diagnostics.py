@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain, pairwise
+from sys import intern
 from typing import NamedTuple
 
 from ..._runtime import deadline
@@ -73,9 +75,9 @@ def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> list[Di
     is_bare = sum(map(bool, map(_BARE.match, sample))) > _BARE_SHARE * len(sample)
     is_lint = is_bare or any((found := _ON_ONE_LINE.match(line)) and found["lint"] for line in sample)
     likely = range(len(lines)) if is_lint else lines_with(("error", "warning", *_ARROWS, "✖", "⚠"), lowered)
-    headlines = [found for found in _headlines(lines, likely, is_bare=is_bare) if _is_file(found[2]["file"])]
-    limits = [*(head.start for head, _, _ in headlines[1:]), len(lines)]
-    return [_diagnostic(lines, *headline, limit) for headline, limit in zip(headlines, limits, strict=False)]
+    headlines = (found for found in _headlines(lines, likely, is_bare=is_bare) if _is_file(found[2]["file"]))
+    pairs = pairwise(chain(headlines, [(range(len(lines), 0), 0, dict[str, str]())]))
+    return [_diagnostic(lines, *headline, limit=following[0].start) for headline, following in pairs]
 
 
 def _headlines(
@@ -107,8 +109,8 @@ def _diagnostic(lines: list[str], head: range, at: int, parts: dict[str, str], l
     while end < min(limit, quoted + _MOST_QUOTED) and _QUOTED_SOURCE.match(lines[end]):
         end += 1
     block = Block(head.start, end, range(head.start, quoted), range(quoted, end))
-    severity = _SYMBOLS.get(word, word).lower()
-    return Diagnostic(block, parts["file"], parts["line"], severity, code, message, parts["column"])
+    file, severity, code = map(intern, (parts["file"], _SYMBOLS.get(word, word).lower(), code))
+    return Diagnostic(block, file, parts["line"], severity, code, message, parts["column"])
 
 
 def scopes_of(lines: list[str], found: list[Diagnostic]) -> Iterator[Block]:

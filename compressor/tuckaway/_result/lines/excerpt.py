@@ -7,7 +7,7 @@ in the numbers shows what is left out.
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count, islice, takewhile
-from operator import attrgetter, not_
+from operator import not_
 
 from ..._runtime.cached import cached_property
 from ..._text.clip import clip_middle
@@ -27,6 +27,8 @@ _REDRAW = " ␍ "
 _WIDTH = 400
 _HEADING_WIDTH = 160
 _CAUSE_WIDTH = 2_000
+_GROWING = (0.5, 2, 2.7)
+"""The widths of a huge line, in characters for each token of the budget."""
 _SHORT_PARAGRAPH = 4
 _LONGEST_RECORD, _MANY_RECORDS = 30, 8
 _WORDS_IN_A_LABEL = 3
@@ -74,17 +76,21 @@ class Excerpt:
             yield self.headed(own, LONG_WIDTH)
 
     def whole(self, part: Sequence[int], query: Query) -> Iterator[Step]:
-        """Lines in full. Only a huge one is cut, around its match."""
+        """Lines in full. A huge one is cut around its match, and grows as far as there is room."""
         step = {line.place: line for line in self.headed(part, self._budget)}
-        for at in part:
-            if len(self._lines[at]) > self._budget:
-                text = query.window(self._lines[at].rstrip(), self._budget).replace("\r", _REDRAW)
-                step[LINES, at] = Line((LINES, at), f"{self._text.number(at)}: {text}")
-        yield list(step.values())
+        huge = [at for at in part if len(self._lines[at]) > self._budget]
+        for share in _GROWING if huge else _GROWING[:1]:
+            for at in huge:
+                text = query.window(self._lines[at].rstrip(), int(share * self._budget))
+                step[LINES, at] = Line(
+                    (LINES, at), f"{self._text.number(at)}: " + text.replace("\r", _REDRAW)
+                )
+            yield list(step.values())
 
     def match(self, index: int, query: Query) -> Iterator[Step]:
         """A line that was asked for, and then what explains or follows it."""
-        yield from self.whole([index], query)
+        targets = self._text.targets(index)
+        yield [*next(self.whole([index], query)), *([self.note(index, targets, order=3)] if targets else [])]
         yield self._gist(index) or self.headed(self._near(index, range(index + 1, index + _WINDOW), 1))
 
     @cached_property
@@ -121,8 +127,8 @@ class Excerpt:
         return pattern is not None and pattern.is_event
 
     def _blocks(self, index: int) -> Iterator[Block]:
-        for layer in self._text.layers:
-            if (passed := bisect(layer, index, key=attrgetter("start"))) and index < layer[passed - 1].end:
+        for layer in filter(None, self._text.layers):
+            if (passed := bisect(layer, (index + 1,))) and index < layer[passed - 1].end:
                 yield layer[passed - 1]
 
     def _headings(self, index: int) -> Iterator[int]:

@@ -52,6 +52,10 @@ class Lines(Shape):
         """The number by which `retrieve` knows a line."""
         return index + 1
 
+    def targets(self, index: int) -> str:
+        """Where the links of a line lead, if the line does not say."""
+        return ""
+
     def patterns_of(self, indexes: Sequence[int]) -> list[Pattern]:
         """The patterns of some lines, each as severe as the words of its first."""
         patterns = mine([self.lines[index] for index in indexes], indexes)

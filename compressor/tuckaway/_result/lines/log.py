@@ -90,7 +90,7 @@ class Log(Lines):
 
     @cached_property
     def chronology(self) -> Chronology:
-        return chronology_of(self.starts, self.time)
+        return chronology_of(self.starts, list(map(self.time, self.starts)))
 
     @cached_property
     def events(self) -> list[Pattern]:
@@ -102,7 +102,9 @@ class Log(Lines):
         events = [part for found in mine(lines, self.starts, marks) for part in self._by_cause(found)]
         heads = [[event.members[0], *self._raised(event.members[0])[-1:]] for event in events]
         worded = severities([" ".join(map(self.judged, head)) for head in heads])
-        turns = dict(zip(self.chronology.entries, count())) if self.chronology.remark else {}
+        turns = (
+            dict(zip(self.chronology.entries, count())) if self.chronology.entries is not self.starts else {}
+        )
         for place, event in enumerate(events):
             event.is_event, event.level = True, level_of(self.lines[event.members[0]])
             # The program's own level counts for more than the words of its message.
@@ -187,12 +189,14 @@ def json_log(shape: Shape) -> Log | None:
     )
     records = shape.value[:: len(shape.value) // 10 + 1]
     messages = (map(record.get, _MESSAGE_KEYS) for record in records if type(record) is dict)
-    # Without a level, a message of one word is more likely a record's id or its type.
     has_level = any(map(level_of, some))
-    worded = sum(
-        any(type(text) is str and (has_level or " " in text) for text in texts) for texts in messages
-    )
+    worded = sum(any(_is_message(text, has_level=has_level) for text in texts) for texts in messages)
     return Log(shape.kind, shape.source) if logged > len(some) / 2 and worded > len(records) / 2 else None
+
+
+def _is_message(text: Json, *, has_level: bool) -> bool:
+    """Without a level, a single word is more likely a record's id or its type."""
+    return type(text) is str and bool(text) and (has_level or " " in text)
 
 
 def sql_tables(shape: Shape) -> list[Table]:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import nlargest
-from itertools import chain
+from itertools import chain, compress
 
 from ..._text.clip import clip
 from ..._text.failures import FAILURE
@@ -12,7 +12,6 @@ from ..._text.signals import size_of
 from ..._text.wording import counted, tally
 from ..ranking import weights
 from ..ranking.candidate import Candidate, Line, Step, fact
-from ..records.table import Table
 from ..spec import ViewSpec
 from .diagnostics import Diagnostic
 from .excerpt import Excerpt
@@ -20,11 +19,10 @@ from .line_shape import Lines
 from .log import Log, fields_of
 from .page import TEXT_PATH, Page
 from .patterns import Pattern
-from .transcript import Transcript
+from .transcript import COLUMNS, Transcript
 
 _DURATION = re.compile(r"(\d[\d.]*+ ?m?s)(?:ec)?\W*$")
 _PROBES = 12
-_FURTHEST_TIME = 200
 _FIELDS_WIDTH, _COLUMNS_WIDTH = 140, 80
 _MOST_TABLES = 5
 _EDGE_LINES = 8
@@ -40,7 +38,7 @@ def notice_of(text: Lines, spec: ViewSpec) -> str:
     if isinstance(text, Log):
         means = f"lines, grep, or sql on entries(n, time, level, pattern, text){_fields(text)}"
         return spec.notice(f"a log of {size}", means)
-    tables = " or ".join(map(_signature, text.tables[:_MOST_TABLES]))
+    tables = " or ".join(f"{name}({clip(', '.join(names), _COLUMNS_WIDTH)})" for name, names in _tables(text))
     means = f"lines, grep or sql on {tables}" if tables else "lines or grep"
     if text.kind == "html":
         subject = f"HTML, read as {counted(len(text.lines), 'line')} of text"
@@ -61,8 +59,11 @@ def overview_of(text: Lines, excerpt: Excerpt) -> Iterator[Candidate]:
         yield from _failures(text)
 
 
-def _signature(table: Table) -> str:
-    return f"{table.name}({clip(', '.join(table.columns), _COLUMNS_WIDTH)})"
+def _tables(text: Lines) -> list[tuple[str, Iterable[str]]]:
+    """Each with the names of its columns. Those of a run are costly, and need not be built for this."""
+    if isinstance(text, Transcript):
+        return list(compress(COLUMNS.items(), (text.diagnostics, text.failed_tests)))
+    return [(table.name, table.columns) for table in text.tables[:_MOST_TABLES]]
 
 
 def _fields(log: Log) -> str:
@@ -75,14 +76,8 @@ def _fields(log: Log) -> str:
 
 
 def _of_log(log: Log) -> str:
-    entries, remark, is_known = log.chronology
-    text = f"{counted(len(entries), 'entry')} in {counted(len(log.events), 'pattern')}"
-    first = next(filter(None, map(log.time, entries[:_FURTHEST_TIME])), None)
-    last = next(filter(None, map(log.time, entries[:-_FURTHEST_TIME:-1])), None)
-    if first and last:
-        text += f", first at {first}, last at {last}" if is_known else f", top at {first}, bottom at {last}"
-    if remark:
-        text += f". The log is {remark}" + ("; first and last are by time" if is_known else "")
+    entries, span = log.chronology
+    text = f"{counted(len(entries), 'entry')} in {counted(len(log.events), 'pattern')}{span and f', {span}'}"
     levels: Counter[str] = Counter()
     for event in log.events:
         levels[event.level or "none"] += len(event.members)

@@ -32,6 +32,7 @@ class Passage(NamedTuple):
     rank: Rank
     origin: int | None = None
     """The index of its line in the original, if it has one of its own there."""
+    targets: str = ""
 
 
 class Grid(NamedTuple):
@@ -56,6 +57,9 @@ class Page(Lines):
     def number(self, index: int) -> int:
         origin = self.passages[index].origin
         return (index if origin is None else origin) + 1
+
+    def targets(self, index: int) -> str:
+        return self.passages[index].targets
 
     @cached_property
     def layers(self) -> list[list[Block]]:

@@ -9,7 +9,7 @@ thousand "added". The lines of a pattern have equally many words, so each place 
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, repeat
 
 from ..._runtime import deadline
@@ -42,7 +42,7 @@ _NEWS = 30
 _MOST_TO_JOIN = 1_500
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Pattern:
     members: list[int]
     """Indexes of the lines, from the first to the last."""
@@ -52,7 +52,7 @@ class Pattern:
     """What the lines share, in words to follow their count."""
     family: Hashable = None
     """Shared by patterns that say much the same, if the format can tell."""
-    columns: Mapping[str, Sequence[Cell]] = field(default_factory=dict)
+    columns: Mapping[str, Sequence[Cell]] | None = None
     """The cells of lines that are the rows of a table."""
     level: str = ""
     severity: float = CALM
@@ -95,30 +95,30 @@ def mine(lines: Sequence[str], indexes: Sequence[int], marks: Sequence[str] = ()
 
     `indexes` gives each line's place. Lines with different `marks` are kept apart.
     """
-    # Most lines are equal once the ends of their variables are gone, so few need the starts removed too.
-    rough: defaultdict[tuple[str, bytes], list[int]] = defaultdict(list)
-    for key, index in zip(zip(marks or repeat(""), _without_ends(lines), strict=False), indexes, strict=True):
-        rough[key].append(index)
-    backwards = b"\n".join(line for _, line in rough)[::-1]
-    masked = _REST_OF_VARIABLE.sub(VARIABLE, backwards)[::-1].split(b"\n")
-    groups: defaultdict[tuple[str, Template], list[int]] = defaultdict(list)
-    for ((mark, _), members), words in zip(rough.items(), map(bytes.split, masked), strict=False):
-        groups[mark, tuple(map(_CALENDAR_AS_VARIABLE.get, words, words))] += members
-    deadline.check()
     peers: defaultdict[tuple[str, int], _Groups] = defaultdict(dict)
-    for (mark, template), members in groups.items():
-        peers[mark, len(template)][template] = members
-    joined = (_join(alike) if len(groups) <= _MOST_TO_JOIN else alike for alike in peers.values())
-    patterns = [Pattern(sorted(members), template) for template, members in chain(*map(dict.items, joined))]
+    vocabulary = dict(_CALENDAR_AS_VARIABLE)  # and each other word, so that it is held once
+    keys = zip(marks or repeat(""), indexes, strict=False)
+    for batch in batches(lines):
+        deadline.check()
+        # Most lines are equal once the ends of their variables are gone, so few need the starts removed too.
+        rough: defaultdict[tuple[str, bytes], list[int]] = defaultdict(list)
+        for line, (mark, index) in zip(_without_ends(words_of(batch).translate(_MARKED)), keys, strict=False):
+            rough[mark, line].append(index)
+        backwards = _without_ends(b"\n".join(line for _, line in rough)[::-1])
+        for ((mark, _), members), line in zip(rough.items(), reversed(backwards), strict=True):
+            words = line[::-1].split()
+            template = tuple(map(vocabulary.setdefault, words, words))
+            peers[mark, len(template)].setdefault(template, []).extend(members)
+    are_few = sum(map(len, peers.values())) <= _MOST_TO_JOIN
+    groups = chain.from_iterable((_join(alike) if are_few else alike).items() for alike in peers.values())
+    patterns = [Pattern(members, template) for template, members in groups]
+    for pattern in patterns:
+        pattern.members.sort()
     return sorted(patterns, key=lambda pattern: pattern.members[0])
 
 
-def _without_ends(lines: Sequence[str]) -> Iterator[bytes]:
-    def cut(batch: Sequence[str]) -> list[bytes]:
-        deadline.check()
-        return _REST_OF_VARIABLE.sub(VARIABLE, words_of(batch).translate(_MARKED)).split(b"\n")
-
-    return chain.from_iterable(map(cut, batches(lines)))
+def _without_ends(marked: bytes) -> list[bytes]:
+    return _REST_OF_VARIABLE.sub(VARIABLE, marked).split(b"\n")
 
 
 def _join(groups: _Groups) -> _Groups:

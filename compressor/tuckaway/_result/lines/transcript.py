@@ -20,6 +20,8 @@ from .verdicts import EXIT, JOB_STEP, SUMMARY, banners_in
 RUNNER_STAMP = re.compile(r"\ufeff?\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)")
 STAMPED = 0.6
 """The share of lines that a CI runner must have stamped."""
+COLUMNS = {"diagnostics": ("n", *Diagnostic._fields[1:6]), "failures": ("n", *FailedTest._fields[1:4])}
+"""Of the tables that SQL offers."""
 
 _FAILED_FIRST = re.compile(
     r"\W*(?:FAIL|ERROR|not ok(?!.*# TODO))|.*(?:\s(?:FAILED|ERROR)(?: +\[ *\d+%\])?$|\] \d+ tests?\.)"
@@ -106,26 +108,34 @@ class Transcript(Lines):
         """The patterns of the lines that are not told as a verdict, a diagnostic, a trace or a cause."""
         patterns = self.patterns_of(self._untold())
         raised = {trace.end - 1 for trace in self._tracebacks}
-        reported = set(chain.from_iterable(range(*test.block[:2]) for test in self._printed_tests))
+        reported = self._marked(test.block[:2] for test in self._printed_tests)
         for pattern in patterns:
             first = pattern.members[0]
             line = self.judged(first)
             if first in raised:
                 pattern.severity = FAILURE
             # A test's report quotes source, in which a word of trouble is only a word.
-            elif (first in reported and pattern.severity < FAILURE) or FRAME.match(line):
+            elif (reported[first] and pattern.severity < FAILURE) or FRAME.match(line):
                 pattern.severity, pattern.is_context = CALM, True
         return patterns
 
     def _untold(self) -> list[int]:
-        told = set(chain(*self.verdicts, (test.cause_at for test in self._printed_tests)))
-        told.update(*(range(*diagnostic.block[:2]) for diagnostic in self.printed_diagnostics))
-        told.update(*(range(trace.start, trace.end - 1) for trace in self._tracebacks))
-        others = [at for at, line in enumerate(self.lines) if at not in told and line.strip()]
+        told = self._marked(diagnostic.block[:2] for diagnostic in self.printed_diagnostics)
+        for index in chain(*self.verdicts, (test.cause_at for test in self._printed_tests)):
+            told[index] = True
+        traced = self._marked((trace.start, trace.end - 1) for trace in self._tracebacks)
+        others = [at for at, line in enumerate(self.lines) if not (told[at] or traced[at]) and line.strip()]
         files = {diagnostic.file for diagnostic in self.diagnostics}  # as headings
         return [
             at for at in others if not (files and (self.lines[at] in files or ASIDE.match(self.lines[at])))
         ]
+
+    def _marked(self, extents: Iterable[tuple[int, int]]) -> bytearray:
+        """For each line, whether it lies in one of some extents."""
+        marks = bytearray(len(self.lines))
+        for start, end in extents:
+            marks[start:end] = b"\1" * (end - start)
+        return marks
 
     @cached_property
     def exits(self) -> list[int]:
@@ -154,8 +164,8 @@ class Transcript(Lines):
         diagnostics = [(str(one.block.start + 1), *one[1:6]) for one in self.diagnostics]
         failures = [(str(one.block.start + 1), *one[1:4]) for one in self.failed_tests]
         tables = (
-            Table.from_text("diagnostics", ("n", *Diagnostic._fields[1:6]), diagnostics),
-            Table.from_text("failures", ("n", *FailedTest._fields[1:4]), failures),
+            Table.from_text("diagnostics", COLUMNS["diagnostics"], diagnostics),
+            Table.from_text("failures", COLUMNS["failures"], failures),
         )
         return [table for table in tables if table.size]
 

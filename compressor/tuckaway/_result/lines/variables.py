@@ -82,7 +82,7 @@ def variables_of(lines: list[str], pattern: Pattern) -> list[Variable]:
     """Their cells are in the order of the pattern's members."""
     if len(pattern.members) < _FEWEST_LINES:
         return []
-    columns = ((name, "", True, cells) for name, cells in pattern.columns.items())
+    columns = ((name, "", True, cells) for name, cells in (pattern.columns or {}).items())
     variables = []
     for name, unit, is_named, cells in _columns(lines, pattern) if pattern.template else columns:
         if cells.count(cells[0]) == len(cells) or (not (unit or is_named) and _are_many_ids(cells)):
