@@ -1,6 +1,7 @@
 """The store keeps only what a ref that was handed out needs, and not for ever."""
 
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -212,3 +213,15 @@ def test_keep_days_sets_the_period_and_zero_means_never(days_pass, keep_days, ke
     compressor.compress(LOG)
     days_pass(3_000)
     assert len(compressor._store.entries()) == kept
+
+
+def test_thinking_is_left_out_after_an_erased_view_that_can_no_longer_be_made_the_same(days_pass):
+    history = [{"role": "user", "content": "Why?"}, *shell("a", "docker logs api", LOG, signed=True)]
+    Compressor(budget=150).compress_messages(history)
+    history += [*shell("b", "pwd", "/srv", signed=True), {"role": "assistant", "content": "A bad token."}]
+    days_pass(31)
+    history += [{"role": "user", "content": "Go on."}]
+    resumed = Compressor().compress_messages(history)
+    later = Compressor().compress_messages(history + shell("c", "pwd", "/srv", signed=True))
+    assert later[: len(resumed)] == resumed
+    assert re.findall('"signature": "(.)"', json.dumps(later)) == ["a", "c"]

@@ -1,43 +1,58 @@
 """Erasing originals, and every view that quotes one."""
 
 import json
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator, Set
+from typing import Any
 
 from tuckaway_cache import Store
 
 from ._conversation.ledger import decode, is_entry, keep_without_text
 from ._conversation.sent import Sent
 
+_REF = re.compile("[0-9a-f]{16}")
+
 
 def forget(store: Store, typed_refs: Collection[str]) -> list[str]:
-    """Returns the refs of which the store had something."""
-    refs = {typed: typed.strip().lower().removeprefix("ref=") for typed in typed_refs}
-    entries = {slot: decode(note) for slot, note in store.scan("notes") if is_entry(slot)}
-    descriptions = {ref: json.loads(description) for ref, description in store.scan("descriptions")}
-    found = []
-    for typed, ref in refs.items():
-        had_original = store.delete(ref)
-        if not (had_original or any(sent.ref == ref for sent in entries.values())):
-            continue
-        quoting = _entries_that_quote(ref, entries)
-        keep_without_text(store, {slot: sent for slot, sent in quoting.items() if sent.fingerprint})
-        store.discard("notes", quoting)
-        store.discard("descriptions", [key for key, facts in descriptions.items() if _quotes(ref, facts)])
-        found += [typed] if had_original or quoting else []
+    """Returns the refs of which the store had something. Views go first, so that a retry finishes the job."""
+    as_typed = {typed: typed.strip().lower().removeprefix("ref=") for typed in typed_refs}
+    refs = set(filter(_REF.fullmatch, as_typed.values()))
+    quoting = _entries_that_quote(store, refs)
+    keep_without_text(store, {slot: sent for slot, sent in quoting.items() if sent.fingerprint})
+    # An empty note tells a framework's adapter not to store again the original that it has in memory.
+    held = [
+        key for key, note in store.scan("notes") if key.startswith("held:") and _shows(note.decode(), refs)
+    ]
+    store.discard("notes", [*quoting, *held])
+    store.remember_all(dict.fromkeys(held, b""))
+    described = store.scan("descriptions") if refs else ()
+    store.discard("descriptions", [ref for ref, facts in described if _quotes(json.loads(facts), refs)])
+    known = {ref for ref in refs if store.delete(ref)} | {sent.ref for sent in quoting.values()}
     store.scrub()
-    return found
+    return [typed for typed, ref in as_typed.items() if ref in known]
 
 
-def _entries_that_quote(ref: str, entries: dict[str, Sent]) -> dict[str, Sent]:
-    """Its own views and stubs, and the folds that point to it or to its call."""
-    own = {mark for sent in entries.values() if sent.ref == ref for mark in (sent.fingerprint, sent.call)}
+def _entries_that_quote(store: Store, refs: Set[str]) -> dict[str, Sent]:
+    """Their own views and stubs, and the folds that point to them or to their calls."""
+    marks = {
+        mark for _, sent in _entries(store) if sent.ref in refs for mark in (sent.fingerprint, sent.call)
+    }
     return {
         slot: sent
-        for slot, sent in entries.items()
-        if sent.text and (sent.ref == ref or ref in sent.text or not own.isdisjoint(sent.bases))
+        for slot, sent in _entries(store)
+        if sent.text and (sent.ref in refs or _shows(sent.text, refs) or not marks.isdisjoint(sent.bases))
     }
 
 
-def _quotes(ref: str, facts: dict[str, str]) -> bool:
-    """An earlier release did not describe a fold's bases, so any of its folds may quote the original."""
-    return ref in (facts["text"] or "") or (facts["fidelity"] == "fold" and ref in facts.get("bases", ref))
+def _entries(store: Store) -> Iterator[tuple[str, Sent]]:
+    return ((slot, decode(note)) for slot, note in store.scan("notes") if is_entry(slot))
+
+
+def _quotes(description: dict[str, Any], refs: Set[str]) -> bool:
+    if "bases" not in description:  # an earlier release wrote it, so a fold may point to anything
+        return bool(description["fidelity"] == "fold")
+    return not refs.isdisjoint(description["bases"])
+
+
+def _shows(text: str, refs: Set[str]) -> bool:
+    return any(ref in text for ref in refs)

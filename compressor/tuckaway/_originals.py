@@ -21,6 +21,7 @@ _PRINT_THEIR_ARGUMENTS = ("echo", "printf")
 
 def keep(store: Store, results: Sequence[Result]) -> dict[str, str]:
     """Store the originals. Returns, by ref, why each of those that could not be stored could not."""
+    results = list({result.ref: result for result in results}.values())
     try:
         store.put_all([(result.data, name_of(result.call)) for result in results])
     except StoreError as error:

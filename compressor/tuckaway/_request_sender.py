@@ -20,6 +20,7 @@ from ._sender import Sender, unchanged
 from ._text.tokens import count_tokens
 
 _Entries = dict[str, tuple[Sent, ...]]
+_Shown = dict[str, list[Result]]
 
 
 class RequestSender:
@@ -65,9 +66,15 @@ class RequestSender:
             request = replace(request, cache_expired=request.cache_expired or idle > request.cache_seconds)
         before = {key: sent[-1] for key, sent in entries.items() if sent}
         steps = self._recorded_plan(request, keys, entries)
-        resent = _whose_refs_show([step for step in steps if not step.draft], steps)
+        shown = _refs_shown(steps)
+        resent = [result for step in steps if not step.draft for result in shown[step.key]]
         revive(self._store, resent, may_write=not is_off())
-        self._announce([step for step in steps if step.key not in before], steps, started)
+        first_seen = [
+            self._made(step, step.draft, steps, shown)
+            for step in steps
+            if step.draft and step.key not in before
+        ]
+        self._sender.announcer.compressed(first_seen, time.perf_counter() - started)
         self._credit([step for step in steps if step.draft and not step.restores], before)
         return steps
 
@@ -79,7 +86,7 @@ class RequestSender:
         while True:
             steps = plan(request, keys, entries, self._settings, decided)
             new = [step for step in steps if step.draft]
-            if refused := self._keep(new, steps):
+            if refused := self._keep(steps):
                 decided |= refused
             elif agreed := batches.overruled(self._store, steps, request):
                 request = agreed
@@ -97,30 +104,22 @@ class RequestSender:
             return Draft("text", reason="it is a reply of retrieve")
         return self._sender.barred(result) or self._sender.already_a_view(result)
 
-    def _keep(self, new: Sequence[Step], steps: Sequence[Step]) -> dict[str, Draft]:
+    def _keep(self, steps: Sequence[Step]) -> dict[str, Draft]:
         """Store what the new views need. By key, the drafts that leave whole those that cannot have it."""
-        needs = {step.key: self._needed_by(step, steps) for step in new}
-        causes = keep(self._store, [result for results in needs.values() for result in results])
+        shown = _refs_shown(steps)
+        new = [step for step in steps if step.draft and step.sent.ref]
+        needs = [(step.key, result) for step in new for result in shown[step.key]]
+        needs += [(step.key, step.result) for step in new if self._to_caller]
+        causes = keep(self._store, [result for _, result in needs])
         return {
-            key: left_whole(causes[result.ref], stored=False)
-            for key, results in needs.items()
-            for result in results
-            if result.ref in causes
+            key: left_whole(causes[result.ref], stored=False) for key, result in needs if result.ref in causes
         }
 
-    def _needed_by(self, step: Step, steps: Sequence[Step]) -> list[Result]:
-        if not step.sent.ref:
-            return []
-        return [*_whose_refs_show([step], steps), *([step.result] if self._to_caller else [])]
-
-    def _announce(self, first_seen: Sequence[Step], steps: Sequence[Step], started: float) -> None:
-        made = []
-        for step in first_seen:
-            if step.draft:
-                stored = any(result is step.result for result in self._needed_by(step, steps))
-                view = self._sender.view_of(step.result, step.draft, stored=stored)
-                made.append(Made(step.result, step.draft, view, [base.ref for base in _bases(step, steps)]))
-        self._sender.announcer.compressed(made, time.perf_counter() - started)
+    def _made(self, step: Step, draft: Draft, steps: Sequence[Step], shown: _Shown) -> Made:
+        stored = self._to_caller or step.result in shown[step.key]
+        marks = set(step.sent.bases)
+        bases = [s.result.ref for s in steps if marks & {s.sent.fingerprint, s.sent.call}] if marks else []
+        return Made(step.result, draft, self._sender.view_of(step.result, draft, stored=stored), bases)
 
     def _credit(self, new: Sequence[Step], before: Mapping[str, Sent]) -> None:
         """Results that were counted once and now have another view: only the difference is new."""
@@ -134,19 +133,14 @@ class RequestSender:
         _stats.record_put_away(self._store, savings, encoding)
 
 
-def _whose_refs_show(chosen: Sequence[Step], steps: Sequence[Step]) -> list[Result]:
-    """A view may show its own result's ref, and a fold those of its bases. A ref is a result's hash."""
+def _refs_shown(steps: Sequence[Step]) -> _Shown:
+    """By key, the results whose refs a step's text shows: its own, and for a fold those of its bases."""
     by_fingerprint = {step.sent.fingerprint: step for step in steps}
-    return [
-        shown.result
-        for step in chosen
-        if step.sent.text
-        for shown in (step, *filter(None, map(by_fingerprint.get, step.sent.bases)))
-        if shown.sent.ref and shown.sent.ref in step.sent.text
-    ]
-
-
-def _bases(fold: Step, steps: Sequence[Step]) -> list[Result]:
-    """The results that a fold points to, or whose calls it points to."""
-    marks = set(fold.sent.bases)
-    return [step.result for step in steps if marks & {step.sent.fingerprint, step.sent.call}] if marks else []
+    return {
+        step.key: [
+            other.result
+            for other in (step, *filter(None, map(by_fingerprint.get, step.sent.bases)))
+            if other.sent.ref and other.sent.ref in (step.sent.text or "")
+        ]
+        for step in steps
+    }

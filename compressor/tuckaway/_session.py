@@ -1,5 +1,6 @@
 """`Compressor.conversation()`: one agent's results, given one at a time."""
 
+import os
 from itertools import count
 
 from ._model.conversation import Conversation, Result
@@ -16,7 +17,8 @@ class Session:
     def __init__(self, sender: Sender, retrieve: str | None) -> None:
         self._sender, self._retrieve = sender, retrieve
         self._numbers = count()
-        self._opening = ""
+        self._opening = os.urandom(16).hex()
+        """A session shows no prompt and no call ids. By its first call, all of an agent's would be one."""
         self._results: list[Result] = []
         self._requests = RequestSender(sender, to_caller=True)
 
@@ -27,7 +29,6 @@ class Session:
         result = given_result(text, tool, query, budget)
         result.turn = next(self._numbers)
         result.id = str(result.turn)
-        self._opening = self._opening or f"{result.call.fingerprint}{result.ref}"
         self._results = results = [*self._results[-_HELD_RESULTS:], result]
         request = Conversation(results, result.turn, self._retrieve, append_only=True, opening=self._opening)
         step = self._requests.send(request)[-1]

@@ -116,3 +116,17 @@ def test_only_the_latest_conversations_are_kept(monkeypatch, days_pass):
         days_pass(1)
         compressor.compress_messages(history_of(name))
     assert len(groups.totals(compressor._store)) == 3
+
+
+def test_sessions_that_begin_alike_are_drawn_apart():
+    compressor = with_share(0.5)
+    assert {compressor.conversation().compress(LOG, "ls").text == LOG for _ in range(30)} == {True, False}
+
+
+def test_a_conversation_outside_the_trial_does_not_join_one_that_shares_its_results():
+    def history(prompt):
+        return [{"role": "user", "content": prompt}, *chat_turn("call_1", LOG), *chat_turn("call_2", "ok")]
+
+    assert is_whole(with_share(1), history("first"))
+    assert not is_whole(with_share(0), history("second")[:3])
+    assert not is_whole(with_share(0), history("second"))

@@ -155,9 +155,12 @@ def _save(store: Store, by_slot: Mapping[str, Sent]) -> list[bytes]:
 def _read(store: Store, slots: Sequence[str]) -> dict[str, Sent]:
     notes = dict(zip(slots, store.recall(slots), strict=True))
     missing = [slot for slot in slots if not notes[slot]]
+    found = {slot: decode(note) for slot, note in notes.items() if note}
     with suppress(StoreError):
-        notes.update(zip(missing, store.recall(missing, lasting=True), strict=True))
-    return {slot: decode(note) for slot, note in notes.items() if note}
+        keep_without_text(store, found)  # an earlier release made no such note, and ours must be used to last
+        bare = zip(missing, store.recall(missing, lasting=True), strict=True)
+        found |= {slot: decode(note) for slot, note in bare if note}
+    return found
 
 
 def _encode(sent: Sent) -> bytes:

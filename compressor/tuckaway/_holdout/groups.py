@@ -6,7 +6,6 @@ opening and from each of its results, so that it is still found when its front h
 
 import hashlib
 import json
-import logging
 import os
 import time
 from collections import Counter, defaultdict
@@ -18,8 +17,6 @@ from tuckaway_cache import Store, StoreError
 
 from .._model.conversation import Conversation
 from .._text.tokens import Encoding, count_tokens
-
-logger = logging.getLogger("tuckaway")
 
 UNITS_PER_DOLLAR = 10**9
 
@@ -48,17 +45,16 @@ def member_of(
     if not request.opening:
         return None
     with suppress(StoreError):
-        name = _opening_note(request)
-        in_use, note = store.recall([_IN_USE, name], lasting=True)
-        if note is None and in_use is not None:
-            note = _by_results(store, request, keys)
-        if note is None and share and not under_way:
-            member = Member(int(time.time()), request.opening, _draw(request.opening) < share)
-            note = json.dumps(member).encode()
+        in_use, note = store.recall([_IN_USE, _opening_note(request)], lasting=True)
         if note is not None:
-            note = store.remember(name, note, lasting=True)
-            store.remember_all({_IN_USE: b""} | {f"member:{key}": note for key in keys}, lasting=True)
-            return Member(*json.loads(note))
+            keys = [key for key, r in zip(keys, request.results, strict=True) if r.turn >= request.turns - 1]
+        elif share or in_use is not None:
+            drawn = _drawn(request.opening, share) if share and not under_way else None
+            note = _by_results(store, request, keys) or json.dumps(drawn).encode()
+            note = store.remember_all({_opening_note(request): note, _IN_USE: b""}, lasting=True)[0]
+        if note and (member := _member_in(note)):
+            store.remember_all({f"member:{key}": note for key in keys}, lasting=True)
+            return member
     return None
 
 
@@ -80,9 +76,8 @@ def record_request(
 def record_usage(store: Store, request: Conversation | None, tokens: int, dollars: float) -> None:
     """Add what the provider billed for a request, if its conversation is in either group."""
     with suppress(StoreError):
-        if request and (note := store.recall([_opening_note(request)], lasting=True)[0]):
-            amounts = {"billed_tokens": tokens, "dollars": round(dollars * UNITS_PER_DOLLAR)}
-            _add(store, Member(*json.loads(note)), amounts)
+        if request and (member := _member_in(store.recall([_opening_note(request)], lasting=True)[0])):
+            _add(store, member, {"billed_tokens": tokens, "dollars": round(dollars * UNITS_PER_DOLLAR)})
 
 
 def totals(store: Store) -> dict[Member, dict[str, int]]:
@@ -105,9 +100,15 @@ def _by_results(store: Store, request: Conversation, keys: Sequence[str]) -> byt
     return votes.most_common(1)[0][0] if votes else None
 
 
-def _draw(opening: str) -> float:
-    """A number from 0 up to 1, which is the same in every process."""
-    return int.from_bytes(hashlib.sha256(opening.encode()).digest()[:4]) / (1 << 32)
+def _drawn(opening: str, share: float) -> Member:
+    lot = int.from_bytes(hashlib.sha256(opening.encode()).digest()[:4]) / (1 << 32)
+    return Member(int(time.time()), opening, held_out=lot < share)
+
+
+def _member_in(note: bytes | None) -> Member | None:
+    """The note of a conversation that is outside the trial holds `null`."""
+    fields = json.loads(note) if note else None
+    return Member(*fields) if fields else None
 
 
 def _tokens_in(text: str, encoding: Encoding) -> int:
