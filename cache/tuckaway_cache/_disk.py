@@ -16,6 +16,7 @@ _SYNCED = ("originals", "notes")
 _TIMES = "SELECT key, access_time, Used.time FROM Cache LEFT JOIN Used USING (key)"
 _BY_AGE = f"{_TIMES} ORDER BY access_time"
 _UNUSED = f"{_TIMES} WHERE access_time < ? AND ifnull(Used.time, 0) < ?"
+_ONE_UNUSED = f"{_UNUSED} AND key = ?"
 
 
 class DiskBackend:
@@ -82,12 +83,14 @@ class DiskShelf:
 
     def unused(self, since: float) -> list[str]:
         with self._database.reading() as cache:
-            return _unused(cache, since)
+            return [key for key, *_ in cache.sql(_UNUSED, since, since)]
 
     def delete(self, keys: Collection[str], unused_since: float | None = None) -> int:
         with self._database.writing(synced=self._synced) as cache:
             if unused_since is not None:
-                keys = set(keys).intersection(_unused(cache, unused_since))
+                keys = [
+                    key for key in keys if cache.sql(_ONE_UNUSED, unused_since, unused_since, key).fetchall()
+                ]
             removed = sum(cache.delete(key) for key in keys)
         if removed:
             self._database.empty_log()
@@ -149,10 +152,6 @@ def _mark_used(cache: Cache, keys: Iterable[str]) -> None:
     now = time.time()
     for key in keys:
         cache.sql("REPLACE INTO Used SELECT key, ? FROM Cache WHERE key = ?", now, key)
-
-
-def _unused(cache: Cache, since: float) -> list[str]:
-    return [key for key, *_ in cache.sql(_UNUSED, since, since)]
 
 
 def _clear(database: Database) -> int:

@@ -14,6 +14,8 @@ _DAY = 86_400
 _LASTING_DAYS = 400
 _SWEEPS_A_PERIOD = 720
 """For 30 days, that is one an hour."""
+_KEYS_A_WRITE = 1_000
+"""Other processes get their turn in between."""
 _FIRST_OPENED = "first opened"
 
 
@@ -41,18 +43,13 @@ class Shelves:
         since = now - self._keep_seconds
         if not (self._keep_seconds and first_opened.isdigit() and int(first_opened) < since):
             return
-        self._expire("originals", since)
-        self._expire("notes", since)
-        self._expire_beside_originals("sources", since)
-        self._expire_beside_originals("descriptions", since)
+        for name in ("originals", "notes", "sources", "descriptions"):
+            self._expire(name, since)
         self._expire("lasting", min(since, now - _LASTING_DAYS * _DAY))
 
     def _expire(self, name: Name, since: float) -> None:
-        if unused := self._shelves[name].unused(since):
-            self._shelves[name].delete(unused, since)
-
-    def _expire_beside_originals(self, name: Name, since: float) -> None:
-        """An entry that tells of an original stays for as long as that original does."""
-        shelf = self._shelves[name]
-        if unused := set(shelf.unused(since)):
-            shelf.delete(unused.difference(self._shelves["originals"].keys()), since)
+        unused = self._shelves[name].unused(since)
+        if unused and name in ("sources", "descriptions"):  # which stay for as long as their original does
+            unused = list(set(unused).difference(self._shelves["originals"].keys()))
+        for start in range(0, len(unused), _KEYS_A_WRITE):
+            self._shelves[name].delete(unused[start : start + _KEYS_A_WRITE], since)
