@@ -18,6 +18,15 @@ def forget(store: Store, typed_refs: Collection[str]) -> list[str]:
     as_typed = {typed: typed.strip().lower().removeprefix("ref=") for typed in typed_refs}
     refs = set(filter(_REF.fullmatch, as_typed.values()))
     quoting = _entries_that_quote(store, refs)
+    _erase_notes(store, quoting, refs)
+    described = store.scan("descriptions") if refs else ()
+    store.discard("descriptions", [ref for ref, facts in described if _quotes(json.loads(facts), refs)])
+    known = {ref for ref in refs if store.delete(ref)} | {sent.ref for sent in quoting.values()}
+    store.scrub()
+    return [typed for typed, ref in as_typed.items() if ref in known]
+
+
+def _erase_notes(store: Store, quoting: dict[str, Sent], refs: Set[str]) -> None:
     keep_without_text(store, {slot: sent for slot, sent in quoting.items() if sent.fingerprint})
     # An empty note tells a framework's adapter not to store again the original that it has in memory.
     held = [
@@ -25,11 +34,6 @@ def forget(store: Store, typed_refs: Collection[str]) -> list[str]:
     ]
     store.discard("notes", [*quoting, *held])
     store.remember_all(dict.fromkeys(held, b""))
-    described = store.scan("descriptions") if refs else ()
-    store.discard("descriptions", [ref for ref, facts in described if _quotes(json.loads(facts), refs)])
-    known = {ref for ref in refs if store.delete(ref)} | {sent.ref for sent in quoting.values()}
-    store.scrub()
-    return [typed for typed, ref in as_typed.items() if ref in known]
 
 
 def _entries_that_quote(store: Store, refs: Set[str]) -> dict[str, Sent]:

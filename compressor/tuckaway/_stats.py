@@ -136,7 +136,7 @@ def report(store: Store, encoding: Encoding, since: datetime | None = None) -> d
     called = {key.name for key in counts if key.field == "results"} - {_UNNAMED}
     by_tool = {tool: _savings(c) for tool, c in _ranked(tools, "tokens_before") if tool in called}
     figures = _savings(total) | {"tools": by_tool}
-    if drawn := {member: used for member, used in totals(store).items() if member.started >= start}:
+    if drawn := totals(store, since=start):
         figures["holdout"] = compare(drawn)
     if models:
         figures["api"] = _spent(total) | {"models": {m: _spent(c) for m, c in _ranked(models, "cost")}}

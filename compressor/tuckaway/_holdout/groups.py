@@ -80,13 +80,13 @@ def record_usage(store: Store, request: Conversation | None, tokens: int, dollar
             _add(store, member, {"billed_tokens": tokens, "dollars": round(dollars * UNITS_PER_DOLLAR)})
 
 
-def totals(store: Store) -> dict[Member, dict[str, int]]:
-    """What each conversation has used so far."""
+def totals(store: Store, since: float = 0) -> dict[Member, dict[str, int]]:
+    """What each conversation that started since then has used so far."""
     found: defaultdict[Member, dict[str, int]] = defaultdict(dict)
     for counter, amount in store.tallies("conversations").items():
         *member, measure = json.loads(counter)
         found[Member(*member)][measure] = amount
-    return found
+    return {member: used for member, used in found.items() if member.started >= since}
 
 
 def _opening_note(request: Conversation) -> str:
