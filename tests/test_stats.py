@@ -99,6 +99,7 @@ def test_only_tools_that_were_called_are_listed_and_the_total_holds_the_rest(com
     report = compressor.stats()
     assert {tool: figures["retrieves"] for tool, figures in report["tools"].items()} == {"tail": 1}
     assert (report["results"], report["retrieves"]) == (2, 2)
+    assert "also holds 1 result that came with no call" in stats().stdout
 
 
 def test_a_result_that_is_not_stored_is_counted_at_once(compressor):

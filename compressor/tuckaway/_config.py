@@ -15,7 +15,7 @@ from ._model.errors import TuckawayError
 FILE_NAME = "tuckaway.toml"
 
 
-class Settings(settings.Settings):
+class Settings(settings.Settings, frozen=True):
     """Everything that `tuckaway.toml` can hold, given as arguments or loaded from that file."""
 
     @staticmethod

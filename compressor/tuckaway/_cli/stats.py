@@ -9,6 +9,7 @@ import click
 
 from .. import _stats
 from .._compressor import Compressor
+from .._text.wording import counted
 from .options import json_option, store_option
 
 _TOOL_HEADINGS = ("tool", "results", "tokens in", "in views", "retrieved", "net saved", "retrieves per view")
@@ -70,6 +71,8 @@ def stats(since: datetime | None, as_json: bool, store: str | None) -> None:
         click.echo("Nothing has been compressed in this period.")
     else:
         click.echo("Nothing has been compressed yet. Try: tuckaway compress FILE")
+    if unnamed := report["results"] - sum(tool["results"] for tool in report["tools"].values()):
+        click.echo(f"The total also holds {counted(unnamed, 'result')} that came with no call.")
     if report["estimated"]:
         click.echo(f"The tokens of {report['estimated']:,} results are estimated from their size.")
     if api := report.get("api"):

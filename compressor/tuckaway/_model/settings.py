@@ -1,14 +1,13 @@
 """The settings as data. `_config.py` reads them from a file."""
 
 from fnmatch import fnmatchcase
-from importlib import import_module
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from .._calls.call import Call
-from .._runtime.switch import is_off, is_off_in
+from .._runtime.switch import is_off_in
 from .errors import TuckawayError
 from .limits import MIN_BUDGET
 
@@ -48,18 +47,6 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     namespace: str = "default"
     rules: tuple[Rule, ...] = ()
 
-    @staticmethod
-    def load() -> Any:
-        return import_module("tuckaway._config").Settings.load()
-
-    @staticmethod
-    def _read(file: Any) -> Any:
-        return import_module("tuckaway._config").read(file)
-
-    @property
-    def _off(self) -> bool:
-        return is_off()
-
     def _with(self, **overrides: object) -> Self:
         """A copy with those of `overrides` that are not None."""
         given = {name: value for name, value in overrides.items() if value is not None}
@@ -77,13 +64,6 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
             if any(fnmatchcase(name, rule.tool) for name in call.names):
                 return rule
         return _NO_RULE
-
-
-FILE_NAME = "tuckaway.toml"
-
-
-def find_file() -> Any:
-    return import_module("tuckaway._config").find_file()
 
 
 def described(mistake: ErrorDetails) -> str:
