@@ -62,3 +62,11 @@ def test_columns_named_apart_from_their_rows_have_those_names(compressor, data):
 
 def test_a_list_that_only_has_the_right_length_names_no_columns(compressor):
     assert answer(compressor, json.dumps({"tags": NAMES, "rows": ROWS}), "select sum(c2) from rows") == "300"
+
+
+def test_arrays_of_one_length_that_stand_side_by_side_are_columns(compressor):
+    metrics = [
+        {"id": name, "times": list(range(60)), "values": [size] * 60} for name, size in (("a", 1), ("b", 2))
+    ]
+    sql = "select count(*), sum([values]) from entries where _in = 'b' and times >= 50"
+    assert answer(compressor, json.dumps({"metrics": metrics}), sql) == "10|20"

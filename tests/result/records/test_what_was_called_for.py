@@ -84,3 +84,33 @@ def test_what_the_call_searched_for_is_shown_whole(compressor):
 )
 def test_a_cursor_is_never_clipped(compressor, page):
     assert CURSOR in compressor.compress(json.dumps(page), "list_charges").text
+
+
+def test_a_hit_keeps_its_link(compressor):
+    found = [{**hit, "url": f"https://example.org/{'part/' * 25}{hit['id']}"} for hit in hits(10, 400)]
+    view = compressor.compress(json.dumps(found), "web_search")
+    assert [hit["id"] for hit in found if hit["url"] not in view.text] == []
+
+
+def test_a_list_of_passages_stays_whole_from_the_top(compressor):
+    passages = [passage(n, 250) for n in range(20)]
+    view = compressor.compress(json.dumps(passages), "fetch_chunks")
+    assert [text for text in passages[:5] if text not in view.text] == []
+
+
+def test_reports_that_are_each_too_long_share_the_room(compressor):
+    reports = [{"agent": name, "report": passage(name, 4000)} for name in outputs.WORDS[:3]]
+    view = compressor.compress(json.dumps(reports), "run_agents")
+    assert [report["agent"] for report in reports if report["report"][:1200] not in view.text] == []
+
+
+def test_a_schema_just_over_the_budget_shows_its_first_tables_whole(compressor):
+    def columns(table):
+        return {
+            f"{word}_{table}{n}": ("text", "int")[n * table % 3 > 0]
+            for n, word in enumerate(outputs.WORDS * 2)
+        }
+
+    view = compressor.compress(json.dumps({f"table_{n}": columns(n) for n in range(45)}), "get_schema")
+    assert "in table_9:\n" + "\n".join(f" {name}|{kind}" for name, kind in columns(9).items()) in view.text
+    assert "table_44" in view.text

@@ -1,4 +1,4 @@
-"""Arrays whose meaning lies outside them: pages of one list, and rows whose columns are named elsewhere."""
+"""Arrays whose meaning lies outside them: pages of a list, columns of a table, and rows without names."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -38,6 +38,20 @@ def name_pages(tables: Sequence[Table]) -> None:
         if pages and pages.path == "[]" and table.size >= _SMALLEST_PAGE * pages.size:
             pages.name, table.name = "pages", pages.name
             return
+
+
+def column_arrays(objects: Sequence[dict[str, Json]]) -> list[str]:
+    """The keys under which these objects hold the columns of one table, such as times and their values."""
+    first = next(filter(None, objects), {})
+    long = {key: v for key, v in first.items() if type(v) is list and len(v) > LONG_LIST}
+    kinds = {key: set(map(type, cells)) for key, cells in long.items()}
+    keys = [key for key in long if kinds[key].isdisjoint((dict, list))]
+    if len(keys) < 2 or not any(bytes in kinds[key] for key in keys):
+        return []
+    for arrays in ([holder.get(key, []) for key in keys] for holder in objects):
+        if set(map(type, arrays)) != {list} or len(set(map(len, arrays))) > 1:
+            return []
+    return keys
 
 
 def take_column_names(table: Table) -> list[str]:

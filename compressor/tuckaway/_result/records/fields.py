@@ -18,13 +18,14 @@ from ..spec import ViewSpec
 from .cells import cell_text
 from .column_type import Cell
 from .profile import Column, is_prose, meaning_of
+from .row_lines import LONG, growing_widths
 from .table import Table, name_words
 
 _FIELDS = 2
 """Where the fields stand on the packer."""
 _MOST_FIELDS = 3_000
 _FEW_FIELDS = 16
-_WIDTH, _MESSAGE_WIDTH = 160, 1_000
+_WIDTH = 160
 LONGEST_TOKEN = 4_000
 _PAGING = re.compile(
     r"\b(?:next|cursor|continuation|marker|bookmark|scroll|has more|page token)\b|\bafter$|continue$"
@@ -65,16 +66,17 @@ class Fields:
             worth = weights.COUNTS if rank < _FEW_FIELDS else weights.DETAIL / 2
             if is_cursor(f"{holder}.{name}", cell):
                 worth = weights.OVERVIEW
-            widths = (_WIDTH, _MESSAGE_WIDTH) if severity else (_WIDTH,)
+            widths = (_WIDTH, LONG) if severity else (_WIDTH,)
             yield Candidate(self._steps(at, widths), worth + weights.FAILURE * severity)
         texts = [f"{' '.join(name_words(f'{f.holder} {f.name}'))} {as_text(f.cell)}" for f in self._fields]
-        yield from asked_for(self._spec, texts, lambda at: self._steps(at, (_WIDTH, _MESSAGE_WIDTH)))
+        yield from asked_for(self._spec, texts, lambda at: self._steps(at, (_WIDTH, LONG)))
 
-    def content(self, worth: float, widest: int, *, are_main: bool) -> Iterator[Candidate]:
+    def content(self, worth: float, *, are_main: bool) -> Iterator[Candidate]:
         """Prose whole, and every other field too if fields are most of the data."""
         wanted = [at for at in self._ranked if are_main or is_prose(as_text(self._fields[at].cell))]
-        for width in (_WIDTH, _MESSAGE_WIDTH, widest):
+        for width in (_WIDTH, *growing_widths(self._spec.budget)):
             yield from (Candidate(self._steps(at, (width,)), worth) for at in wanted)
+            wanted = [at for at in wanted if len(as_text(self._fields[at].cell)) > width]
 
     def finish(self, packer: Packer) -> None:
         """Put the fields of each object on one line, and count the rest."""

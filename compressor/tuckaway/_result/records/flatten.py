@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from ..._text.signals import words_in
 from ..._text.values import Json, dump, embedded
-from .arrays import LONG_LIST, joined_pages, name_pages, take_column_names
+from .arrays import LONG_LIST, column_arrays, joined_pages, name_pages, take_column_names
 from .table import Table, unique_name
 
 ROOT = "root"
@@ -24,6 +24,7 @@ ROOT = "root"
 _MAX_COLUMNS = 900
 _MAX_TABLES = 400
 _MAX_DEPTH = 40
+_LONGEST_CELL = 2_000
 _MANY_KEYS, _MOST_FIELDS = 40, 300
 _SPARSE = 0.06
 """Objects that each have a smaller share of all the keys are maps."""
@@ -126,16 +127,32 @@ class _Flattener:
         if (name or table.parent is None or len(keys) > _MOST_FIELDS) and is_map(objects, len(keys)):
             self._child(table, name, objects, depth)
             return
+        if columns := column_arrays(objects):
+            self._child_of_columns(table, name, objects, columns, depth)
         for key, dotted, members in columns_in(objects, keys, name):
-            if key != skip:
+            if key != skip and key not in columns:
                 self.column(table, dotted, members, depth)
+
+    def _child_of_columns(
+        self, parent: Table, name: str, objects: Sequence[Json], columns: list[str], depth: int
+    ) -> None:
+        arrays = [[holder.get(key, ()) for holder in objects] for key in columns]
+        path = f"{parent.path}.{name}".strip(".") + f".{{{','.join(columns)}}}[]"
+        table = self._table(parent, name, path, rows_in(arrays[0]))
+        for key, cells in zip(columns, arrays, strict=True):
+            self.column(table, key, list(chain.from_iterable(cells)), depth)
+
+    def _table(self, parent: Table, name: str, path: str, members: Members) -> Table:
+        records, _, parents = members
+        table = Table(self._name(parent, name), len(records), {}, path.lstrip("."), records, parent, parents)
+        self.tables.append(table)
+        return table
 
     def _child(self, parent: Table, name: str, holders: Sequence[Json], depth: int) -> None:
         keyed = type(holders[0]) is dict
-        records, keys, parents = rows_in(holders)
+        records, keys, _ = members = rows_in(holders)
         path = f"{parent.path}.{name}".strip(".") + (".*" if keyed else "[]")
-        table = Table(self._name(parent, name), len(records), {}, path.lstrip("."), records, parent, parents)
-        self.tables.append(table)
+        table = self._table(parent, name, path, members)
         kinds = set(map(type, records))
         branch = _branch_key(records, keyed) if kinds == {dict} else None
         if branch is not None:
@@ -167,7 +184,9 @@ def _hold_rows(values: Sequence[Json]) -> bool:
     """Whether the arrays among `values` make a table. Short lists of scalars read best as cells."""
     arrays = [value for value in values if type(value) is list]
     kinds = set(map(type, chain.from_iterable(arrays)))
-    return dict in kinds or list in kinds or max(map(len, arrays)) > LONG_LIST
+    if dict in kinds or list in kinds or max(map(len, arrays)) > LONG_LIST:
+        return True
+    return len(values) == 1 and kinds == {str} and sum(map(len, arrays[0])) > _LONGEST_CELL
 
 
 def _as_cells(values: Sequence[Json]) -> list[Json]:

@@ -1,7 +1,6 @@
 """Which rows of a table are offered: those that stand out or were asked for, and ordinary ones."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ..._runtime.cached import cached_property
@@ -19,21 +18,30 @@ from .examined import Examined
 from .fields import LONGEST_TOKEN, is_cursor
 from .picks import Pick, failing_rows, odd_rows, typical_rows
 from .profile import Column
-from .row_lines import BRIEF, WIDEST_ROW, GroupedLines, RowLines, clipped, columns_for, fields_text
+from .row_lines import (
+    BRIEF,
+    LONG,
+    WIDEST_ROW,
+    GroupedLines,
+    RowLines,
+    clipped,
+    columns_for,
+    fields_text,
+    growing_widths,
+)
 from .table import LINE
 
 _LEADING_PICKS = 12
 """So many of the best rows decide which columns are shown."""
 _FEW_FIELDS = 4
-_FEW_ROWS = 50
+_MOST_GROWING = 20
 _MOST_OFFERED = 1_000
 _NARROWEST_ROW = 45
 _SMALL_TABLE = 1.2
 """The characters that all rows in brief may take together, for each token of the budget."""
-_LONG = 1_000
-"""The width of a cell that is wanted whole, until all else that matters has its place."""
 _STRIKING = 0.9
 """A row as rare as this is wanted whole."""
+_AFTER_ROWS = 9
 _NAMES_WIDTHS = (60, 400)
 
 
@@ -62,56 +70,50 @@ class RowChoice:
         if may_list_all and self._row_room >= _NARROWEST_ROW and not self._typical:
             yield Candidate(map(self._in_brief, [range(self._table.size)]), weights.SMALL_TABLE * weight**2)
 
-    def ordinary(self, worth: float, widest: int) -> Iterator[Candidate]:
+    def ordinary(self, worth: float, *, are_few: bool) -> Iterator[Candidate]:
         """Rows from the top, where nothing can stand for them: they are few, or each has its own to say."""
-        text, size = self._rows.text, self._table.size
+        text = self._rows.text
         if self._typical:
             return
-        are_few = size <= _FEW_ROWS and not self._spec.eager  # a rule that asks for a summary wants it short
         self._is_filling = bool(self._grouping or self._rows.prose_characters or are_few)
-        rows = self._in_turn()[:_MOST_OFFERED]
+        order = self.lines.in_turn() if isinstance(self.lines, GroupedLines) else range(self._table.size)
+        rows = order[:_MOST_OFFERED]
         if self._is_filling:
-            # Room that is too small for another whole row still holds the start of one.
-            for width in (widest, _LONG) if self._rows.prose_characters else (_LONG,):
-                yield from (Candidate(self._whole(row, width), worth) for row in rows)
-        elif text and 2 * len(text.counts) > size:
+            widths = growing_widths(int(worth * self._spec.budget))
+            short = (row for row in rows if not text or len(as_text(text.cells[row])) < widths[-1] / 2)
+            yield from (Candidate(self._whole(row, widths[-1]), worth) for row in short)
+            for width in widths[:-1] if self._rows.prose_characters else ():
+                yield from (Candidate(self._whole(row, width), worth) for row in rows[:_MOST_GROWING])
+        elif text and 2 * len(text.counts) > self._table.size:
             yield from (Candidate(map(self._in_brief, [[row]]), weights.DETAIL) for row in rows)
 
     def asked(self, row: int, query: Query) -> Iterator[Step]:
         """A large record grows by steps, so that it cannot crowd out the other matches."""
         texts = {name: as_text(cell) for name, cell in self._fields(row) if cell not in BLANKS}
-        names = [name for name in texts if name not in self.lines.names or len(texts[name]) > _LONG]
+        names = [name for name in texts if name not in self.lines.names or len(texts[name]) > LONG]
         best = query.rank([f"{name.replace('_', ' ')} {texts[name]}" for name in names], _FEW_FIELDS)
         matched = [(names[at], query.window(texts[names[at]], 3 * BRIEF)) for at in best]
-        hidden = fields_text((field for field in matched if len(texts[field[0]]) <= _LONG), _LONG)
+        hidden = fields_text((field for field in matched if len(texts[field[0]]) <= LONG), LONG)
         step = self._in_brief([row])
-        step += self._below(row, (field for field in matched if len(texts[field[0]]) > _LONG), _LONG)
+        step += self._below(row, (field for field in matched if len(texts[field[0]]) > LONG), LONG)
         step += [self.lines.below(row, len(self._table.columns), hidden)] if hidden else []
         yield step
-        yield from self._whole(row, _LONG)
+        yield from self._whole(row, LONG)
         yield from self._whole(row, self._spec.budget)
 
     def rest(self, packer: Packer) -> Iterator[Step]:
         """The names of the rows, or of the groups of rows, that were wanted and found no room."""
-        shown = self.lines.shown(packer)
-        if isinstance(self.lines, GroupedLines) and self._grouping:
-            places = self._table.columns[self._grouping.place]
-            seen = {places[row] for row in shown}
-            left = [item for item in self.lines.sizes.most_common() if item[0] not in seen]
-            names = [f"{cell_text(place, _LONG)} ×{count}" for place, count in left]
-            what = (
-                f"{counted(sum(n for _, n in left), 'match')} in {counted(len(left), self._grouping.place)}"
-            )
-        elif self._is_filling and shown and self._table.label:
-            unseen = (row for row in range(self._table.size) if row not in shown)
-            names = [cell_text(self._table.title(row), BRIEF) for row in islice(unseen, _MOST_OFFERED)]
-            what = counted(self._table.size - len(shown), "row")
+        table, shown = self._table, self.lines.shown(packer)
+        if isinstance(self.lines, GroupedLines):
+            what, names = self.lines.left_out(packer)
+        elif self._is_filling and shown and table.label and not table.within:
+            names = [cell_text(table.title(row), BRIEF) for row in range(table.size) if row not in shown]
+            what = counted(len(names), "row")
         else:
             return
         for width in _NAMES_WIDTHS if names else ():
-            most = max(width // (len(names[0]) + 2), 1)
-            listed = first_of(names, most) if len(names) < _MOST_OFFERED else ", ".join([*names[:most], "…"])
-            yield [self._heading, Line((*self._place, _LONG), f"  Not shown, {what}: {listed}")]
+            listed = first_of(names, max(width // (len(names[0]) + 2), 1))
+            yield [self._heading, Line((*self._place, _AFTER_ROWS), f"  Not shown, {what}: {listed}")]
 
     @cached_property
     def lines(self) -> RowLines:
@@ -152,19 +154,6 @@ class RowChoice:
         pairs = zip(table.columns[name], table.columns[table.label], strict=True)
         return all(type(cell) is str and type(label) is str and cell in label for cell, label in pairs)
 
-    def _in_turn(self) -> Sequence[int]:
-        """Groups take turns, so that one cannot push the others out. Context comes last."""
-        size = self._table.size
-        if not self._grouping:
-            return range(size)
-        turns: Counter[Cell] = Counter()
-        ranks = []
-        for row, group in enumerate(self._table.columns[self._grouping.place]):
-            is_context = row in self._grouping.context
-            ranks.append(size if is_context else turns[group])
-            turns[group] += not is_context
-        return sorted(range(size), key=ranks.__getitem__)
-
     def _fields(self, row: int) -> Iterator[tuple[str, Cell]]:
         names = self._grouping.columns if self._grouping else self._table.columns
         return ((name, self._table.columns[name][row]) for name in names if name != LINE)
@@ -200,7 +189,7 @@ class RowChoice:
             if column is pick.column
             or (pick.severity and (cell in column.alarms or column.meaning.is_message))
         ][:_FEW_FIELDS]
-        for width in (BRIEF, _LONG) if pick.severity or pick.rarity >= _STRIKING else (BRIEF,):
+        for width in (BRIEF, LONG) if pick.severity or pick.rarity >= _STRIKING else (BRIEF,):
             lines = [self._heading, *self.lines.row(row, width), *self._below(row, explaining, width)]
             yield [*lines, *self._notes(pick, width)]
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
+from ..._runtime.cached import cached_property
 from ..._text.clip import clip, clip_middle
 from ..._text.values import as_text
 from ..._text.wording import counted
@@ -14,18 +15,21 @@ from ..ranking.spread import BLANKS
 from .cells import cell_text
 from .column_type import Cell
 from .examined import Examined
-from .profile import Column
+from .profile import Column, Role
 from .shapes import Grouping
-from .table import LINE, WITHIN, Table
+from .table import LINE, Table
 
 BRIEF = 90
 """The width of a cell in a row that is shown in brief."""
+LONG = 1_000
+"""That of a cell that is wanted whole, until all else that matters has its place."""
 WIDEST_ROW = 200
 """The characters of a row, besides its prose."""
 
 _CAPTION, _HEADER, _ROWS = range(3)
 _MOST_COLUMNS = 12
 _NAME_WIDTH = 300
+_CHARACTERS_PER_TOKEN = 5
 _LONGEST_COUNTED = 75
 _FAINT = 0.25
 """The worth of a column that is hardly worth showing."""
@@ -40,6 +44,9 @@ def columns_for(rows: Examined, shown: Sequence[int], reasons: Sequence[Column],
     telling = (column for column in sorted(worths, key=lambda c: -worths[c]) if worths[column] > least)
     chosen = [c for c in rows.columns if c.name == table.label or (c is rows.text and worths[c] > 0)]
     prose = rows.text if rows.text and rows.text.holds_prose and width >= WIDEST_ROW else None
+    links = [column for column in rows.columns if column.role is Role.LINK and len(column.counts) > 1]
+    if prose and len(links) == 1:  # where the text came from, and so what the next call may fetch
+        chosen += links
     for column in dict.fromkeys((*reasons, *telling)):
         fits = sum(min(c.width, _LONGEST_COUNTED) + 1 for c in (*chosen, column) if c is not prose) <= width
         if fits and len(chosen) < _MOST_COLUMNS and column not in chosen:
@@ -59,24 +66,27 @@ def _worth(column: Column, shown: Sequence[int]) -> float:
 
 
 class RowLines:
-    """Cells between bars, under a header."""
+    """Cells between bars, under a header. Rows that belong to other records stand under their names."""
 
     def __init__(self, table: Table, names: Sequence[str], place: Place) -> None:
         self._table, self.names, self._place = table, names, place
-        where = [LINE if LINE in table.columns else "_row", *([WITHIN] if table.within else [])]
-        self._header = [*where, *(cell_text(name, 100) for name in names)]
+        self._groups: Sequence[Cell] = table.within or ()
+        self._is_numbered = not (table.within and table.label)
         self._cells: dict[str, list[str]] = {}
         """Those of each line that was made, so that `finish` can drop some."""
 
     def row(self, row: int, width: int = BRIEF) -> list[Line]:
         """A row's line, after the lines that it cannot be read without."""
-        table = self._table
-        cells = [as_text(table.columns[LINE][row]) if LINE in table.columns else str(row)]
-        cells += [cell_text(table.within[row] or None, _NAME_WIDTH)] if table.within else []
-        cells += self._cells_of(row, width)
-        self._cells[text := "|".join(cells)] = cells
-        header = Line((*self._place, _HEADER), "|".join(self._header))
-        return [self._caption(0), header, Line(self._place_of(row), text)]
+        numbers = self._table.columns.get(LINE)
+        cells = [as_text(numbers[row]) if numbers else str(row)] * self._is_numbered + self._cells_of(
+            row, width
+        )
+        self._cells[text := self._joined(cells)] = cells
+        lines = [self._caption(0), Line((*self._place, _HEADER), "|".join(self._header))]
+        if self._groups:
+            holder = cell_text(self._groups[row], _NAME_WIDTH) if self._groups[row] else "(top)"
+            lines.append(Line(self._place_of(row)[:-1], f"in {holder}:"))
+        return [*lines, Line(self._place_of(row), text)]
 
     def below(self, row: int, order: int, text: str) -> Line:
         return Line((*self._place_of(row), order), f"    {text}")
@@ -91,21 +101,35 @@ class RowLines:
         rows = [self._cells[line.text] for line in lines]
         is_kept = list(map(any, zip(*rows, strict=True)))
         for line, cells in zip(lines, rows, strict=True):
-            packer.put(line.place, "|".join(compress(cells, is_kept)))
+            packer.put(line.place, self._joined(compress(cells, is_kept)))
         if rows:
             packer.put((*self._place, _HEADER), "|".join(compress(self._header, is_kept)))
             packer.put(*self._caption(len(rows))[:2])
 
+    @cached_property
+    def _header(self) -> list[str]:
+        number = LINE if LINE in self._table.columns else "_row"
+        return [number] * self._is_numbered + [cell_text(name, 100) for name in self.names]
+
+    @cached_property
+    def _orders(self) -> dict[Cell, int]:
+        return {group: order for order, group in enumerate(dict.fromkeys(self._groups))}
+
     def _cells_of(self, row: int, width: int) -> list[str]:
         """The rest of the line is the last cell, so code and prose can be copied from it as they are."""
-        table, cells = self._table, []
+        table, cells = self._table, list[str]()
         for name in self.names:
             cell = table.columns[name][row]
-            is_name = name == table.label and len(as_text(cell)) <= _NAME_WIDTH
-            text = "" if cell is None else as_text(cell if is_name else clipped(cell, width))
-            is_bare = name == self.names[-1] and not _UNSAFE_AT_THE_END.search(text)
-            cells.append(text if is_bare or not text else cell_text(text))
+            is_name = name == table.label or as_text(cell).startswith(("http://", "https://"))
+            is_whole = is_name and len(as_text(cell)) <= _NAME_WIDTH
+            text = "" if cell is None else as_text(cell if is_whole else clipped(cell, width))
+            is_last = name == self.names[-1] and bool(cells or self._is_numbered)
+            is_bare = not text or (is_last and not _UNSAFE_AT_THE_END.search(text))
+            cells.append(text if is_bare else cell_text(text))
         return cells
+
+    def _joined(self, cells: Iterable[str]) -> str:
+        return " " * bool(self._groups) + "|".join(cells)
 
     def _caption(self, count: int) -> Line:
         size = self._table.size
@@ -113,7 +137,7 @@ class RowLines:
         return Line((*self._place, _CAPTION), text)
 
     def _place_of(self, row: int) -> Place:
-        return (*self._place, _ROWS, 0, row)
+        return (*self._place, _ROWS, self._orders[self._groups[row]] if self._groups else 0, row)
 
 
 class GroupedLines(RowLines):
@@ -121,16 +145,15 @@ class GroupedLines(RowLines):
 
     def __init__(self, table: Table, grouping: Grouping, place: Place) -> None:
         super().__init__(table, grouping.columns, place)
-        self._groups, self._context = table.columns[grouping.place], grouping.context
-        self._orders = {group: order for order, group in enumerate(dict.fromkeys(self._groups))}
-        self.sizes = self._found(range(table.size))
+        self._groups, self._grouping = table.columns[grouping.place], grouping
+        self._sizes = self._found(range(table.size))
 
     def row(self, row: int, width: int = BRIEF) -> list[Line]:
-        text = ("-" if row in self._context else ":").join(self._cells_of(row, max(width, 2 * BRIEF)))
-        group = self._groups[row]
+        mark = "-" if row in self._grouping.context else ":"
+        text, group = mark.join(self._cells_of(row, max(width, 2 * BRIEF))), self._groups[row]
         return [
             self._caption(0),
-            self._heading(group, self.sizes[group] - 1),
+            self._heading(group, self._sizes[group] - 1),
             Line(self._place_of(row), text),
         ]
 
@@ -142,16 +165,31 @@ class GroupedLines(RowLines):
         if shown:
             packer.put(*self._caption(len(shown))[:2])
 
+    def in_turn(self) -> list[int]:
+        """Places take turns, so that one cannot push the others out. Context comes last."""
+        turns: Counter[Cell] = Counter()
+        ranks = []
+        for row, group in enumerate(self._groups):
+            is_context = row in self._grouping.context
+            ranks.append(len(self._groups) if is_context else turns[group])
+            turns[group] += not is_context
+        return sorted(range(len(ranks)), key=ranks.__getitem__)
+
+    def left_out(self, packer: Packer) -> tuple[str, list[str]]:
+        """How much was found in the places that are not shown, and their names, the fullest first."""
+        seen = {self._groups[row] for row in self.shown(packer)}
+        left = [item for item in self._sizes.most_common() if item[0] not in seen]
+        matches = counted(sum(count for _, count in left), "match")
+        names = [f"{cell_text(place, _NAME_WIDTH)} ×{count}" for place, count in left]
+        return f"{matches} in {counted(len(left), self._grouping.place)}", names
+
     def _found(self, rows: Iterable[int]) -> Counter[Cell]:
-        return Counter(self._groups[row] for row in rows if row not in self._context)
+        return Counter(self._groups[row] for row in rows if row not in self._grouping.context)
 
     def _heading(self, group: Cell, count: int) -> Line:
-        some = f"{count} of " if count < self.sizes[group] else ""
-        text = f"{cell_text(group, _NAME_WIDTH)} ({some}{counted(self.sizes[group], 'match')})"
+        some = f"{count} of " if count < self._sizes[group] else ""
+        text = f"{cell_text(group, _NAME_WIDTH)} ({some}{counted(self._sizes[group], 'match')})"
         return Line((*self._place, _ROWS, self._orders[group]), text)
-
-    def _place_of(self, row: int) -> Place:
-        return (*self._place, _ROWS, self._orders[self._groups[row]], row)
 
 
 def clipped(cell: Cell, width: int) -> Cell:
@@ -159,6 +197,11 @@ def clipped(cell: Cell, width: int) -> Cell:
     if type(cell) is not str:
         return cell
     return clip(cell, width) if "\n" in cell else clip_middle(cell, width)
+
+
+def growing_widths(budget: int) -> list[int]:
+    """Texts that cannot all be whole grow together by these, so that they share the room."""
+    return [LONG << step for step in range((_CHARACTERS_PER_TOKEN * budget // LONG).bit_length() + 1)]
 
 
 def fields_text(fields: Iterable[tuple[str, Cell]], width: int) -> str:

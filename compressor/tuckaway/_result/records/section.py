@@ -9,6 +9,7 @@ from ..._text.wording import counted
 from ..ranking import weights
 from ..ranking.candidate import Candidate, Line, Step
 from ..ranking.pack import Packer
+from ..ranking.spread import FEW
 from ..spec import ViewSpec
 from .cells import cell_text
 from .examined import Examined
@@ -59,10 +60,10 @@ class Section:
         if not self.examined.grouping:
             yield Candidate(self._other_columns(), weights.EDGE * weight**2)
 
-    def content(self, worth: float, widest: int) -> Iterator[Candidate]:
-        """Ordinary rows, with no cell longer than `widest`."""
+    def content(self, worth: float, *, are_few: bool) -> Iterator[Candidate]:
+        """Ordinary rows, or an outline of them."""
         if not self._is_outlined:
-            yield from self.rows.ordinary(worth, widest)
+            yield from self.rows.ordinary(worth, are_few=are_few and not self._series)
             return
         grouping = self.examined.grouping
         parent, name = (grouping.place, "name") if grouping else ("parent", cell_text(self._table.label, 60))
@@ -93,7 +94,9 @@ class Section:
         grouping = self.examined.grouping
         if self._table.size < _FEWEST_FOR_FACTS or (grouping and grouping.context):
             return  # counts that took in the context would mislead
-        for order, column in enumerate(self.examined.varied[:_MOST_FACTS]):
+        in_full = self.rows.lines.names if weight == 1 and self._table.size <= FEW else ()
+        columns = [column for column in self.examined.varied[:_MOST_FACTS] if column.name not in in_full]
+        for order, column in enumerate(columns):
             severity = max(column.alarms.values(), default=0) * (1 + weight) / 2
             telling = weight * (0.3 + min(column.weight, 2) / 4) / (1 + order / _MOST_FACTS)
             yield Candidate(steps(order, column), weights.FAILURE * severity + weights.COUNTS * telling)

@@ -36,8 +36,7 @@ _MOST_FILLED, _LEAST_FILLED = 0.95, 0.5
 """The share of the budget that ordinary records may fill. The rest of it is for naming the others."""
 _NEAR = 8
 """With up to so many characters for each token of the budget, a good part of a result can be shown whole."""
-_CHARACTERS_PER_TOKEN = 3.5
-_FEW_RECORDS = 25
+_FEW_TEXTS, _FEW_RECORDS = 25, 50
 _FEW_STRAY_LINES = 12
 
 
@@ -49,8 +48,7 @@ def summarise(shape: Records, spec: ViewSpec) -> str:
     packer.pack(chain(_remarks(shape, spec), fields.overview(), tables.asked(), tables.overview()))
     are_main = not tables.weights or 3 * fields.characters > len(shape.source.text)
     worth = weights.CONTENT * _filled_share(shape, spec, is_short_list=are_main or tables.are_few_texts)
-    widest = int(worth * spec.budget * _CHARACTERS_PER_TOKEN)
-    packer.pack(chain(fields.content(worth, widest, are_main=are_main), tables.content(worth, widest)))
+    packer.pack(chain(fields.content(worth, are_main=are_main), tables.content(worth)))
     packer.pack(tables.rest(packer))
     fields.finish(packer)
     tables.finish(packer)
@@ -105,7 +103,7 @@ class _Tables:
         """Whether the result is mostly a few passages, such as the best hits of a search."""
         main = max(self.weights, key=self.weights.__getitem__).examined
         characters = sum(column.width for column in main.columns) * main.table.size
-        return main.table.size <= _FEW_RECORDS and 2 * main.prose_characters > characters
+        return main.table.size <= _FEW_TEXTS and 2 * main.prose_characters > characters
 
     def overview(self) -> Iterator[Candidate]:
         return chain.from_iterable(section.overview(weight) for section, weight in self.weights.items())
@@ -120,10 +118,16 @@ class _Tables:
         if rows and self._spec.search and not found:
             yield fact((1,), f"None of {len(rows):,} rows holds a word of the query.", weights.OVERVIEW)
 
-    def content(self, worth: float, widest: int) -> Iterator[Candidate]:
+    def content(self, worth: float) -> Iterator[Candidate]:
         for section in sorted(self.weights, key=lambda s: (-s.examined.prose_characters, -self.weights[s])):
-            if section.examined.prose_characters or self.weights[section] >= _FILLING_WEIGHT:
-                yield from section.content(worth, widest)
+            table, is_near = section.examined.table, worth > _LEAST_FILLED
+            # Where records can be shown whole, the rows within them count as part of them.
+            while is_near and table.parent and not table.parent.is_single:
+                table = table.parent
+            # A rule that asks for a summary wants it short.
+            are_few = table.size <= _FEW_RECORDS and not self._spec.eager
+            if is_near or section.examined.prose_characters or self.weights[section] >= _FILLING_WEIGHT:
+                yield from section.content(worth, are_few=are_few)
 
     def rest(self, packer: Packer) -> list[Candidate]:
         shown = [table for table, section in self._sections.items() if section.is_on(packer)]
