@@ -38,7 +38,28 @@ def parse(source: Source) -> Nested | None:
 
 
 def _read(source: Source, text: str, start: int) -> Nested | None:
-    parser, values, broken = Parser(), list[Json](), list[int]()
+    parser = Parser()
+    try:
+        values, broken, at = _documents(parser, text, start)
+    except JSONDecodeError as error:
+        return _cut_short(source, text) if not text[:start].strip() and _is_at_end(error) else None
+    around = len(text[:start].strip()) + len(text) - at
+    if len(values) <= len(broken) or around > min(_MOST_STRAY_TEXT, len(text) // 4):
+        return None
+    shape = Nested("json", source, values if len(values) > 1 else values[0], stream=len(values) > 1)
+    check(shape.value)
+    shape.whole = not around and not broken
+    shape.faithful = shape.whole and not parser.repeated_keys and text is source.text
+    if not shape.whole:
+        _note_stray_lines(shape, text, range(start, at), broken)
+    if parser.repeated_keys:
+        shape.remarks.append("Some objects repeat a key. The second is shown as key#2.")
+    return shape
+
+
+def _documents(parser: Parser, text: str, start: int) -> tuple[list[Json], list[int], int]:
+    """The values that follow one another, the indexes of broken lines among them, and where they end."""
+    values, broken = list[Json](), list[int]()
     at = end = _after(_SPACE, text, start)
     # Records copied out of an array keep their commas. Indented ones are more likely part of a program.
     separator = _SEPARATOR if at == start else _SPACE
@@ -46,8 +67,8 @@ def _read(source: Source, text: str, start: int) -> Nested | None:
         try:
             value, end = parser.parse_at(text, at)
         except JSONDecodeError as error:
-            if not values and not text[:start].strip() and _is_at_end(error):
-                return _cut_short(source, text)
+            if not values and _is_at_end(error):
+                raise
             end = text.find("\n", at) + 1
             if not end or not text[at] == text[end : end + 1] == "{" or len(broken) == _MOST_BROKEN_LINES:
                 break
@@ -56,24 +77,16 @@ def _read(source: Source, text: str, start: int) -> Nested | None:
             values.append(value)
         at = _after(separator, text, end)
         deadline.check()
-    around = len(text[:start].strip()) + len(text) - at
-    trails_a_value = at < len(text) and text[at - 1] != "\n" and "\n" not in text[end:at]
-    if len(values) <= len(broken) or around > min(_MOST_STRAY_TEXT, len(text) // 4) or trails_a_value:
-        return None
-    value = values if len(values) > 1 else values[0]
-    check(value)
-    shape = Nested("json", source, value)
-    shape.stream = len(values) > 1
-    shape.whole = not around and not broken
-    shape.faithful = shape.whole and not parser.repeated_keys and text is source.text
-    if not shape.whole:
-        before = range(text.count("\n", 0, start))
-        after = range(text.count("\n", 0, at), len(source.lines)) if at < len(text) else range(0)
-        shape.stray_lines = [index for index in (*before, *broken, *after) if source.lines[index].strip()]
-        shape.frame = {index for index in (*before, *after) if not {"{", "}"} & set(source.lines[index])}
-    if parser.repeated_keys:
-        shape.remarks.append("Some objects repeat a key. The second is shown as key#2.")
-    return shape
+    is_within_a_line = at < len(text) and text[at - 1] != "\n" and "\n" not in text[end:at]
+    return [] if is_within_a_line else values, broken, at
+
+
+def _note_stray_lines(shape: Nested, text: str, span: range, broken: list[int]) -> None:
+    lines = shape.source.lines
+    before = range(text.count("\n", 0, span.start))
+    after = range(text.count("\n", 0, span.stop), len(lines)) if span.stop < len(text) else range(0)
+    shape.stray_lines = [index for index in (*before, *broken, *after) if lines[index].strip()]
+    shape.frame = {index for index in (*before, *after) if not {"{", "}"} & set(lines[index])}
 
 
 def _after(pattern: re.Pattern[str], text: str, at: int) -> int:

@@ -18,7 +18,7 @@ from ..spec import ViewSpec
 from .cells import cell_text
 from .column_type import Cell
 from .profile import Column, is_prose, meaning_of
-from .row_lines import LONG, growing_widths
+from .row_lines import LONG, MOST_GROWING, growing_widths
 from .table import Table, name_words
 
 _FIELDS = 2
@@ -74,9 +74,11 @@ class Fields:
     def content(self, worth: float, *, are_main: bool) -> Iterator[Candidate]:
         """Prose whole, and every other field too if fields are most of the data."""
         wanted = [at for at in self._ranked if are_main or is_prose(as_text(self._fields[at].cell))]
-        for width in (_WIDTH, *growing_widths(self._spec.budget)):
-            yield from (Candidate(self._steps(at, (width,)), worth) for at in wanted)
-            wanted = [at for at in wanted if len(as_text(self._fields[at].cell)) > width]
+        *growing, whole = growing_widths(self._spec.budget)
+        yield from (Candidate(self._steps(at, (_WIDTH,)), worth) for at in wanted)
+        long = [at for at in wanted if len(as_text(self._fields[at].cell)) > _WIDTH]
+        for width in (whole, *growing):
+            yield from (Candidate(self._steps(at, (width,)), worth) for at in long[:MOST_GROWING])
 
     def finish(self, packer: Packer) -> None:
         """Put the fields of each object on one line, and count the rest."""

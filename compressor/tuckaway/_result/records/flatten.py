@@ -24,6 +24,7 @@ ROOT = "root"
 _MAX_COLUMNS = 900
 _MAX_TABLES = 400
 _MAX_DEPTH = 40
+_TREE_PROBES = 200
 _LONGEST_CELL = 2_000
 _MANY_KEYS, _MOST_FIELDS = 40, 300
 _SPARSE = 0.06
@@ -99,22 +100,25 @@ class _Flattener:
     def column(self, table: Table, name: str, values: Sequence[Json], depth: int) -> None:
         """Add one member of every row to `table`: as a column, as several, or as a child table."""
         self._cells_left -= len(values)
+        values = _with_embedded(values)
         kinds = set(map(type, values))
-        if str in kinds and type(first := next(filter(None, values), None)) is str and embedded(first):
-            values = [(embedded(v) or v) if type(v) is str else v for v in values]
-            kinds = set(map(type, values))
-        if list in kinds and self._has_room(table, depth) and _hold_rows(values):
-            # A field that is a list of rows in some records and one row in others is one table.
-            arrays = [v if type(v) is list else () if v is None else [v] for v in values]
-            self._child(table, name, arrays, depth + 1)
-            return
-        if dict in kinds and self._has_room(table, depth):
+        if kinds.isdisjoint((dict, list)):
+            table.add(name or "value", values)
+        elif not self._has_room(table, depth):
+            table.add(name or "value", _as_cells(values))
+        elif list in kinds and _hold_rows(values):
+            self._child(table, name, _as_arrays(values), depth + 1)
+        else:
+            self._objects_and_cells(table, name, values, kinds, depth + 1)
+
+    def _objects_and_cells(
+        self, table: Table, name: str, values: Sequence[Json], kinds: set[type], depth: int
+    ) -> None:
+        if dict in kinds:
             objects = values if len(kinds) == 1 else [v if type(v) is dict else _NOTHING for v in values]
-            self._objects(table, name, objects, depth + 1)
-            if kinds <= {dict, type(None)}:
-                return
-            values = [None if type(v) is dict else v for v in values]
-        table.add(name or "value", _as_cells(values) if kinds & {dict, list} else values)
+            self._objects(table, name, objects, depth)
+        if kinds - {dict, type(None)}:
+            table.add(name or "value", _as_cells([None if type(v) is dict else v for v in values]))
 
     def _has_room(self, table: Table, depth: int) -> bool:
         crowded = len(table.columns) > _MAX_COLUMNS or len(self.tables) > _MAX_TABLES
@@ -180,6 +184,19 @@ class _Flattener:
         return unique_name(name, self._names)
 
 
+def _with_embedded(values: Sequence[Json]) -> Sequence[Json]:
+    """Strings that hold JSON as what they hold, if the first one does."""
+    first = next(filter(None, values), None)
+    if type(first) is not str or not embedded(first):
+        return values
+    return [(embedded(value) or value) if type(value) is str else value for value in values]
+
+
+def _as_arrays(values: Sequence[Json]) -> list[Json]:
+    """A field may be a list of rows in some records, and one row in others."""
+    return [value if type(value) is list else () if value is None else [value] for value in values]
+
+
 def _hold_rows(values: Sequence[Json]) -> bool:
     """Whether the arrays among `values` make a table. Short lists of scalars read best as cells."""
     arrays = [value for value in values if type(value) is list]
@@ -200,15 +217,22 @@ def _members(holder: Json) -> Iterable[tuple[str, Json]]:
 def _branch_key(records: Sequence[dict[str, Json]], keyed: bool) -> str | None:
     """The member under which records hold more records like themselves."""
     kind = dict if keyed else list
-    fields = set(chain.from_iterable(records[:200]))
-    for key in sorted({k for record in records[:200] for k, v in record.items() if v and type(v) is kind}):
-        holders = [record[key] for record in records[:200] if type(record.get(key)) is kind]
-        inner = [child for holder in holders[:20] for _, child in _members(holder)]
-        if all(type(child) is dict for child in inner):
-            inner_fields = set(chain.from_iterable(inner))
-            if (key in inner_fields or inner_fields == fields - {key}) and _is_tree(records, key, kind):
-                return key
+    some = records[:_TREE_PROBES]
+    fields = set(chain.from_iterable(some))
+    for key in sorted({k for record in some for k, v in record.items() if v and type(v) is kind}):
+        if _are_like(some, key, fields) and _is_tree(records, key, kind):
+            return key
     return None
+
+
+def _are_like(records: Sequence[dict[str, Json]], key: str, fields: set[str]) -> bool:
+    """Whether what the records hold under `key` has that key too, or else all their other `fields`."""
+    holders = [record[key] for record in records if type(record.get(key)) in (dict, list)]
+    inner = [child for holder in holders[:20] for _, child in _members(holder)]
+    if any(type(child) is not dict for child in inner):
+        return False
+    inner_fields = set(chain.from_iterable(inner))
+    return key in inner_fields or inner_fields == fields - {key}
 
 
 def _is_tree(records: Sequence[Json], key: str, kind: type) -> bool:

@@ -21,6 +21,7 @@ from .profile import Column
 from .row_lines import (
     BRIEF,
     LONG,
+    MOST_GROWING,
     WIDEST_ROW,
     GroupedLines,
     RowLines,
@@ -34,7 +35,6 @@ from .table import LINE
 _LEADING_PICKS = 12
 """So many of the best rows decide which columns are shown."""
 _FEW_FIELDS = 4
-_MOST_GROWING = 20
 _MOST_OFFERED = 1_000
 _NARROWEST_ROW = 45
 _SMALL_TABLE = 1.2
@@ -79,13 +79,19 @@ class RowChoice:
         order = self.lines.in_turn() if isinstance(self.lines, GroupedLines) else range(self._table.size)
         rows = order[:_MOST_OFFERED]
         if self._is_filling:
-            widths = growing_widths(int(worth * self._spec.budget))
-            short = (row for row in rows if not text or len(as_text(text.cells[row])) < widths[-1] / 2)
-            yield from (Candidate(self._whole(row, widths[-1]), worth) for row in short)
-            for width in widths[:-1] if self._rows.prose_characters else ():
-                yield from (Candidate(self._whole(row, width), worth) for row in rows[:_MOST_GROWING])
+            yield from (
+                Candidate(self._whole(row, width), worth) for row, width in self._growing(rows, worth)
+            )
         elif text and 2 * len(text.counts) > self._table.size:
             yield from (Candidate(map(self._in_brief, [[row]]), weights.DETAIL) for row in rows)
+
+    def _growing(self, rows: Sequence[int], worth: float) -> Iterator[tuple[int, int]]:
+        """Each row whole, if it may fit. Then the first ones at growing widths, to use what room is left."""
+        *growing, whole = growing_widths(int(worth * self._spec.budget))
+        text = self._rows.text
+        yield from ((row, whole) for row in rows if not text or 2 * len(as_text(text.cells[row])) < whole)
+        if self._rows.prose_characters:
+            yield from ((row, width) for width in growing for row in rows[:MOST_GROWING])
 
     def asked(self, row: int, query: Query) -> Iterator[Step]:
         """A large record grows by steps, so that it cannot crowd out the other matches."""

@@ -23,6 +23,8 @@ BRIEF = 90
 """The width of a cell in a row that is shown in brief."""
 LONG = 1_000
 """That of a cell that is wanted whole, until all else that matters has its place."""
+MOST_GROWING = 20
+"""So many long texts can share a budget to some use."""
 WIDEST_ROW = 200
 """The characters of a row, besides its prose."""
 
@@ -38,22 +40,30 @@ _UNSAFE_AT_THE_END = re.compile(r'[\x00-\x08\n-\x1f\x85\u2028\u2029]|^"|^null$')
 
 def columns_for(rows: Examined, shown: Sequence[int], reasons: Sequence[Column], width: float) -> list[str]:
     """The label and the text, the columns for which rows were picked, and then the most telling that fit."""
-    table = rows.table
-    worths = {column: _worth(column, shown) for column in rows.varied}
-    least = 0 if len(table.columns) <= _MOST_COLUMNS else _FAINT
-    telling = (column for column in sorted(worths, key=lambda c: -worths[c]) if worths[column] > least)
-    chosen = [c for c in rows.columns if c.name == table.label or (c is rows.text and worths[c] > 0)]
-    prose = rows.text if rows.text and rows.text.holds_prose and width >= WIDEST_ROW else None
-    links = [column for column in rows.columns if column.role is Role.LINK and len(column.counts) > 1]
-    if prose and len(links) == 1:  # where the text came from, and so what the next call may fetch
-        chosen += links
-    for column in dict.fromkeys((*reasons, *telling)):
-        fits = sum(min(c.width, _LONGEST_COUNTED) + 1 for c in (*chosen, column) if c is not prose) <= width
+    has_room = width >= WIDEST_ROW
+    chosen = _essential(rows, has_room=has_room)
+    if has_room and rows.text and rows.text.holds_prose:
+        width += _LONGEST_COUNTED
+    for column in (*reasons, *_most_telling(rows, shown)):
+        fits = sum(min(c.width, _LONGEST_COUNTED) + 1 for c in (*chosen, column)) <= width
         if fits and len(chosen) < _MOST_COLUMNS and column not in chosen:
             chosen.append(column)
-    names = list(table.columns)
+    names = list(rows.table.columns)
     chosen.sort(key=lambda column: (column.holds_prose, names.index(column.name)))
     return [column.name for column in chosen or rows.columns[:1]]
+
+
+def _essential(rows: Examined, *, has_room: bool) -> list[Column]:
+    """A passage comes with its link, which the next call may fetch."""
+    chosen = [column for column in rows.columns if column.name == rows.table.label or column is rows.text]
+    links = [column for column in rows.columns if column.role is Role.LINK and len(column.counts) > 1]
+    return chosen + links if has_room and rows.prose_characters and len(links) == 1 else chosen
+
+
+def _most_telling(rows: Examined, shown: Sequence[int]) -> list[Column]:
+    worths = {column: _worth(column, shown) for column in rows.varied}
+    least = 0 if len(rows.table.columns) <= _MOST_COLUMNS else _FAINT
+    return sorted((column for column in worths if worths[column] > least), key=lambda c: -worths[c])
 
 
 def _worth(column: Column, shown: Sequence[int]) -> float:

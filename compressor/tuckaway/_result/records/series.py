@@ -115,9 +115,7 @@ class TimeSeries:
 
 def series_in(rows: Examined) -> TimeSeries | None:
     """The table as one series, or as one for each parent and each value of the columns that repeat."""
-    clock = rows.clock
-    numbers = (c for c in rows.varied if c.role in (Role.NUMBER, Role.CATEGORY) and not c.meaning.is_state)
-    measures = [column for column in numbers if column.kind is Kind.NUMBER][:_MOST_MEASURES]
+    clock, measures = rows.clock, _measures(rows)
     if not clock or not measures or _names_each_row(rows):
         return None
     repeating = (c for c in rows.varied if len(c.counts) * _FEWEST_POINTS <= c.filled)
@@ -126,6 +124,11 @@ def series_in(rows: Examined) -> TimeSeries | None:
         if _is_even(rows, clock, chosen):
             return TimeSeries(rows, clock, measures, chosen)
     return None
+
+
+def _measures(rows: Examined) -> list[Column]:
+    numbers = (c for c in rows.varied if c.role in (Role.NUMBER, Role.CATEGORY) and not c.meaning.is_state)
+    return [column for column in numbers if column.kind is Kind.NUMBER][:_MOST_MEASURES]
 
 
 def _names_each_row(rows: Examined) -> bool:
