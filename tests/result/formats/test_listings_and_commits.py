@@ -42,3 +42,13 @@ def test_a_history_is_commits_whoever_prints_it(compressor, layout):
     assert answer(compressor, text, "select count(*) from commits")[0] == "300"
     sql = "select sha, author, body from commits where subject = 'Fix 171'"
     assert answer(compressor, text, sql)[0] == f"{171:040x}|Ada|Author: of a poem"
+
+
+def test_one_large_folder_lists_its_first_names_and_counts_the_rest(compressor):
+    text = "".join(
+        f"-rw-r--r-- 1 dev dev {n:6} Mar  1 10:00 quarterly-report-{n * 7919:x}.pdf\n" for n in range(900)
+    )
+    line = next(
+        line for line in compressor.compress(text, "ls -l").text.split("\n") if line.startswith("  .: ")
+    )
+    assert line.endswith(f"+{900 - line.count('.pdf')} more")

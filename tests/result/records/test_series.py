@@ -71,4 +71,4 @@ def test_records_with_names_of_their_own_are_no_series(compressor):
 def test_the_first_failure_is_the_earliest_also_when_the_newest_is_on_top(compressor, spell):
     rows = [{"ts": spell(n), "level": "error" if n >= 700 and n % 5 == 0 else "info"} for n in range(2000)]
     view = compressor.compress(json.dumps(rows[::-1]))
-    assert line_with(view, "error ×260 (earliest:", f"at {spell(700)})")
+    assert line_with(view, "error ×260 (earliest:", f"ts={spell(700)})")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain, compress, islice, repeat
 from math import isfinite
+from operator import itemgetter, methodcaller
 from typing import Any, NamedTuple
 
 from ..._runtime.cached import cached_property
@@ -115,9 +116,10 @@ class Spread:
         """Names and messages may all differ, and one of them still be built unlike the rest."""
         values = list(self.counts)
         probes = values[:: len(values) // _FORM_PROBES + 1]
+        probed = _as_lines(probes)
         batches = [_as_lines(values[start : start + _BATCH]) for start in range(0, len(values), _BATCH)]
         for forms in _FORMS:
-            if len(set(forms(_as_lines(probes)))) > _ORDINARY * len(probes):
+            if len(set(forms(probed))) > _ORDINARY * len(probes):
                 continue  # where nearly all differ, none is odd
             firsts: dict[bytes, Cell] = {}
             # Each value counts towards the first one of its form.
@@ -153,6 +155,8 @@ class Spread:
 
 
 def _as_lines(values: list[Any]) -> bytes:
-    if type(values[0]) is bytes and set(map(type, values)) == {bytes}:  # a log's words
+    kinds = set(map(type, values))
+    if kinds == {bytes}:  # a log's words
         return b"\n".join(values)
-    return "\n".join(as_text(value)[:_FORM_WIDTH].replace("\n", " ") for value in values).encode()
+    starts = map(itemgetter(slice(_FORM_WIDTH)), values if kinds == {str} else map(as_text, values))
+    return "\n".join(map(methodcaller("replace", "\n", " "), starts)).encode()

@@ -94,5 +94,5 @@ def _holders(rows: Examined, column: Column, cell: Cell) -> str:
     if column.counts[cell] <= 2:
         return ", ".join(titles)
     if clock := rows.clock:
-        return f"earliest: {titles[0]} at {cell_text(clock.cells[found[0]])}"
+        return f"earliest: {titles[0]}, {cell_text(clock.name, 100)}={cell_text(clock.cells[found[0]])}"
     return f"first listed: {titles[0]}"

@@ -1,7 +1,9 @@
 """Names as an outline: one line for each node of a tree, or each folder, with the names in it."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import accumulate, islice
 
 from ..._text.values import as_text
 from .cells import cell_text
@@ -9,8 +11,8 @@ from .shapes import Grouping
 from .table import Table
 
 _MOST_PARENTS = 600
-_FEWEST_NAMES = 8
-_TOKENS_PER_NAME = 8
+_SHORTEST_LINE = 700
+"""The characters of names that any parent may list. Where parents are few, they share more."""
 _WIDTH = 120
 _USUAL, _USUAL_SHARE = 10, 1 / 40
 """A name is left to the counts if it occurs so often, and in this share of the rows."""
@@ -21,9 +23,10 @@ def outline(table: Table, grouping: Grouping | None, budget: int) -> Iterator[st
     children = _by_place(table, grouping) if grouping else _by_branch(table)
     uses = Counter(name for _, names in children for name in names)
     usual = max(_USUAL, _USUAL_SHARE * table.size)
-    most = max(_FEWEST_NAMES, budget // _TOKENS_PER_NAME // len(children))
+    room = max(min(_SHORTEST_LINE, budget), budget // len(children))
     for parent, names in children[:_MOST_PARENTS]:
-        listed = [cell_text(name, _WIDTH) for name in [name for name in names if uses[name] < usual][:most]]
+        texts = [cell_text(name, _WIDTH) for name in islice((n for n in names if uses[n] < usual), room)]
+        listed = texts[: bisect(list(accumulate(len(text) + 2 for text in texts)), room) + 1]
         more = [f"+{len(names) - len(listed):,} more"] if len(listed) < len(names) else []
         if listed:
             yield f"  {cell_text(parent, _WIDTH)}: {', '.join([*listed, *more])}"

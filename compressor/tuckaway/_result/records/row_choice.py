@@ -1,6 +1,6 @@
 """Which rows of a table are offered: those that stand out or were asked for, and ordinary ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from ..._runtime.cached import cached_property
