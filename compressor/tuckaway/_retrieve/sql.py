@@ -134,9 +134,10 @@ class Database:
 
 
 def _create(connection: sqlite3.Connection, table: Table, query: Query, loaded: _Loaded) -> None:
-    names = [name for name in table.columns if query.reads(name)] or list(table.columns)[:1]
+    names = [name for name in table.columns if query.reads(name)]
     columns = {name: stored(table, name, query) for name in names[:_MOST_COLUMNS]}
-    columns |= {name: Stored("", cells) for name, cells in _links(table).items()}
+    columns |= {name: Stored("", cells) for name, cells in _links(table).items() if query.reads(name)}
+    columns = columns or {"_unread": Stored("numeric", [None] * table.size)}  # SQLite needs one
     definitions = []
     for name, column in columns.items():
         definitions.append(f"{quoted(name)} {column.affinity}")

@@ -40,6 +40,8 @@ class Stored:
 
 
 def stored(table: Table, name: str, query: Query) -> Stored:
+    if name == LINE:
+        return Stored("numeric", [int(as_text(cell)) for cell in table.columns[name]])
     cells, found, use = table.columns[name], table.type_of(name), query.uses[name.lower()]
     if found.kind is Kind.BOOLEAN:
         return _as_truths(cells, is_quoted=Use.TEXT in use and not query.strings.isdisjoint(_TRUTHS))

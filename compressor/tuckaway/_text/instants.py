@@ -4,6 +4,7 @@ A time without a year, a date such as `01/02/2024` and a zone such as `CST` allo
 """
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -22,9 +23,10 @@ _SPELLINGS = (
     rf"{_WEEKDAY}{_MONTH} +(?P<day>\d\d?) {_CLOCK}(?: UTC| GMT)? (?P<year>\d{{4}}){_ZONE}",
 )
 _PATTERNS = [re.compile(spelling, re.ASCII) for spelling in _SPELLINGS]
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:\d\d)?)?")
 _PARTS = ("year", "month", "day", "clock", "fraction", "half", "zone")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_ONE_SECOND = timedelta(seconds=1)
+_ONE_SECOND, _MICROSECOND = timedelta(seconds=1), timedelta(microseconds=1)
 
 
 class Time(NamedTuple):
@@ -43,6 +45,17 @@ def read_time(text: str) -> Time | None:
             except ValueError:  # such as the 31st of February
                 return None
     return None
+
+
+def read_iso_times(texts: Sequence[str]) -> list[int] | None:
+    """The instants of many times at once, if all are plain ISO, and all have a zone or none has."""
+    if not all(map(_PLAIN_ISO.fullmatch, texts)):
+        return None
+    try:
+        epoch = _EPOCH if datetime.fromisoformat(texts[0]).tzinfo else _EPOCH.replace(tzinfo=None)
+        return [(moment - epoch) // _MICROSECOND * 1000 for moment in map(datetime.fromisoformat, texts)]
+    except (ValueError, TypeError):
+        return None
 
 
 def _time(year: str, month: str, day: str, clock: str, fraction: str, half: str, zone: str) -> Time:

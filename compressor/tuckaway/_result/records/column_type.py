@@ -9,17 +9,19 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import filterfalse
 from math import isfinite
 from typing import TypeAlias
 
-from ..._text.instants import read_time
+from ..._text.instants import read_iso_times, read_time
 from ..._text.values import NUMBER, as_text
 
 Cell: TypeAlias = str | bytes | bool | None
 """`bytes` is what the format itself calls a number, as it was spelled. None is null or absent."""
 
-NO_NUMBER = frozenset(["", "n/a", "na", "#n/a", "nan", "null", "none", "<none>", "-", "--", "\\n"])
-"""What tables write, in any case, where a number or a time is missing."""
+_NO_VALUE = ["", "n/a", "na", "#n/a", "NaN", "NaT", "null", "nil", "none", "<none>", "<NA>", "-", "--", "\\N"]
+_MISSING = {None, *(case(text) for text in _NO_VALUE for case in (str, str.lower, str.upper, str.title))}
+"""What tables write where a number or a time is missing."""
 
 _PROBES = 20
 _MOST_WORDS = 0.05
@@ -73,7 +75,7 @@ def column_type(cells: Sequence[Cell]) -> ColumnType:
     probes = [cell for cell in cells[:: len(cells) // _PROBES + 1] if not is_missing(cell)]
     if sum(type(cell) is str and not _may_have_value(cell) for cell in probes) > len(probes) / 2:
         return TEXT
-    distinct = [cell for cell in dict.fromkeys(cells) if type(cell) is bytes or not is_missing(cell)]
+    distinct = list(filterfalse(_MISSING.__contains__, dict.fromkeys(cells)))
     kinds = set(map(type, distinct))
     if not kinds or bool in kinds:
         return ColumnType(Kind.BOOLEAN) if kinds == {bool} else TEXT
@@ -84,7 +86,7 @@ def column_type(cells: Sequence[Cell]) -> ColumnType:
 
 def is_missing(cell: Cell) -> bool:
     """Whether a cell stands for no value, in a column of numbers or times."""
-    return cell is None or (type(cell) is str and cell.lower() in NO_NUMBER)
+    return cell in _MISSING
 
 
 def _may_have_value(text: str) -> bool:
@@ -94,6 +96,8 @@ def _may_have_value(text: str) -> bool:
 
 
 def _times(distinct: Sequence[Cell]) -> ColumnType:
+    if instants := read_iso_times(list(map(as_text, distinct))):
+        return ColumnType(Kind.TIME, dict(zip(distinct, instants, strict=True)))
     values: dict[Cell, float] = {}
     have_zones = set()
     for cell in distinct:
@@ -162,15 +166,24 @@ def _from_numerals(
     """`numerals` spell the distinct `cells` plainly."""
     if max(map(len, numerals)) > _LONGEST_FIGURE:
         return TEXT
-    numbers = [int(text) if text.lstrip("-").isdigit() else float(text) for text in numerals]
+    numbers = [float(text) if "." in text or "e" in text or "E" in text else int(text) for text in numerals]
     values = dict(zip(cells, numbers, strict=True))
-    if not all(map(isfinite, numbers)) or any(type(n) is int and abs(n) > _LARGEST_INTEGER for n in numbers):
+    if max(map(abs, numbers)) > _LARGEST_INTEGER and any(map(_is_too_long, numbers)):
         return ColumnType(Kind.TEXT, values, doubt="is text, since its numbers are too long to hold exactly")
     if not unit and (pair := _confusable(numerals, numbers, is_declared=is_declared)):
         return ColumnType(Kind.TEXT, values, doubt=f"is text, since it has both {pair[0]} and {pair[1]}")
-    is_unsure = not (is_declared or unit) and _is_sparing(numerals, ".") and _has_decimal_commas(numerals)
+    is_unsure = (
+        not (is_declared or unit)
+        and float in map(type, numbers)
+        and _has_decimal_commas(numerals)
+        and _is_sparing(numerals, ".")
+    )
     doubt = "has points that were read as decimal, but may mark thousands" if is_unsure else ""
     return ColumnType(Kind.NUMBER, values, unit, words, doubt)
+
+
+def _is_too_long(number: float) -> bool:
+    return abs(number) > _LARGEST_INTEGER if type(number) is int else not isfinite(number)
 
 
 def _confusable(numerals: Sequence[str], numbers: Sequence[float], *, is_declared: bool) -> Sequence[str]:
@@ -187,9 +200,10 @@ def _confusable(numerals: Sequence[str], numbers: Sequence[float], *, is_declare
 
 
 def _has_decimal_commas(digits: Collection[str]) -> bool:
+    if not all(map(_WITH_COMMA.fullmatch, digits)):
+        return False
     # What prints `254,0` as a number would not print `3741` without its comma, so that is a pair of codes.
-    is_pair = any(text.endswith(",0") for text in digits) and any(t.isdigit() and t != "0" for t in digits)
-    return not is_pair and all(map(_WITH_COMMA.fullmatch, digits))
+    return not (any(text.endswith(",0") for text in digits) and any(t.isdigit() and t != "0" for t in digits))
 
 
 def _is_sparing(digits: Collection[str], mark: str) -> bool:

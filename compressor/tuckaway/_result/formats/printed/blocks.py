@@ -1,7 +1,6 @@
 """Records spelled as keys and values: a block of `key: value` lines each, or a line of `key=value` each."""
 
 import re
-from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -33,12 +32,14 @@ class _Block:
     """The key whose value the next line may continue."""
     margin: int = 0
 
-    def read(self, index: int, line: str, usual: Sequence[str], *, is_after_gap: bool) -> None:
-        found, indent = _FIELD.match(line), len(line) - len(line.lstrip())
+    def read(
+        self, index: int, line: str, found: re.Match[str] | None, usual: Sequence[str], *, is_after_gap: bool
+    ) -> None:
+        indent = len(line) - len(line.lstrip())
         value = self.values.get(self.key, [])
         is_in_prose = len(value) > 1 and not value[0]  # below a key with no value
         if found and (found[1] in usual or not (is_in_prose or (value and indent > self.margin))):
-            parts = [found[1], *_NEXT_FIELD.split(found[2])]
+            parts = [found[1], *(_NEXT_FIELD.split(found[2]) if ": " in found[2] else [found[2]])]
             for key, text in zip(parts[::2], parts[1::2], strict=True):
                 self.values.setdefault(key, []).append(text.strip())
             self.key, self.margin = parts[-2], indent
@@ -53,17 +54,29 @@ def parse(lines: Sequence[str]) -> Grid | None:
     """Blocks in which the same keys come round again."""
     if not (usual := _usual_keys(lines)):
         return None
-    # A block that lacks most of the usual keys is about the whole, or was cut off.
-    blocks = [block for block in _blocks(lines, usual) if 2 * len(block.values.keys() & usual) >= len(usual)]
-    records = {b.lines[0]: {key: "\n".join(parts).strip() for key, parts in b.values.items()} for b in blocks}
-    if not (grid := _grid(records, most_keys=_KEYS_FOR_A_USUAL_ONE * len(usual))):
-        return None
-    grid.claimed = [index for block in blocks for index in block.lines]
-    grid.claimed += compress(count(), map(is_gap, lines))
-    merged = [block.lines[0] for block in blocks if len(block.values.get(usual[1], ())) > 1]
-    if len(merged) < len(blocks) / 2:
+    grid, columns, merged = Grid(None, []), dict[str, list[str]](), []
+    for block in _blocks(lines, usual):
+        # A block that lacks most of the usual keys is about the whole, or was cut off.
+        if 2 * len(block.values.keys() & usual) >= len(usual):
+            _add(
+                grid, columns, block.lines[0], {key: "\n".join(v).strip() for key, v in block.values.items()}
+            )
+            grid.claimed.extend(block.lines)
+            merged += block.lines[:1] if len(block.values.get(usual[1], ())) > 1 else []
+        if len(columns) > min(_MOST_KEYS, _KEYS_FOR_A_USUAL_ONE * len(usual)):
+            return None
+    grid.claimed.extend(compress(count(), map(is_gap, lines)))
+    if len(merged) < len(grid.starts) / 2:
         grid.guesses = [(index, "starting what may be several records, read as one") for index in merged]
     return grid
+
+
+def _add(grid: Grid, columns: dict[str, list[str]], line: int, record: Record) -> None:
+    """Add a row, and a column for each key that is new."""
+    if not record.keys() <= columns.keys():
+        columns |= {key: [""] * len(grid.starts) for key in record if key not in columns}
+        grid.header, grid.columns = list(columns), list(columns.values())
+    grid.add(line, [record.get(key, "") for key in columns])
 
 
 def _usual_keys(lines: Sequence[str]) -> list[str]:
@@ -83,13 +96,13 @@ def _blocks(lines: Sequence[str], usual: Sequence[str]) -> Iterator[_Block]:
     block, is_after_gap = _Block(), False
     for index, line in enumerate(lines):
         deadline.check()
-        if not is_gap(line):
+        if not (is_blank := is_gap(line)):
             key = found[1] if (found := _FIELD.match(line)) else ""
             if key in block.values and key in (usual if is_after_gap else usual[:1]):
                 yield block
                 block = _Block()
-            block.read(index, line, usual, is_after_gap=is_after_gap)
-        is_after_gap = is_gap(line)
+            block.read(index, line, found, usual, is_after_gap=is_after_gap)
+        is_after_gap = is_blank
     yield block
 
 
@@ -98,19 +111,16 @@ def parse_pairs(lines: Sequence[str], *, logs: bool = False) -> Grid | None:
     middle = _pairs(lines[len(lines) // 2])
     if len(middle) < 3 or not (logs or _LOG_KEYS.isdisjoint(middle)):
         return None
-    return _grid({index: record for index, line in enumerate(lines) if (record := _pairs(line))})
+    grid, columns = Grid(None, []), dict[str, list[str]]()
+    for index, line in enumerate(lines):
+        if record := _pairs(line):
+            _add(grid, columns, index, record)
+        if len(columns) > _MOST_KEYS:
+            return None
+    return grid
 
 
 def _pairs(line: str) -> Record:
     parts = _PAIR.split(line.rstrip()) if _PAIR.match(line) else ["no pair"]
     pairs = zip(parts[1::4], parts[2::4], parts[3::4], strict=True)
     return {} if any(parts[::4]) else {key: quoted or bare or "" for key, quoted, bare in pairs}
-
-
-def _grid(records: dict[int, Record], most_keys: int = _MOST_KEYS) -> Grid | None:
-    keys = list(dict.fromkeys(key for record in records.values() for key in record))
-    if not 1 < len(keys) <= most_keys:
-        return None
-    return Grid(
-        keys, [[record.get(key, "") for record in records.values()] for key in keys], array("q", records)
-    )

@@ -48,7 +48,8 @@ def _read(lines: Sequence[str], delimiter: str, quoting: Literal[0, 3], *, headl
     span, header = full[named[0]]
     is_ruled = is_rule("".join(lines[span.stop : span.stop + 1]).replace(delimiter, ""))
     if grid := headed(header, span.start, [cells for _, cells in full[named[0] + 1 :]], is_ruled=is_ruled):
-        grid.claimed, start = list(span), span.stop + is_ruled
+        grid.claimed.extend(span[1:])
+        start = span.stop + is_ruled
     elif headless:
         grid, start = Grid.of(None, len(header)), full[0][0].start
     else:
@@ -88,10 +89,10 @@ def _rows(grid: Grid, batch: list[list[str]], start: int) -> Iterator[list[str]]
     width = len(grid.columns)
     for span, cells in _numbered(batch, start):
         if cells == grid.header:
-            grid.claimed += span
+            grid.claimed.extend(span)
         elif any(cells) and len(cells) >= width and not any(cells[width:]):
             grid.starts.append(span[0])
-            grid.claimed += span[1:]
+            grid.claimed.extend(span[1:])
             yield cells[:width]
 
 

@@ -48,14 +48,14 @@ class Grid:
     columns: list[list[str]]
     starts: "array[int]" = field(default_factory=lambda: array("q"))
     """The line on which each row starts."""
-    claimed: list[int] = field(default_factory=list)
+    claimed: "array[int]" = field(default_factory=lambda: array("q"))
     """The other lines that were read: the header, its repeats, and the rest of a row of several lines."""
     guesses: list[tuple[int, str]] = field(default_factory=list)
     """Lines that were read on a guess, each with the guess."""
 
     @classmethod
     def of(cls, header: Sequence[str] | None, width: int, claimed: Iterable[int] = ()) -> "Grid":
-        return cls(header, [[] for _ in range(width)], claimed=list(claimed))
+        return cls(header, [[] for _ in range(width)], claimed=array("q", claimed))
 
     def add(self, line: int, cells: Sequence[str], guess: str = "") -> None:
         self.starts.append(line)

@@ -90,7 +90,7 @@ def _grid(lines: Sequence[str], parsers: Sequence[Parser], span: range | None = 
         if (grid := parser(own)) and trim(grid) and _is_table(own, grid):
             if span.start:
                 grid.starts = array("q", map(span.start.__add__, grid.starts))
-                grid.claimed = list(map(span.start.__add__, grid.claimed))
+                grid.claimed = array("q", map(span.start.__add__, grid.claimed))
                 grid.guesses = [(span.start + line, guess) for line, guess in grid.guesses]
             return grid
     return None
