@@ -270,8 +270,8 @@ def test_nothing_is_folded_against_what_the_provider_may_drop(compressor, run, o
     ],
 )
 def test_signed_thinking_is_noticed(compressor, run, options):
-    conversations, send = [], compressor._sender.all
-    compressor._sender.all = lambda conversation: conversations.append(conversation) or send(conversation)
+    conversations, send = [], compressor._outgoing
+    compressor._outgoing = lambda conversation: conversations.append(conversation) or send(conversation)
     first, _ = run(compressor, read_log, TWICE, **options)
     assert [result.thinking_follows for result in conversations[-1].results] == [True, False]
     assert conversations[-1].binds_thinking and "summary" in first

@@ -1,10 +1,14 @@
+import json
 import re
+import time
 from itertools import pairwise
 
 import pytest
 
-from support.agent import code, history, numbered, results
-from tuckaway import Compressor, Settings, _sender
+from support.agent import WORDS, code, history, numbered, results
+from support.api_bodies import ANTHROPIC, RESPONSES, post
+from support.thinking_agent import read_file
+from tuckaway import Compressor, Settings
 
 
 def ageing(**settings):
@@ -40,11 +44,9 @@ def test_old_results_go_in_a_rare_batch_and_come_back_exact(compressor):
     sent = requests(messages)
     assert 1 <= rewrites(sent) <= 2
     stub = sent[-1][0]
-    assert (is_stub(stub), "`Read part0.py`" in stub, code(0)[0].split("(")[0][4:] in stub) == (
-        True,
-        True,
-        True,
-    )
+    assert is_stub(stub)
+    assert "`Read part0.py`" in stub
+    assert code(0)[0].split("(")[0].removeprefix("def ") in stub
     assert compressor.original(re.search(r"ref=(\w+)", stub)[1]).decode() == results(messages)[0]
     assert requests(messages) == sent
 
@@ -61,7 +63,8 @@ def test_the_file_being_edited_stays():
         for n in range(30)
     ]
     last = requests(history(*map(read, range(8)), *edits))[-1]
-    assert (is_stub(last[0]), is_stub(last[1])) == (False, True)
+    assert not is_stub(last[0])
+    assert any(map(is_stub, last[1:8]))
 
 
 def test_a_fold_is_written_out_when_its_base_is_put_away():
@@ -83,8 +86,8 @@ def after_a_break(monkeypatch):
 
     def last_request(messages):
         requests(messages[:-2])
-        now = _sender.time.time()
-        monkeypatch.setattr(_sender.time, "time", lambda: now + 2 * 24 * 3600)
+        now = time.time()
+        monkeypatch.setattr(time, "time", lambda: now + 2 * 24 * 3600)
         return results(ageing().compress_messages(messages))
 
     return last_request
@@ -96,9 +99,57 @@ def test_old_results_go_at_once_when_the_cache_has_expired(after_a_break):
     assert is_stub(after_a_break(messages)[0])
 
 
-def test_a_read_that_a_write_has_replaced_goes_before_an_older_one(after_a_break):
-    write = "Write", {"file_path": "part1.py", "content": numbered(code(9, 30))}, "Written."
-    assert list(map(is_stub, after_a_break(history(read(0), read(1), write)))) == [False, True, False]
+LISTING = (
+    "Bash",
+    {"command": "git ls-files"},
+    "\n".join(f"{word}_table_{n}.c" for word in WORDS for n in range(5)),
+)
+BUILD = "Bash", {"command": "make"}, "\n".join(f"compiled {n} of 70, all is well" for n in range(70))
+
+
+def test_a_result_full_of_names_stays_when_one_without_any_goes(after_a_break):
+    listing, build, *_ = after_a_break(history(LISTING, BUILD, *chatter(9)))
+    assert not is_stub(listing)
+    assert is_stub(build)
+
+
+def test_names_that_the_model_can_see_elsewhere_keep_no_result(after_a_break):
+    added = "Bash", {"command": "git add " + " ".join(LISTING[2].split())}, "ok"
+    assert is_stub(after_a_break(history(LISTING, added, *chatter(9)))[0])
+
+
+def test_a_model_whose_cache_is_cheap_to_read_waits_longer_for_a_batch(tmp_path):
+    def first_batch(model):
+        compressor = Compressor(store=tmp_path / model, settings=Settings(ageing=True))
+        bodies = (post(compressor, ANTHROPIC, messages[:end], model=model).body for end in range(3, 78, 2))
+        return next(turn for turn, body in enumerate(bodies) if b"put away" in body)
+
+    messages = history(*map(read, range(8)), *chatter(30))
+    assert first_batch("claude-sonnet-4-5") < first_batch("claude-sonnet-5-5")
+
+
+def test_an_edit_far_back_is_priced_as_a_rewrite_of_all_messages_by_anthropic_alone(tmp_path):
+    def is_put_away(api):
+        compressor = Compressor(store=tmp_path / api.history, settings=Settings(ageing=True))
+        messages = [{"role": "user", "content": "A very long task. " * 20_000}]
+        for number, text in enumerate([*map(read_file, "abc"), *["ok"] * 45]):
+            arguments = {"path": f"{number}.md", "note": "n" * 8_000 * (number == 3)}
+            messages += api.turn(f"call{number}", text, "read_file", json.dumps(arguments))
+            body = post(compressor, api, messages).body
+        return b"put away" in body
+
+    assert is_put_away(RESPONSES)
+    assert not is_put_away(ANTHROPIC)
+
+
+def test_a_read_that_a_write_has_replaced_goes_though_its_file_is_in_use(after_a_break):
+    def edit(number):
+        return "Edit", {"file_path": f"part{number}.py", "old_string": "a", "new_string": "b"}, "Done."
+
+    write = "Write", {"file_path": "part1.py", "content": numbered(code(1, 30))}, "Written."
+    edited, replaced, *_ = after_a_break(history(read(0), read(1), write, *chatter(3), edit(0), edit(1)))
+    assert not is_stub(edited)
+    assert is_stub(replaced)
 
 
 def test_an_old_fold_goes_with_its_base(after_a_break):
@@ -129,4 +180,5 @@ def test_a_result_that_is_put_away_is_counted_once(compressor):
 def test_a_reply_of_retrieve_is_never_put_away():
     reply = "retrieve", {"ref": "0123456789abcdef"}, numbered(code(99, 30))
     sent = requests(history(reply, *map(read, range(8)), *chatter(30)))[-1]
-    assert (sent[0], is_stub(sent[1])) == (reply[2], True)
+    assert sent[0] == reply[2]
+    assert any(map(is_stub, sent[1:9]))

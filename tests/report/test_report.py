@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 import pytest
 from click.testing import CliRunner
 
+from support.thinking_api import blocks_in, results_in
 from support.transcripts import FIXED, FRAMING, REPLY, claude_code, codex, noisy_log, source_file, write
 from tuckaway import Compressor, Settings
 from tuckaway._cli import cli
@@ -160,11 +161,14 @@ def test_several_processes_give_the_same_bills(tmp_path):
     assert [bill.arms for bill in shared] == [bill.arms for bill in alone] != []
 
 
-READS = [(f"cat part{n}.py", source_file(n + 1, 80)) for n in range(40)]
+READS = [(f"cat part{n}.py", source_file(n + 1, 200)) for n in range(40)]
 
 
 def test_ageing_costs_what_the_benchmark_bills_for_the_same_requests(tmp_path):
-    found = figures(tmp_path, claude_code(READS))
+    found = figures(
+        tmp_path,
+        claude_code(READS[:8] + [(f"touch {n}", "ok") for n in range(40)], model="claude-sonnet-5-5"),
+    )
     billed = CliRunner().invoke(cli, ["bench", "runs", "run.jsonl", "--json"]).output
     row = json.loads(billed)["methods"]["Tuckaway with ageing"]
     assert found["ageing"]["rewrites"] == row["rewrites_per_run"] > 0
@@ -188,16 +192,20 @@ def test_signed_thinking_at_every_turn_of_one_tool_loop_rules_ageing_out(tmp_pat
     assert found["results_before_signed_thinking"] == 39
 
 
-def test_with_some_signed_thinking_ageing_saves_what_it_would_have_live(tmp_path):
-    records, history = thinking_at([0, 5]), []
+def test_ageing_at_a_prompt_saves_what_it_would_have_live_and_says_that_it_drops_reasoning(tmp_path):
+    records, history = thinking_at(range(len(READS))), []
+    later = claude_code([], "later", prompt="Thanks.", sessionId="s")
+    later[-1]["message"]["usage"] = records[-1]["message"]["usage"]
     live = Compressor(settings=Settings(ageing=True))
-    for record in records:
+    for record in records + later:
         history.append({key: record["message"][key] for key in ("role", "content")})
         if record["type"] == "user":
             sent = live.compress_messages(history)
-    texts = [message["content"][0]["content"] for message in sent[1:] if message["role"] == "user"]
-    assert ["put away" in text for text in texts[:6]] == [False] * 5 + [True]
-    assert figures(tmp_path, records)["ageing"]["tokens_after"] == sum(map(count_tokens, texts))
+    texts = results_in(sent)
+    found = figures(tmp_path, records, later)["ageing"]
+    assert found["tokens_after"] == sum(map(count_tokens, texts))
+    assert found["thinking_dropped"] == len(READS) - len(blocks_in(sent, "thinking")) > 0
+    assert "We could not measure" in " ".join(report("run.jsonl").split())
 
 
 def test_the_off_switch_does_not_apply_to_a_replay(tmp_path, monkeypatch):

@@ -94,7 +94,12 @@ class HeldViews:
         return reading.written(history, outgoing._replace(texts=texts))
 
     def _original(self, key: str, note: bytes | None) -> _Original | None:
-        """None for a result that the state holds whole."""
+        """None for a result that the state holds whole, and for one whose original was erased on purpose."""
+        if note == b"":  # as `forget` leaves it
+            with self._lock:
+                erased = self._latest.pop(key, None)
+                self._characters -= len(erased.text) if erased else 0
+            return None
         original = self._latest.get(key)
         if note and not original:
             ref, fidelity = note.decode().split()

@@ -4,42 +4,48 @@ Every request pays to read an old result from the provider's cache. Putting it a
 request must then be written to the cache again from that place on. Nobody knows how long a run will last, so
 the rule is that of renting or buying: put results away once what they have cost since they fell idle has
 paid for the rewrite. It is worked out from the request alone, so every process decides alike.
+
+`idleness` says which results are old, and `batches` what else it takes while Claude thinks.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from .._billing.prompt_cache import PromptCache
-from .._calls.touched import same_file
-from .._model.conversation import Conversation, Result
+from .._model.conversation import Conversation
 from .._model.settings import Settings
 from .._result.spec import Draft
 from .batches import without_thinking
-from .folds.names import file_name
+from .idleness import idle
 from .sent import Step
 from .stubs import stub_of
 
-_OUTPUT_TURNS = 3
-"""Output is old after this many turns."""
-_FILE_TURNS = 4
-"""A read is old after this many turns in which no call read or changed its file."""
-_OLDEST_KEPT = 10
-"""Turns. Work on a file keeps its latest read at hand, and earlier ones for this long."""
-_REWRITTEN = 0.8
-"""A write of this share of a read's length replaces the read, which is then old at once."""
 _SMALLEST_SAVING = 150
 _SMALLEST_BATCH = 12_000
 """Characters, which stand in for tokens throughout: only their ratios matter."""
-_PATIENCE = 2
-"""A rewrite must be earned this many times over, since some of what goes will be retrieved."""
+_PATIENCE_WITH_THINKING = 2
+"""A rewrite that costs the model its earlier thinking must have been earned this many times over."""
 
 
 class _Old(NamedTuple):
-    stub: Draft
     saving: int
     idle: int
     """The requests that have paid for it since it became old."""
+
+
+@dataclass
+class _Turn:
+    """A reply, with the results and prompts that followed it."""
+
+    positions: int
+    size: int
+    thinking: int
+    saving: int = 0
+    """What putting its old results away would take out of `size`."""
+    rent: int = 0
+    """That saving, counted at each request that has paid for it."""
 
 
 def due(
@@ -48,23 +54,26 @@ def due(
     """By key, the stubs of the results to put away now. Mostly there are none."""
     if not request.retrieve or request.append_only or not request.wants_reply:
         return {}
-    if request.agreed_batch is not None:
-        agreed = (step for step in steps if step.key in request.agreed_batch and not step.sent.since)
-        return {
-            step.key: stub_of(step.result, request.retrieve) for step in agreed if step.key not in unstored
-        }
-    if not settings.ageing or (request.binds_thinking and not request.new_prompt):
-        return {}
+    keys = request.agreed_batch
+    if keys is None:
+        in_tool_loop = request.binds_thinking and not request.new_prompt
+        if in_tool_loop or not settings.ageing:
+            return {}
+        keys = _batch(steps, request, settings, request.retrieve)
+    going = (step for step in steps if step.key in keys and step.key not in unstored and not step.sent.since)
+    return {step.key: stub_of(step.result, request.retrieve) for step in going}
+
+
+def _batch(steps: Sequence[Step], request: Conversation, settings: Settings, retrieve: str) -> set[str]:
     old = {
-        step.key: _Old(stub, len(step.text) - len(stub.text or ""), idle)
-        for step, idle in _idle(steps, request.turns)
-        if step.key not in unstored
-        and _may_go(step, settings)
-        and (stub := stub_of(step.result, request.retrieve))
+        step.key: _Old(len(step.text) - len(stub_of(step.result, retrieve).text or ""), turns)
+        for step, turns in idle(steps, request.turns, retrieve)
+        if _may_go(step, settings)
     }
-    old = _worth_going(steps, old)
-    start = _best_start(steps, old, request) if old else len(steps)
-    return {step.key: old[step.key].stub for step in steps[start:] if step.key in old}
+    if not (old := _worth_going(steps, old)):
+        return set()
+    start = _best_start(steps, old, request)
+    return {step.key for step in steps if step.key in old and step.result.turn >= start}
 
 
 def _may_go(step: Step, settings: Settings) -> bool:
@@ -90,82 +99,42 @@ def _worth_going(steps: Sequence[Step], old: dict[str, _Old]) -> dict[str, _Old]
     return going
 
 
-def _idle(steps: Sequence[Step], now: int) -> Iterator[tuple[Step, int]]:
-    """Each old result that is still shown, and for how many requests it has been old."""
-    uses: defaultdict[str, list[Step]] = defaultdict(list)  # of each file, from the latest back
-    for step in reversed(steps):
-        call = step.result.call
-        files = set(map(file_name, call.reads))
-        if not step.sent.since:
-            old_at = [_read_old_at(step, uses[file]) for file in files] or [step.result.turn + _OUTPUT_TURNS]
-            if now >= max(old_at):
-                yield step, now - max(old_at) + 1
-        for file in files.union(map(file_name, call.writes)):
-            uses[file].append(step)
-
-
-def _read_old_at(read: Step, later: Sequence[Step]) -> int:
-    """The turn at which a read of a file is old, given the later uses of that file from the latest back."""
-    turn = read.result.turn
-    old_at = (later[0].result.turn if later else turn) + _FILE_TURNS
-    latest_read = next((use for use in later if use.result.call.reads), None)
-    if latest_read and read.sent.fingerprint not in latest_read.sent.bases:
-        old_at = min(old_at, turn + _OLDEST_KEPT)
-    return min([old_at, *(use.result.turn for use in later[-_OLDEST_KEPT:] if _outdates(use, read.result))])
-
-
-def _outdates(later: Step, read: Result) -> bool:
-    """Whether a later step shows the file anew: the same read written out, or a write of most of it."""
-    call = later.result.call
-    if later.result.turn == read.turn or later.result.failed or len(read.call.reads) > 1:
-        return False
-    if call.writes:
-        written = max(map(len, call.strings), default=0)
-        return same_file(call.writes[0], read.call.reads[0]) and written >= _REWRITTEN * len(read.text)
-    return call.fingerprint == read.call.fingerprint and not later.sent.bases
-
-
 def _best_start(steps: Sequence[Step], old: dict[str, _Old], request: Conversation) -> int:
-    """The place from which a rewrite gains most. The end, if none pays."""
-    cache = PromptCache.of(request.model, anthropic=request.anthropic, seconds=request.cache_seconds)
+    """The turn from which putting results away gains most. One after the last, if none pays."""
+    cache = PromptCache.of(request.model, anthropic=request.anthropic, seconds=request.asked_cache_seconds)
+    turns = _turns(steps, old, request)
     # From the first result that is sent anew, the cache misses anyway.
-    cached = next((step.result.turn for step in steps if step.draft), request.turns)
+    cached = next((step.result.turn for step in steps if step.draft and not step.restores), request.turns)
     cached = 0 if request.cache_expired else cached
-    gone = without_thinking(steps, request)
-    sizes = [
-        added.characters + (0 if turn in gone else added.thinking)
-        for turn, added in enumerate(request.additions)
-    ]
-    for step in steps:
-        sizes[step.result.turn] += len(step.text)
-    best, best_gain = len(steps), 0.0
-    rent, saved, saved_cached, turn, suffix, positions, whole = (
-        0.0,
-        0,
-        0,
-        request.turns + 1,
-        0,
-        0,
-        sum(sizes[:cached]),
-    )
-    for at in reversed(range(len(steps))):
-        step = steps[at]
-        while turn > step.result.turn:
-            turn -= 1
-            if turn < cached:
-                suffix += sizes[turn]
-                positions += request.additions[turn].positions
-            if turn < request.turns and turn + 1 not in gone and request.binds_thinking:
-                thinking = request.additions[turn + 1].thinking
-                rent += cache.read * thinking * (request.turns - turn)
-                saved += thinking
-                saved_cached += thinking if turn + 1 < cached else 0
-        if candidate := old.get(step.key):
-            rent += cache.read * candidate.saving * candidate.idle
-            saved += candidate.saving
-            saved_cached += candidate.saving if turn < cached else 0
-            rewritten = (whole if cache.loses_all(positions) else suffix) - saved_cached
-            gain = rent - _PATIENCE * (cache.write - cache.read) * rewritten
-            if gain > best_gain and (saved >= _SMALLEST_BATCH or turn >= cached):
-                best, best_gain = at, gain
+    patience = _PATIENCE_WITH_THINKING if request.binds_thinking else 1
+    best, best_gain = len(turns), 0.0
+    # For a batch from `start` on: what its parts have cost, what it takes out, and what it caches again.
+    rent, saved, positions, after, before = 0, 0, 0, 0, sum(turn.size for turn in turns[:cached])
+    for start, turn in reversed(list(enumerate(turns))):
+        rent, saved = rent + turn.rent, saved + turn.saving
+        if start < cached:
+            positions += turn.positions
+            after, before = after + turn.size - turn.saving, before - turn.size
+        rewritten = after + before if cache.loses_all(positions) else after
+        gain = cache.read * rent - patience * (cache.write - cache.read) * rewritten
+        if turn.rent and gain > best_gain and (saved >= _SMALLEST_BATCH or start >= cached):
+            best, best_gain = start, gain
+        # A turn's thinking stands before its results, so it goes only with an earlier turn's.
+        rent, saved = rent + turn.thinking * (len(turns) - start), saved + turn.thinking
+        after -= turn.thinking if start < cached else 0
     return best
+
+
+def _turns(steps: Sequence[Step], old: dict[str, _Old], request: Conversation) -> list[_Turn]:
+    left_out = without_thinking(steps, request)
+    turns = []
+    for number, added in enumerate(request.additions):
+        thinking = 0 if number in left_out else added.thinking
+        turns.append(_Turn(added.positions, added.characters + thinking, thinking))
+    for step in steps:
+        turn = turns[step.result.turn]
+        turn.size += len(step.text)
+        if candidate := old.get(step.key):
+            turn.saving += candidate.saving
+            turn.rent += candidate.saving * candidate.idle
+    return turns

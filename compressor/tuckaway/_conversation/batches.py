@@ -24,8 +24,13 @@ def outgoing(steps: Sequence[Step], request: Conversation) -> Outgoing:
 
 
 def without_thinking(steps: Sequence[Step], request: Conversation) -> set[int]:
-    """The indexes of the additions whose thinking these steps' stubs have made invalid."""
-    first_turns = {step.sent.since: step.result.turn for step in reversed(steps) if step.sent.since}
+    """The indexes of the additions whose thinking is invalid, because a result before it was changed."""
+    first_turns = {
+        prompt: step.result.turn
+        for step in reversed(steps)
+        for prompt in (step.sent.since, step.sent.changed_at)
+        if prompt
+    }
     prompts = request.prompts if first_turns else {}
     return {
         turn
@@ -42,7 +47,7 @@ def overruled(store: Store, steps: Sequence[Step], request: Conversation) -> Con
         return None
     planned = [step.key for step in steps if step.sent.since == prompt]
     try:
-        agreed = json.loads(store.remember(f"batch:{prompt}", json.dumps(planned).encode()))
+        agreed = json.loads(store.remember(f"batch:{prompt}", json.dumps(planned).encode(), lasting=True))
     except StoreError:  # no other process would know of the batch
         agreed = [step.key for step in steps if step.sent.since == prompt and not step.draft]
     return None if agreed == planned else replace(request, agreed_batch=agreed)

@@ -81,6 +81,8 @@ class Conversation:
     """Whether this request is known to find the provider's prompt cache empty."""
     cache_seconds: float = 3_600
     """How long after a request the provider's prompt cache has surely expired."""
+    asked_cache_seconds: float = 0
+    """The lifetime that the request asks of that cache, if any. It sets the price of a write."""
     model: str = ""
     anthropic: bool = False
     """Whether the prompt cache is Anthropic's."""

@@ -66,7 +66,9 @@ class Reading:
         self._same_id: defaultdict[str, deque[_Asked]] = defaultdict(deque)
         # Gemini and the legacy function role have no ids: calls of one name are answered in order.
         self._by_name: defaultdict[str, deque[_Asked]] = defaultdict(deque)
-        self._model_speaks = self._in_tool_loop = False
+        self._model_speaks = self._has_called = False
+        self._awaits_words = False
+        """Whether the model has said nothing since a result. Thinking does not count: it may be left out."""
         self._turns = self._pinned = self._hidden = self._compactions = 0
 
     def speaker(self, *, is_model: bool) -> None:
@@ -74,21 +76,23 @@ class Reading:
         if is_model and not self._model_speaks:
             self._turns += 1
             self._additions.append(Addition())
-            self._in_tool_loop = False
+            self._has_called = False
             self._by_name.clear()
             self._same_id.clear()
         self._model_speaks = is_model
 
     def other(self, piece: Any) -> None:
         """Anything that the model reads, other than a result."""
-        self._additions[-1].characters += length_of(piece)
+        length = length_of(piece)
+        self._awaits_words &= not (self._model_speaks and length)
+        self._additions[-1].characters += length
         self._additions[-1].positions += 1
 
     def prompt(self, text: str) -> None:
         """The text of a message from the user, which `other` is told of too."""
         added = self._additions[-1]
         self.opening.note_prompt(text)
-        if not self._in_tool_loop:
+        if not (self._has_called or self._awaits_words):
             # The key rests on little, so that it outlasts a client that trims the history or its thinking.
             last = self._results[-1] if self._results else Result("", Call())
             place = added.prompt or f"{last.id}\0{last.ref}\0{self._turns - last.turn}"
@@ -105,7 +109,7 @@ class Reading:
             self._same_id[call_id].append(asked)
         if name:
             self._by_name[name].append(asked)
-        self._in_tool_loop = True
+        self._has_called = True
         self.other(arguments)
 
     def result(
@@ -118,7 +122,7 @@ class Reading:
         failed: bool = False,
         shape: Shape = rewrite_content,
     ) -> None:
-        self._model_speaks, self._in_tool_loop = False, True
+        self._model_speaks, self._awaits_words = False, True
         self._additions[-1].prompt = ""
         call_id = call_id or ""
         waiting = self._same_id.get(call_id)
@@ -181,6 +185,7 @@ class Reading:
             binds_thinking=bool(self._thoughts) and not self.drops_thinking,
             forgetful=self.forgetful,
             cache_seconds=self._breakpoint_seconds or self.longest_cache,
+            asked_cache_seconds=self._breakpoint_seconds,
             model=self.model,
             anthropic=self.anthropic or is_claude(self.model),
             additions=self._additions,

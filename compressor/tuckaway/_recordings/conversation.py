@@ -33,6 +33,7 @@ def conversation_of(recording: Recording, thinking: Sequence[float]) -> Conversa
         results,
         len(turns),
         cache_seconds=seconds,
+        asked_cache_seconds=seconds,
         model=turns[-1].model,
         anthropic=recording.is_claude,
         additions=additions,
