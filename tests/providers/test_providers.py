@@ -122,7 +122,20 @@ SIGNED = {"text": "hm", "signature": "s"}
             {"role": "assistant", "reasoning_details": [{"data": "d", "format": "openai-responses"}]},
             False,
         ),
+        (
+            CHAT,
+            {"role": "assistant", "reasoning_details": [SIGNED | {"format": "anthropic-claude-v1"}]},
+            True,
+        ),
         (RESPONSES, {"type": "reasoning", "encrypted_content": "e"}, False),
+        (RESPONSES, {"type": "reasoning", "encrypted_content": json.dumps([THINKING])}, True),
+        (RESPONSES, {"type": "reasoning", "encrypted_content": f"wrapped;{json.dumps([THINKING])}"}, True),
+        (RESPONSES, {"type": "reasoning", "provider_data": {"thinking_blocks": [THINKING]}}, True),
+        (
+            RESPONSES,
+            {"type": "reasoning", "encrypted_content": "e", "provider_data": {"model": "claude"}},
+            True,
+        ),
         (GEMINI, {"role": "model", "parts": [{"text": "hm", "thoughtSignature": "s"}]}, False),
     ],
 )
@@ -130,6 +143,31 @@ def test_signed_thinking_pins_what_came_before_it(api, thought, binds_thinking):
     conversation = read(api, [*api.turn("a", "one"), thought, *api.turn("b", "two")])
     assert [result.thinking_follows for result in conversation.results] == [True, False]
     assert conversation.binds_thinking == binds_thinking
+
+
+def test_an_opaque_reasoning_item_binds_if_the_request_names_claude():
+    history = [*responses_turn("a", "one"), {"type": "reasoning", "encrypted_content": "e"}]
+    assert read(RESPONSES, history, model="anthropic/claude-opus-5-6").binds_thinking
+
+
+def test_a_prompt_keeps_its_key_when_the_client_spells_it_another_way():
+    history = [*anthropic_turn("a", "one"), {"role": "assistant", "content": "Done."}]
+    as_text = read(ANTHROPIC, [*history, {"role": "user", "content": "go"}])
+    as_blocks = read(ANTHROPIC, [*history, *marked(), {"role": "system", "content": "A reminder."}])
+    assert as_text.new_prompt == as_blocks.new_prompt != ""
+
+
+@pytest.mark.parametrize(
+    ("more", "seconds"), [([], 0), ([{"cachePoint": {"type": "default", "ttl": "1h"}}], 3_600)]
+)
+def test_only_a_breakpoint_asks_for_the_dearer_cache(more, seconds):
+    history = [*bedrock_turn("a", "one"), {"role": "user", "content": more}]
+    assert read(CONVERSE, history).asked_cache_seconds == seconds
+
+
+def test_a_history_that_the_provider_holds_has_no_opening():
+    assert read(RESPONSES, responses_turn("a", "one")).opening
+    assert not read(RESPONSES, responses_turn("a", "one"), previous_response_id="r").opening
 
 
 def test_a_request_that_lets_thinking_be_dropped_is_not_sealed():
@@ -198,7 +236,10 @@ def test_how_long_the_prompt_cache_can_live(api, more, fields, seconds):
 def test_a_result_is_shrunk_at_each_route(compressor, api, path, model):
     sent = post(compressor, api._replace(path=path), api.turn("a", LOG))
     ((result, view),) = sent.texts
-    assert is_model_route(path) and (sent.model, sent.hindrance, sent.counting) == (model, None, False)
+    assert is_model_route(path)
+    assert sent.model == model
+    assert sent.hindrance is None
+    assert not sent.counting
     assert compressor.original(ref_in(view)).decode() == result.text == LOG
     assert json.loads(sent.body) == {api.history: api.turn("a", view), **api.offer([our_tool()])}
 

@@ -69,8 +69,8 @@ def _streamed(reply: bytes) -> dict[str, Any]:
     message: dict[str, Any] = {}
     blocks: dict[int, dict[str, Any]] = {}
     arguments: defaultdict[int, str] = defaultdict(str)
-    for line in reply.splitlines():
-        event = json.loads(line.removeprefix(b"data:")) if line.startswith(b"data:") else {"type": ""}
+    lines = (line.removeprefix(b"data:") for line in reply.splitlines() if line.startswith(b"data:"))
+    for event in map(json.loads, lines):
         if event["type"] == "message_start":
             message = event["message"]
         elif event["type"] == "content_block_start":

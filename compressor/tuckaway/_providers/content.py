@@ -22,8 +22,6 @@ Path = tuple[str | int, ...]
 FEW = 8
 """Up to this many pieces are the parts of one answer. More are the items of a list."""
 _KEY_DIGITS = 32
-_MESSAGE_FIELDS = ("content", "parts", "tool_calls", "function_call", "thinking_blocks", "reasoning_details")
-"""Those that give a message something to say, in one format or another."""
 
 
 def field(node: Any, name: str) -> Any:
@@ -62,24 +60,19 @@ def with_value_at(node: Any, path: Path, value: Any) -> Any:
     return with_field(node, step, with_value_at(field(node, step), path[1:], value))
 
 
-def without_value_at(history: list[Any], path: Path) -> list[Any]:
-    """A history less one block or field. A message goes too if nothing is left of it: APIs refuse that."""
+def without_value_at(node: Any, path: Path) -> Any:
+    """`node` less one item of a list, or one field. None if the path leads to `node` itself."""
+    if not path:
+        return None
     *inside, last = path
-    holder: Any = reduce(_step_into, inside, history)
+    holder = reduce(lambda at, step: at[step] if isinstance(step, int) else field(at, step), inside, node)
     if isinstance(last, int):
         holder = [*holder[:last], *holder[last + 1 :]]
     elif isinstance(holder, Mapping):
         holder = {name: value for name, value in holder.items() if name != last}
     else:
         holder = with_field(holder, last, None)
-    changed: list[Any] = with_value_at(history, tuple(inside), holder)
-    if inside and not any(field(_step_into(changed, path[0]), name) for name in _MESSAGE_FIELDS):
-        return without_value_at(changed, path[:1])
-    return changed
-
-
-def _step_into(node: Any, step: str | int) -> Any:
-    return node[step] if isinstance(step, int) else field(node, step)
+    return with_value_at(node, tuple(inside), holder)
 
 
 def is_text(block: Any) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from .._calls.call import Call
 from .._model.conversation import Addition, Conversation, Outgoing, Result
@@ -18,6 +18,8 @@ _SHORT_CACHE = 300
 """The life of a cache breakpoint that gives no `ttl`."""
 _SHORT_ARGUMENTS = 2_000
 """Longer ones, such as a file being written, are not worth the memory that keeping them would take."""
+_WHAT_A_REPLY_SAYS = ("content", "parts", "tool_calls", "function_call")
+"""Its fields, in one format or another. The APIs refuse a reply that has none."""
 
 Shape = Callable[[Any, Rewrite], Any]
 """Applies a rewrite to each text in a result's content, always in the same order."""
@@ -199,12 +201,16 @@ class Reading:
         for place in self._places:
             if texts[place.texts] != originals[place.texts]:
                 content = place.shape(place.content, _in_turn(texts[place.texts]))
-                messages = with_value_at(messages, place.path, content)
-        # From the end back, since taking a block out moves those after it.
-        for turn, path in reversed(self._thoughts):
+                index = cast(int, place.path[0])
+                messages[index] = with_value_at(messages[index], place.path[1:], content)
+        emptied = set()
+        for turn, path in reversed(self._thoughts):  # taking a block out moves those after it
             if turn in outgoing.without_thinking:
-                messages = without_value_at(messages, path)
-        return messages
+                index = cast(int, path[0])
+                messages[index] = without_value_at(messages[index], path[1:])
+                if not any(field(messages[index], name) for name in _WHAT_A_REPLY_SAYS):
+                    emptied.add(index)
+        return [message for index, message in enumerate(messages) if index not in emptied]
 
     def _asked_by_name(self, name: str | None) -> _Asked:
         if name and self._by_name[name]:
