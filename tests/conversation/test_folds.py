@@ -15,6 +15,7 @@ def chat(compressor):
     return compressor.conversation()
 
 
+FATAL = "2026-03-01 09:00:00,000 FATAL out of disk\n"
 NAMES = [
     f"{a}_{b}"
     for a in ("read", "write", "lock", "drop", "scan", "copy")
@@ -101,14 +102,16 @@ def test_the_changes_between_any_two_values_lead_from_one_to_the_other(data):
     assert dump(with_changed_records(old, changed_records(old, new, 10**6))) == dump(new)
 
 
-@pytest.mark.parametrize("more", [0, 3000])
-def test_a_grown_log_shows_its_new_failure_with_a_true_number(chat, more):
+def test_a_grown_log_shows_only_its_new_lines(chat):
     chat.compress(outputs.log(), "cat app.log")
-    added = "2026-03-01 09:00:00,000 FATAL out of disk\n" + "2026-03-01 09:00:01,000 INFO tick\n" * more
-    view = chat.compress(outputs.log() + added, "cat app.log")
-    assert view.fidelity == "fold"
-    assert "2011: 2026-03-01 09:00:00,000 FATAL out of disk" in view.text
-    assert "Broken pipe" not in view.text
+    view = chat.compress(outputs.log() + FATAL, "cat app.log")
+    assert view.text.split("\n")[1:] == [f"+2011: {FATAL.strip()}"]
+
+
+def test_a_log_that_grew_by_more_than_fits_shows_its_new_failure(chat):
+    chat.compress(outputs.log(), "cat app.log")
+    added = FATAL + "2026-03-01 09:00:01,000 INFO tick\n" * 3000
+    assert f"2011: {FATAL}" in chat.compress(outputs.log() + added, "cat app.log").text
 
 
 def test_a_file_read_never_folds_against_a_summary(chat):

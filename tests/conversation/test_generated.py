@@ -14,11 +14,11 @@ from unittest import mock
 import pytest
 
 from support.conversations import Client, World
-from support.pointers import followed, grown_from
+from support.pointers import followed
 from tuckaway import Compressor, Settings, expand
 
 GROUP = 5
-GROUPS = 2_000 if os.environ.get("STRESS") else 12
+GROUPS = 2_000 if os.environ.get("STRESS") else 15
 POINTERS = {"identical to", "these lines", "these changes", "continue as", "argument of", "that holds"}
 POINTERS |= {"the line above", "the record with", "put away"}
 
@@ -37,9 +37,9 @@ class Run:
     def play(self):
         """Returns all the views that were sent."""
         views, rng = set(), self._own
-        for request in range(12 if self._ageing else 8):
+        for request in range(9 if self._ageing else 6):
             self._disturb(rng)
-            draw = self._shared if request < 3 or rng.random() < 0.5 else rng
+            draw = self._shared if request < 2 or rng.random() < 0.5 else rng
             calls = [self._world.act(draw) for _ in range(draw.choice([1, 1, 1, 2, 3]))]
             self._client.add(calls, prompted=draw.random() < 0.2)
             views.update(self._request())
@@ -91,12 +91,6 @@ class Run:
             return
         for ref in re.findall(r"ref=(\w{16})", view) * (not self._lossless):
             assert self._original(ref) == original
-        if grown := grown_from(shown):
-            count, base = grown
-            ref = re.search(r"ref=(\w{16})", base.text)
-            before = self._original(ref[1]) if ref else expand(base.text)
-            assert before.split("\n")[:count] == original.split("\n")[:count]
-            return
         text = followed(shown, self._original)
         if re.match(r"\[tuckaway: (summary|put away)", text):
             assert text.split("\n")[0] == view.split("\n")[0], (

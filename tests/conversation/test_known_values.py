@@ -102,8 +102,8 @@ def test_a_second_page_does_not_spell_a_long_layout_out_again():
         return "orders", {"after": first}, json.dumps({"orders": rows})
 
     first, second = views(page(0, 20), page(20, 17))
-    assert '"oasis_of_the_order":' in first
-    assert '"oasis_of_the_order":' not in second
+    assert ",oasis_of_the_order}" in first
+    assert ",oasis_of_the_order}" not in second
     assert "[tuckaway: the line above continues as in the result of the earlier call `orders" in second
 
 

@@ -34,12 +34,12 @@ def last_view(compressor, *calls):
     return results(compressor.compress_messages(history(*calls)))[-1]
 
 
-def test_a_pointer_names_the_file_the_lines_and_the_call(compressor):
+def test_a_pointer_names_the_lines_and_the_call(compressor):
     view = last_view(compressor, bash("cat app.py", "\n".join(FILE)), read(FILE[:40]))
     first, pointer, *_ = view.split("\n")
     assert first == f"     1→{FILE[0]}"
     assert pointer.startswith("[tuckaway: lines 2-")
-    assert "of app.py continue as in the result of the earlier call `cat app.py`" in pointer
+    assert " continue as in the result of the earlier call `cat app.py`" in pointer
 
 
 def test_a_write_by_the_shell_is_not_named_like_a_read(compressor):
@@ -59,7 +59,7 @@ def test_a_reread_shows_the_changed_line_in_its_place_and_says_how_far_the_rest_
 def test_a_file_read_back_and_its_diff_point_to_what_the_agent_wrote(compressor):
     write = "Write", {"file_path": "app.py", "content": "\n".join(FILE)}, "Written."
     assert "the arguments of the earlier call `Write app.py`" in last_view(compressor, write, read(FILE))
-    assert "added lines of app.py continue" in last_view(compressor, write, bash("git diff", diff([], FILE)))
+    assert "added lines continue" in last_view(compressor, write, bash("git diff", diff([], FILE)))
 
 
 def test_a_read_repeated_straight_after_a_fold_comes_whole_but_the_next_page_does_not(compressor):
@@ -106,7 +106,7 @@ def test_a_stretch_does_not_pass_through_a_line_that_a_diff_shows_as_removed(com
 
 def test_a_stretch_does_not_end_at_a_line_that_it_also_holds(compressor):
     lines = [*FILE[:20], "    return the_last_line", *FILE[20:40], "    return the_last_line"]
-    calls = [bash("cat app.py", "\n".join(lines)), bash("./show", "\n".join(["# app.py", *lines]))]
+    calls = [bash("cat app.py", "\n".join(lines)), bash("cat copy.py", "\n".join(["# app.py", *lines]))]
     views = results(compressor.compress_messages(history(*calls)))
     shown = [
         Exchange(*call[:2], view, turn) for turn, (call, view) in enumerate(zip(calls, views, strict=True))

@@ -17,6 +17,9 @@ class World:
         rng = random.Random(seed)
         self.files = {path: code(f"{seed}{path}", 4) for path in _PATHS}
         self.files["web/util.py"][10:10] = self.files["api/util.py"][5:25]
+        if seed % 4 == 0:
+            self.files["app.py"] = [f"{line}\r" for line in self.files["app.py"]]
+        self._preamble = "Exit code: 0\nOutput:\n" * (seed % 5 == 2)
         self.committed = {path: list(lines) for path, lines in self.files.items()}
         self.settings = {"_".join(rng.sample(WORDS, 3)): f"{rng.randrange(10)}s" for _ in range(26)}
         self.servers = [self._server(rng) for _ in range(14)]
@@ -30,7 +33,8 @@ class World:
         else:
             action, seed = rng.choice(self._ACTIONS), rng.random()
         self.asked.append((action, seed))
-        return action(self, random.Random(seed), rng)
+        tool, arguments, text = action(self, random.Random(seed), rng)
+        return tool, arguments, self._preamble + text if tool == "Bash" else text
 
     # Each action draws its arguments from `fixed`, which is the same when it is repeated.
 

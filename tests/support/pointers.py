@@ -23,7 +23,7 @@ _CALL = r"this call|that call|the \w+ call(?: that was only)? `[^`]*`(?: that ho
 _STRETCH = re.compile(
     r"\[tuckaway: (?:lines (?P<first>\d+)-(?P<last>\d+)"
     r"|(?P<count>\d+) (?P<sign>added |removed |context )?lines)"
-    r"(?: of \S+)? continue (?P<exactly>exactly )?as in the (?P<part>result|arguments|\w+(?= argument))"
+    r" continue (?P<exactly>exactly )?as in the (?P<part>result|arguments|\w+(?= argument))"
     rf"(?: argument)? of (?P<call>{_CALL})(?:, from line (?P<there>\d+) there)?(?:\. In full: .*)?\]"
 )
 _WHOLE = re.compile(
@@ -37,7 +37,6 @@ _REST = re.compile(
     rf"(?: argument)? of (?P<call>{_CALL})(?:\. In full: .*)?\]"
 )
 _VALUES = "[tuckaway: <as in …>"
-_GROWN = re.compile(rf"\[tuckaway: lines 1-(\d+) repeat the result of ({_CALL})")
 _GUTTER = re.compile(r"( *)(\d+)(→|\t|[:-])")
 
 
@@ -71,12 +70,6 @@ def followed(exchanges, original_of):
             assert not rest.endswith("…"), "a pointer leads to another"
             whole.append(start + rest)
     return "\n".join(whole)
-
-
-def grown_from(exchanges):
-    """For a log that has grown: how many lines it repeats, and of which result."""
-    notice = _GROWN.match(exchanges[-1].text)
-    return notice and (int(notice[1]), _named(notice[2], exchanges))
 
 
 def _named(words, exchanges):

@@ -34,7 +34,7 @@ logger = logging.getLogger("tuckaway")
 _NAMED = re.compile(rf" of {NAME}")
 _LETTERED = re.compile(rf"(?P<letter>[A-Z]) is the result of {NAME}")
 _OF_THE_WHOLE = re.compile(
-    rf"\[tuckaway: (?:identical to|the same as|lines 1-(?P<repeated>\d+) repeat) the result of {NAME}"
+    rf"\[tuckaway: (?:identical to|the same as) the result of {NAME}"
     rf"(?P<in_part> \(ref \w+\), {IN_PART})?(?:, except for these (?P<changed>changes|lines))?.*\n?"
 )
 _PLACE = (
@@ -43,7 +43,7 @@ _PLACE = (
 )
 _OF_LINES = re.compile(
     r"\[tuckaway: (?:(?P<rest>the line above continues)|(?:lines (?P<first>\d+)-(?P<last>\d+)"
-    rf"|(?P<count>\d+) (?P<sign>{'|'.join(SIGN_NAMES.values())})?lines)(?: of .*?)?"
+    rf"|(?P<count>\d+) (?P<sign>{'|'.join(SIGN_NAMES.values())})?lines)"
     rf" continue(?P<exactly> exactly)?) {_PLACE}"
 )
 
@@ -54,7 +54,7 @@ def proven(fold: Draft | None, alone: Draft, source: Source, calls: Calls) -> Dr
         return None
     reader = _Reader(calls)
     try:
-        followed = reader.followed(fold.text or "", source)
+        followed = reader.followed(fold.text or "")
     except (TuckawayError, ValueError, LookupError, TypeError, RecursionError) as error:
         logger.info("A fold was discarded, since it could not be followed: %r", error)
         return None
@@ -85,10 +85,10 @@ class _Reader:
         self.bases: dict[str, None] = {}
         """The fingerprints of all that was read, in order."""
 
-    def followed(self, view: str, source: Source) -> str:
+    def followed(self, view: str) -> str:
         """A view with no pointer in it."""
         if notice := _OF_THE_WHOLE.match(view):
-            return self._whole(notice, view[notice.end() :], source)
+            return self._whole(notice, view[notice.end() :])
         if view.startswith(f"[tuckaway: {LEGEND}"):
             return self._values(*view.split("\n", 1))
         lines, asked = with_numbers(view).split("\n"), None
@@ -111,14 +111,11 @@ class _Reader:
             return asked
         raise LookupError(f"No one call is {name}.")
 
-    def _whole(self, notice: re.Match[str], body: str, source: Source) -> str:
+    def _whole(self, notice: re.Match[str], body: str) -> str:
         (base,) = self._find(notice["name"]).steps
         self.bases[base.sent.fingerprint] = None
         # A notice which says that its base was shown in part speaks of the original behind that base's ref.
         before = base.result.text if notice["in_part"] else base.text
-        if notice["repeated"]:  # and what follows those lines is a summary
-            old, count = Source(base.result.text).lines, int(notice["repeated"])
-            return source.raw if old[:count] == source.lines[:count] else ""
         if notice["changed"] == "lines":
             return with_changed_lines(before, body)
         if notice["changed"]:

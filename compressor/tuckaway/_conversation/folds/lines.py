@@ -16,12 +16,6 @@ _REMOVED = re.compile(r"^-(\d+)(?: to (\d+))?: ", re.MULTILINE)
 _ADDED = re.compile(r"^\+(\d+): (.*)", re.MULTILINE)
 
 
-def added_at_end(old: list[str], new: list[str]) -> int:
-    """If `new` is `old` with more lines, how many they share. The last may have been half written."""
-    shared = _common_start(old, new)
-    return shared if len(old) - 1 <= shared < len(new) else 0
-
-
 def changed_lines(before: str, after: str, characters: int) -> str | None:
     """The removed and added lines, or None if they are longer than `characters`."""
     old, new = before.split("\n"), after.split("\n")

@@ -12,12 +12,10 @@ from .names import Asked, Calls
 
 RUN = 3
 """Texts are matched by runs of this many lines."""
-LONG_LINE = 300
+LONG_LINE = 200
 """Characters. A longer line is also matched alone."""
-RECENT_RESULTS = 30
-"""How far back a rerun is looked for."""
 MOST_RESULTS = 250
-"""How far back all else is looked for. It bounds the work of a request, however long the run."""
+"""How far back known text is looked for. It bounds the work of a request, however long the run."""
 _DISTINCT_CHARACTERS = 12
 _LONGEST_PASSAGE = 1 << 18
 _CACHED_PASSAGES = 2_048

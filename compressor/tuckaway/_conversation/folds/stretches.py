@@ -19,16 +19,14 @@ from ..._result.unwrap import frame_in
 from ..._text.gutters import Gutter, Lines
 from ..._text.tokens import fits
 from .long_lines import Ending, known_ending
-from .names import file_name
 from .seen import Passage, Seen, arguments_of, endings_of, is_distinct, runs_of
 
 SIGN_NAMES = {"+": "added ", "-": "removed ", " ": "context "}
 
 _FEWEST_CHARACTERS = 120
-_FEWEST_SAVED = 25
+_FEWEST_SAVED = 20
 """Tokens. A pointer also costs some of the model's attention."""
 _MOST_PASSAGES_TRIED = 4
-_FILE_OF_A_DIFF = re.compile(r"(?:\+\+\+|---) [ab]/(\S+)")
 _REMARK = re.compile(r"\[[a-z…\d].*\]")
 """In a view: a remark on the lines around it. Elsewhere it would mean something else."""
 
@@ -54,7 +52,7 @@ def fold_stretches(text: str, result: Result, seen: Seen, spec: ViewSpec, way_ba
         place = f"the {_part(fold.passage)} of {'that call' if asked is previous else finder.name(asked)}"
         if isinstance(fold, Stretch):
             kept, *between = lines.raw[fold.first : fold.last]
-            hidden, resume, words = "\n".join(between), fold.last, _pointer(fold, lines, result, place)
+            hidden, resume, words = "\n".join(between), fold.last, _pointer(fold, lines, place)
         else:
             kept, hidden, resume = f"{fold.start}…", fold.rest, fold.first + 1
             words = f"the line above continues as in {place}"
@@ -166,18 +164,16 @@ def _is_one_text(one: Gutter, other: Gutter) -> bool:
     return one.offset == other.offset and (one.mark == "-") == (other.mark == "-")
 
 
-def _pointer(stretch: Stretch, lines: Lines, result: Result, place: str) -> str:
+def _pointer(stretch: Stretch, lines: Lines, place: str) -> str:
     first, count = stretch.first + 1, stretch.last - stretch.first - 1
-    file = _file_at(first, lines, result)
-    of_file = f" of {file}" if file else ""
     if stretch.with_gutters:
-        return f"{count} lines{of_file} continue exactly as in {place}"
+        return f"{count} lines continue exactly as in {place}"
     number, number_there = lines.number(first), stretch.passage.lines.number(first + stretch.shift)
     if number_there and number_there != number:
         place += f", from line {number_there} there"
     if number:
-        return f"lines {number}-{number + count - 1}{of_file} continue as in {place}"
-    return f"{count} {SIGN_NAMES.get(lines.gutters[first].mark, '')}lines{of_file} continue as in {place}"
+        return f"lines {number}-{number + count - 1} continue as in {place}"
+    return f"{count} {SIGN_NAMES.get(lines.gutters[first].mark, '')}lines continue as in {place}"
 
 
 def _part(passage: Passage) -> str:
@@ -186,15 +182,3 @@ def _part(passage: Passage) -> str:
         return "result"
     is_alone = {other.argument for other in arguments_of(passage.asked)} == {passage.argument}
     return "arguments" if is_alone else f"{passage.argument} argument"
-
-
-def _file_at(index: int, lines: Lines, result: Result) -> str:
-    """The file that a line comes from, where that is certain."""
-    call = result.call
-    paths = set(call.reads or call.writes)
-    if len(paths) == 1 and len(call.steps) <= 1:
-        return file_name(paths.pop())
-    if lines.gutters[index].mark in SIGN_NAMES:
-        headings = filter(None, map(_FILE_OF_A_DIFF.match, reversed(lines.raw[:index])))
-        return next((file_name(heading[1]) for heading in headings), "")
-    return ""
