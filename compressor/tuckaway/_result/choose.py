@@ -5,6 +5,7 @@
 
 import re
 from dataclasses import replace
+from itertools import dropwhile
 
 from .._calls.output import Output, output_of
 from .._text.source import Source
@@ -13,6 +14,7 @@ from .records.shapes import Nested, Records
 from .shape import Document, Shape
 from .spec import Draft, ViewSpec
 from .tidy import is_hits, tidy
+from .unwrap import closing_words
 
 _NOISY = {"log": 1 / 3, "build": 0.7, "html": 0.6, "snapshot": 0.6}
 """Kinds in which a summary can tell noise from news, and the largest share of the tokens that it may keep.
@@ -31,8 +33,7 @@ _PAGES = 3
 """The first page of a document may take this many budgets."""
 _WORTH_A_NOTICE = 50
 """The tokens that leaving out redrawn frames must save, its notice paid."""
-_SENTENCE = re.compile(r"[\[<(*#>-]* ?(?:[^\W\d_]+[,.:!?']?\w? ){2}[^\W\d_]|[^\0-\u2e7f]{6}")
-_LONGEST_ENDING = 1_500
+_ENDING = 1_500
 """Characters in a last paragraph that may be a message from the client or the user."""
 _ENDING = "\n[tuckaway: the text ends with this]\n"
 
@@ -70,25 +71,16 @@ def summary(shape: Shape, spec: ViewSpec, reason: str) -> Draft:
     """A summary or a first page. What a client may have appended to the result follows it."""
     from .summarise import summary_of
 
-    ending = _last_paragraph(shape.source.text)
+    ending = closing_words(shape.source.text)
     room = spec.budget - spec.count(_ENDING + ending) - 1 if ending else spec.budget
     if 2 * room < spec.budget:
         ending, room = "", spec.budget
     draft = summary_of(shape, replace(spec, budget=room))
-    if all(line.strip() in (draft.text or "") for line in ending.split("\n")):
+    # From the first line that the summary lacks, so that no gap is left in the message.
+    lacking = "\n".join(dropwhile(lambda line: line.strip() in (draft.text or ""), ending.split("\n")))
+    if not lacking:
         return replace(draft, reason=reason)
-    return replace(draft, text=f"{draft.text}{_ENDING}{ending}", tokens=None, reason=reason)
-
-
-def _last_paragraph(text: str) -> str:
-    """The sentences that end a text: after its last blank line, or else its last line alone."""
-    tail = text[-_LONGEST_ENDING:].rstrip()
-    paragraphs = tail.split("\n\n")[1:]
-    ending: list[str] = []
-    while paragraphs and _SENTENCE.match(paragraphs[-1].lstrip("\n")):
-        ending.insert(0, paragraphs.pop())
-    _, has_lines, last = tail.rpartition("\n")
-    return "\n\n".join(ending).lstrip("\n") or (last if has_lines and _SENTENCE.match(last) else "")
+    return replace(draft, text=f"{draft.text}{_ENDING}{lacking}", tokens=None, reason=reason)
 
 
 def whole_form(shape: Shape, body: str, spec: ViewSpec) -> Draft:

@@ -7,6 +7,7 @@ off goes back around the view.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from .._runtime.cached import cached_property
@@ -48,6 +49,10 @@ _TRAILER = re.compile(rf"\n(?:<stderr>\s*</stderr>|(?:{_STATUS}.{{0,200}}\n?)++)
 _MESSAGE_ENDS = re.compile(r"</(?P<tag>[a-zA-Z]+[_-][\w-]+|system|user|reminder)>\s*\Z")
 _BRACKETED = re.compile(r"\n\[(?!tuckaway)[^\W\d_]+:?(?: [^\W\d_]+[,:]?){2}[^\0]*\]\s*\Z")
 """A sentence in brackets."""
+_SENTENCE = re.compile(r"[\[<(*#>-]* ?(?:[^\W\d_]+[,.:!?']?\w? ){2}[^\W\d_]|[^\0-\u2e7f]{6}")
+_PRINTED_LINE = re.compile(r"\n[ \t]|\d\d:\d\d:\d\d")
+"""An indented line or a time, which a program's paragraphs have and a person's seldom do."""
+_LONGEST_ENDING = 1_500
 _TITLES = (
     re.compile(r"""(?:.{0,1000}\n){0,5}?(?=\{\s*"|\[\s*[{\["])"""),
     re.compile(r"""(?:.{0,200}\n){0,5}?[^\n{\["]{1,200}: ?(?=\{\s*"|\[\s*[{\["])"""),
@@ -143,6 +148,19 @@ def cut_notice(source: Source) -> str:
         )
     line = line_of_cut(source.text)
     return f"[tuckaway: line {line} says that the output was cut, so counts may be too low]" if line else ""
+
+
+def closing_words(text: str) -> str:
+    """The sentences that end a text. With no tags or brackets around them, they may yet be a user's message."""
+    tail = text[-_LONGEST_ENDING:].rstrip()
+    last_first = (paragraph.lstrip("\n") for paragraph in reversed(tail.split("\n\n")[1:]))
+    paragraphs = list(takewhile(_is_written, last_first))
+    _, has_lines, last_line = tail.rpartition("\n")
+    return "\n\n".join(reversed(paragraphs)) or (last_line if has_lines and _is_written(last_line) else "")
+
+
+def _is_written(paragraph: str) -> bool:
+    return bool(_SENTENCE.match(paragraph)) and not _PRINTED_LINE.search(paragraph)
 
 
 def frame_in(text: str) -> tuple[int, int]:

@@ -30,6 +30,8 @@ class Column:
     values: Sequence[Json]
     key: str = ""
     """Its key in the objects that it comes from."""
+    dotted: str = ""
+    """The same after the key of those objects, if they have one: its name, unless that had to change."""
     style: str = ""
     """How its values were written, if they were JSON in strings."""
     template: list[Piece] = field(default_factory=list)
@@ -47,9 +49,8 @@ class Column:
 
     @property
     def is_plain(self) -> bool:
-        """Whether its name alone says all in a template, as `{name}` does in JavaScript."""
-        is_named_by_key = self.name.rpartition(".")[2] == self.key
-        return is_named_by_key and self.template == [self.placeholder] and not self.style
+        """Whether its key alone says all in a template, as `{key}` does in JavaScript."""
+        return self.name == self.dotted and self.template == [self.placeholder] and not self.style
 
     @property
     def kinds(self) -> set[type]:

@@ -120,12 +120,12 @@ class _Decoder:
                 self._definitions[name[1:]] = self._whole(expression)
 
     def _table(self, size: int, template: str, lines: Iterator[str]) -> _Table:
-        table, defaults = _Table(self._whole(template, in_template=True)), Row()
+        table, defaults = _Table(self._whole(template, outer="")), Row()
         above = [_TOP]
         for index in range(size):
             if index % HEADER_EVERY == 0:
                 if (header := next(lines)).startswith(DEFAULTS):
-                    defaults, header = self._row(header[len(DEFAULTS) :], [], in_template=True), next(lines)
+                    defaults, header = self._row(header[len(DEFAULTS) :], [], outer=""), next(lines)
                 table.header = header.split("|")
             indented = next(lines)
             line = indented.lstrip(" ")
@@ -135,47 +135,48 @@ class _Decoder:
             table.rows.append(json.loads(line) if is_text else defaults | self._row(line, table.header))
         return table
 
-    def _row(self, line: str, header: list[str], in_template: bool = False) -> Row:
+    def _row(self, line: str, header: list[str], outer: str | None = None) -> Row:
         row, at = {}, 0
         for column in header:
-            row[column], at = self._cell(line, at, in_template)
+            row[column], at = self._cell(line, at, outer)
         while at <= len(line):
             equals = line.index("=", at)
             column = line[at:equals]
-            row[column], at = self._cell(line, equals + 1, in_template)
+            row[column], at = self._cell(line, equals + 1, outer)
         return row
 
-    def _cell(self, line: str, at: int, in_template: bool) -> tuple[Expression, int]:
+    def _cell(self, line: str, at: int, outer: str | None) -> tuple[Expression, int]:
         """A cell, and where the next one starts."""
         if at > len(line):
             raise ValueError("a row is cut short")
         if line.startswith(('"', "{", "[", "@", "<"), at):
-            expression, end = self._read(line, at, in_template)
+            expression, end = self._read(line, at, outer)
             return expression, end + 1
         end = bar if (bar := line.find("|", at)) >= 0 else len(line)
         text = line[at:end]
         return _Bare(text), end + 1
 
-    def _whole(self, text: str, in_template: bool = False) -> Expression:
-        expression, end = self._read(text, 0, in_template)
+    def _whole(self, text: str, outer: str | None = None) -> Expression:
+        expression, end = self._read(text, 0, outer)
         _expect(text + "\n", end, "\n")
         return expression
 
-    def _read(self, text: str, at: int, in_template: bool) -> tuple[Expression, int]:
+    def _read(self, text: str, at: int, outer: str | None) -> tuple[Expression, int]:
+        """`outer` is None outside a template. In one, it is the key that the value stands under, if any."""
         token = _TOKEN.match(text, at)
         if not token:
             raise ValueError(f"unexpected {text[at : at + 20]!r}")
         at = token.end()
         if token["string"]:
-            return self._string(token["string"], in_template), at
+            return self._string(token["string"], outer), at
         if token["default"]:
-            default, at = self._read(text, at, in_template)
+            default, at = self._read(text, at, outer)
             return lambda place: place.row.get(token["column"], default)(place), _expect(text, at, "}")
         if not token["open"]:
             return self._named(token), at
         if token["open"] in "[{":
-            return self._container(text, at, in_template, token["open"] == "{")
-        inner, at = self._read(text, at, in_template)
+            return self._container(text, at, outer, token["open"] == "{")
+        inner, at = self._read(text, at, outer)
         end = text.index('")', _expect(text, at, ', "'))
         return lambda place: stringify(inner(place), text[at + 3 : end]), end + 2
 
@@ -190,21 +191,22 @@ class _Decoder:
             return lambda place: place.below
         return _column(token["column"]) if token["column"] else _Bare(token["word"])
 
-    def _container(self, text: str, at: int, in_template: bool, is_object: bool) -> tuple[Expression, int]:
+    def _container(self, text: str, at: int, outer: str | None, is_object: bool) -> tuple[Expression, int]:
         keys: list[str] = []
         members: list[Expression] = []
         while text[at] != "]}"[is_object]:
             at = _expect(text, at, "," * bool(members))
             if is_object and (name := _NAME.match(text, at)):
-                keys.append(name[0].rpartition(".")[2])
-                members.append(_column(name[0]))
+                keys.append(name[0])
+                members.append(_column(f"{outer}.{name[0]}" if outer else name[0]))
                 at = name.end()
                 continue
             if is_object:
                 key, at = json.JSONDecoder().raw_decode(text, at)
                 keys.append(key)
                 at = _expect(text, at, ":")
-            member, at = self._read(text, at, in_template)
+            inner = keys[-1].rpartition(".")[2] if is_object and outer is not None else outer
+            member, at = self._read(text, at, inner)
             members.append(member)
         if not is_object:
             return lambda place: [member(place) for member in members], at + 1
@@ -213,8 +215,8 @@ class _Decoder:
             key: value for key, member in pairs if (value := member(place)) is not ABSENT
         }, at + 1
 
-    def _string(self, token: str, in_template: bool) -> Expression:
-        parts = (_PLACEHOLDER if in_template else _PASSAGE).split(token[1:-1])
+    def _string(self, token: str, outer: str | None) -> Expression:
+        parts = (_PASSAGE if outer is None else _PLACEHOLDER).split(token[1:-1])
         literals, names = [json.loads(f'"{part}"') for part in parts[::2]], parts[1::2]
 
         def fill(place: _Place) -> Json:

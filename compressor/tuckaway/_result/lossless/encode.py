@@ -79,11 +79,10 @@ class _Encoder:
             return _stringified(self.outside_tables(inner, name), style)
         if kind not in (dict, list):
             return [Value(value, name)]
-        texts = {at: item for at, item in enumerate(value) if type(item) is str} if kind is list else {}
         if members := records_in([value]):
             return [_Table(self, name, members).write().text]
-        if texts and (members := records_in([[item for item in value if type(item) is not str]])):
-            return [_Table(self, name, members, texts=texts).write().text]
+        if kind is list and (tabled := self._between_texts(value, name) or self._in_groups(value, name)):
+            return [tabled]
         pieces: list[Piece] = []
         for key, member in value.items() if kind is dict else ((name, item) for item in value):
             pieces += [
@@ -91,6 +90,31 @@ class _Encoder:
                 *self.outside_tables(member, key),
             ]
         return ["{", *pieces, "}"] if kind is dict else ["[", *pieces, "]"]
+
+    def _between_texts(self, items: list[Json], name: str) -> str:
+        """Records among which some strings stand, such as pointers to records that the model has."""
+        texts = {at: item for at, item in enumerate(items) if type(item) is str}
+        members = texts and records_in([[item for item in items if type(item) is not str]])
+        return _Table(self, name, members, texts=texts).write().text if members else ""
+
+    def _in_groups(self, groups: list[Json], name: str) -> str:
+        """Short arrays of records, such as the legs of journeys, as the keys of one table's rows."""
+        if not all(type(group) is list for group in groups) or len(groups) < FEWEST_ROWS:
+            return ""
+        records = list(chain.from_iterable(groups))
+        if not is_worth_a_lookup(records):
+            return ""
+        codes = iter(self.looked_up(records, name))
+        return "[" + ",".join(f"[{','.join(next(codes).text for _ in group)}]" for group in groups) + "]"
+
+    def looked_up(self, objects: list[Json], name: str) -> list[Code]:
+        """Give the distinct objects a table. Returns what stands for each object."""
+        keys = identities(objects)
+        distinct = dict(zip(keys, objects, strict=True))
+        table = _Table(self, name, rows_in([list(distinct.values())]), texts={})
+        labels = dict(zip(distinct, table.labels(), strict=True))
+        table.write()
+        return [Code(f"@{table.name}:{labels[key]}") for key in keys]
 
 
 class _Table:
@@ -144,8 +168,8 @@ class _Table:
         for part in self._template:
             if isinstance(part, str):
                 yield part
-            elif part.is_plain:
-                yield part.name
+            elif part.is_plain and part.key:
+                yield part.key
             else:
                 yield from [_member(part.key), *_stringified(part.template, part.style)]
         defaults = [(column.name, column.default) for column in self._columns if column.default]
@@ -202,7 +226,9 @@ class _Table:
             if inner := keys_to_flatten(values):
                 template += [_member(key), *_stringified(self._object(values, inner, dotted), style)]
             else:
-                self._columns.append(Column(unique_name(safe_name(dotted), self._taken), values, key, style))
+                self._columns.append(
+                    Column(unique_name(safe_name(dotted), self._taken), values, key, dotted, style)
+                )
                 template.append(self._columns[-1])
         return ["{", *template, "}"]
 
@@ -220,11 +246,7 @@ class _Table:
         if len(distinct) > filled / 2 and (members := records_in(list(holders.values()))):
             return self._child_table(name, members, list(holders))
         if kind is dict and is_worth_a_lookup(list(distinct.values())):
-            lookup = _Table(self._encoder, name, rows_in([list(distinct.values())]), texts={})
-            codes = (Code(f"@{lookup.name}:{label}") for label in lookup.labels())
-            known_as = dict(zip(distinct, codes, strict=True))
-            lookup.write()
-            return dict(zip(holders, map(known_as.__getitem__, keys), strict=True))
+            return dict(zip(holders, self._encoder.looked_up(list(holders.values()), name), strict=True))
         return {}
 
     def _table_for_each(self, name: str, arrays: dict[int, Json]) -> dict[int, Code]:
@@ -256,7 +278,7 @@ def _stringified(parts: list[Part], style: str) -> list[Part | str]:
 
 
 def _names_table(piece: Piece) -> bool:
-    return isinstance(piece, str) and piece.startswith(("<table", "JSON."))
+    return isinstance(piece, str) and piece.startswith(("<table", "JSON.", "[["))
 
 
 def _can_label(column: Column) -> bool:

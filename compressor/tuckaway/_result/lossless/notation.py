@@ -19,7 +19,7 @@ BRANCH = "<indented rows>"
 INDENT = "  "
 
 NAME = r"[\w.-]+"
-LOOKUP_KEY = r"[^\s|\",{}]+"
+LOOKUP_KEY = r"[^\s|\",{}\]]+"
 WORD = re.compile(rf"{NUMBER}|true|false|null|undefined|NaN|-?Infinity")
 """What a bare cell is not read as text for."""
 

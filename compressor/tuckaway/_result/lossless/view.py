@@ -20,7 +20,7 @@ _LEGEND = {
     r"(?:^|\|)#(?:\||$)": "# only numbers the rows",
     r"^\(in\)\|": "(in) names the parent row by its first own cell",
     r"(?:^|\|)\(key\)": "a table with (key) is an object with those keys",
-    r"[|=]@[\w.-]+:": "@t:k is row k of table t",
+    r"[|=\[]@[\w.-]+:": "@t:k is row k of table t",
     r"^@[\w.-]+ = ": "@name is defined at the end",
 }
 """Explanations, by the sign that a view needs them."""
