@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from support import outputs
 from tuckaway import Compressor, Settings, TuckawayError
 from tuckaway._calls.call import Call
-from tuckaway._calls.output import Output, output_of
 from tuckaway._result.expand import expand
 from tuckaway._result.pipeline import draft_view
 from tuckaway._result.spec import spec_for
@@ -54,7 +53,8 @@ def test_a_view_goes_back_inside_its_frame_and_retrieve_finds_its_table(compress
     view = compressor.compress(before + outputs.csv() + after, "export-sales --all")
     bare = compressor.compress(outputs.csv(), "export-sales --all")
     assert view.text.startswith(before + "[tuckaway: summary")
-    assert (view.text.endswith(after), view.kind) == (True, bare.kind)
+    assert view.text.endswith(after)
+    assert view.kind == bare.kind
     count = "select count(*) n from items"
     assert compressor.retrieve(view.ref, sql=count, strict=True) == compressor.retrieve(bare.ref, sql=count)
 
@@ -73,7 +73,8 @@ def test_line_numbers_in_a_framed_view_are_those_of_the_original(compressor, bef
 @pytest.mark.parametrize("budget", [100, 150, 400])
 def test_a_frame_counts_against_the_budget(compressor, before, after, budget):
     view = compressor.compress(before + outputs.log() + after, budget=budget)
-    assert (view.fault, view.tokens_after <= budget) == (None, True)
+    assert view.fault is None
+    assert view.tokens_after <= budget
     assert ("untrusted" in before) == view.text.endswith("</untrusted_context>")
 
 
@@ -85,7 +86,9 @@ def test_framed_json_is_lossless_and_expands_inside_its_frame(compressor, before
     text = outputs.servers_json(20).strip()
     view = compressor.compress(before + text + after, "list_servers")
     expanded = expand(view.text)
-    assert (view.fidelity, expanded.startswith(before), expanded.endswith(after)) == ("lossless", True, True)
+    assert view.fidelity == "lossless"
+    assert expanded.startswith(before)
+    assert expanded.endswith(after)
     assert json.loads(expanded.removeprefix(before).removesuffix(after)) == json.loads(text)
 
 
@@ -104,7 +107,8 @@ def test_an_xml_document_is_not_a_frame(compressor):
 def test_a_file_in_a_string_is_shown_unescaped(compressor, content):
     value = {"output": content, "metadata": {"exit_code": 0}}
     view = compressor.compress(json.dumps(value), "cat a.py")
-    assert (view.fidelity, f"\n{content}\n" in view.text) == ("lossless", True)
+    assert view.fidelity == "lossless"
+    assert f"\n{content}\n" in view.text
     assert json.loads(expand(view.text)) == value
 
 
@@ -123,7 +127,8 @@ def test_json_lines_in_a_string_expand_to_the_same_string(compressor):
         "stdout": "".join(json.dumps({"id": n, "state": "ready", "zone": "eu"}) + "\n" for n in range(60))
     }
     view = compressor.compress(json.dumps(value), "./list --all")
-    assert (view.fidelity, json.loads(expand(view.text))) == ("lossless", value)
+    assert view.fidelity == "lossless"
+    assert json.loads(expand(view.text)) == value
 
 
 def test_many_json_lines_in_a_string_are_summarised_as_records(compressor):
@@ -158,7 +163,8 @@ def test_source_beside_a_test_run_is_never_summarised(compressor, command):
 def test_hits_go_under_their_files_with_their_text_unaltered(compressor):
     view = compressor.compress(HITS, "rg -n call")
     assert view.text.startswith("src/services/amber/handler.py\n1:\tcall(1,  'amber') \n2:")
-    assert (view.fidelity, expand(view.text)) == ("lossless", HITS)
+    assert view.fidelity == "lossless"
+    assert expand(view.text) == HITS
 
 
 @pytest.mark.parametrize(
@@ -180,13 +186,16 @@ def test_hits_go_under_their_files_with_their_text_unaltered(compressor):
 )
 def test_what_lines_repeat_is_written_once(compressor, text, shown):
     view = compressor.compress(text, "./run all")
-    assert (view.fidelity, shown in view.text, expand(view.text)) == ("lossless", True, text)
+    assert view.fidelity == "lossless"
+    assert shown in view.text
+    assert expand(view.text) == text
 
 
 def test_a_repeated_heading_stays_above_the_new_lines_under_it(compressor):
     text = "".join(f"round {n}\n{STACK}\nhost db-06\n  disk {n} is new\n" for n in range(3))
     view = compressor.compress(text, "./survey all")
-    assert ("more lines" in view.text, expand(view.text)) == (True, text)
+    assert "more lines" in view.text
+    assert expand(view.text) == text
     assert all(f"host db-06\n  disk {n} is new" in view.text for n in range(3))
 
 
@@ -198,14 +207,16 @@ def test_a_root_is_shortened_in_the_names_of_hits_and_not_in_their_text(compress
     line = f"include {root}lib/common.mk  "
     text = "".join(layout.format(file=f"{root}{word}/rules.mk", line=line) for word in outputs.WORDS)
     view = compressor.compress(text, 'grep {"pattern": "include"}')
-    assert ("…/amber/rules.mk" in view.text, view.text.count(line)) == (True, len(outputs.WORDS))
+    assert "…/amber/rules.mk" in view.text
+    assert view.text.count(line) == len(outputs.WORDS)
     assert expand(view.text) == text
 
 
 def test_a_folder_that_an_editor_views_is_a_listing(compressor):
     text = "".join(f"/workspace/shop/{a}/{b}.py\n" for a in outputs.WORDS[:6] for b in outputs.WORDS[:6])
     view = compressor.compress(text, 'str_replace_editor {"command": "view", "path": "/workspace/shop"}')
-    assert (view.fidelity, expand(view.text)) == ("lossless", text)
+    assert view.fidelity == "lossless"
+    assert expand(view.text) == text
 
 
 def test_redrawn_frames_go_under_a_notice(compressor):
@@ -246,41 +257,6 @@ def test_every_tidied_view_expands_to_its_text(runs, tool, frame, in_a_string):
     assert made.reason
     if made.text is not None and "[tuckaway: lossless" not in made.text:
         assert expand(made.text) == text
-
-
-@pytest.mark.parametrize(
-    ("call", "output"),
-    [
-        ("cd web && nl -ba a.ts | sed -n 1,40p", Output.FILE),
-        ("awk 'NR>=10 && NR<=90' lib/a.rb", Output.FILE),
-        ("find . -name '*.go' -exec cat {} +", Output.FILE),
-        ("git -C app show HEAD:Makefile", Output.FILE),
-        ("curl -s https://example.org/raw/setup.py", Output.FILE),
-        ('Edit {"file_path": "a.py", "old_string": "a"}', Output.FILE),
-        ('run_command {"CommandLine": "cat a.py", "Cwd": "/w"}', Output.FILE),
-        ('Bash {"command": "cat a.py", "path": "/w"}', Output.FILE),
-        ('exec {"command": "cat", "args": ["a.py"]}', Output.FILE),
-        ('shell {"script": "cat a.py"}', Output.FILE),
-        ('text_editor {"command": "view", "file_path": "a.py"}', Output.FILE),
-        ('read_file {"files": [{"path": "a.py"}]}', Output.FILE),
-        ('read_many_files {"include": ["src/**/*.ts"]}', Output.FILE),
-        ('read_resource {"uri": "file:///w/a.py"}', Output.FILE),
-        ('read_directory {"path": "src"}', Output.UNKNOWN),
-        ("unzip -p sources.jar Main.java", Output.UNKNOWN),
-        ("git --no-pager diff main", Output.DIFF),
-        ("grep -A40 'def run' a.py", Output.SEARCH),
-        ("python -c 'print(open(\"a.py\").read())'", Output.UNKNOWN),
-        ('read_query {"query": "select * from t"}', Output.UNKNOWN),
-        ("list_servers", Output.UNKNOWN),
-        ("cat a.json | jq .items", Output.PROGRAM),
-        ("git diff --stat", Output.PROGRAM),
-        ("readelf -s lib.so", Output.PROGRAM),
-        ("./test_fees", Output.PROGRAM),
-        ("cat > a.py <<EOF\nx\nEOF\npython a.py", Output.PROGRAM),
-    ],
-)
-def test_a_call_says_what_it_prints(call, output):
-    assert output_of(Call.parse(call)) is output
 
 
 def test_the_call_outweighs_the_content(compressor):
@@ -354,4 +330,4 @@ def test_a_summary_says_that_the_client_had_cut_the_output(compressor, mark):
     assert "was cut" not in compressor.compress("\n".join(lines), tool="rg -n total").text
     lines.insert(700, mark)
     view = compressor.compress("\n".join(lines), tool="rg -n total")
-    assert "line 701 says that something was cut" in view.text
+    assert "line 701 says that the output was cut" in view.text

@@ -1,6 +1,7 @@
 """What stays verbatim, and the views of search hits and markup."""
 
 import re
+from itertools import product
 
 import pytest
 
@@ -59,7 +60,8 @@ def test_a_document_above_its_ceiling_has_a_verbatim_page_and_a_true_outline():
     compressor, text = Compressor(settings=Settings(verbatim_ceiling=3000)), outputs.source(300)
     view = compressor.compress(text)
     _, page, outline = re.split(r"^\[tuckaway.*\n", view.text, flags=re.MULTILINE)
-    assert (text.startswith(page), view.tokens_after <= 3000) == (True, True)
+    assert text.startswith(page)
+    assert view.tokens_after <= 3000
     entries = [entry.split(": ", 1) for entry in outline.split("\n")]
     assert len(entries) > 20
     assert all(text.split("\n")[int(number) - 1] == line for number, line in entries)
@@ -86,3 +88,11 @@ def test_a_match_in_a_huge_line_shows(compressor):
     assert (
         "needle-7" in compressor.compress("0 " * 90_000 + "needle-7" + " 0" * 90_000, query="needle-7").text
     )
+
+
+def test_a_machine_log_whose_lines_start_with_a_dash_is_no_source(compressor):
+    lines = (
+        f"- {1117838570 + n} 2005.06.03 R{n % 64:02}-M1 RAS {a} of the {b} was corrected in {c}\n"
+        for n, (a, b, c) in enumerate(product(outputs.WORDS, repeat=3))
+    )
+    assert compressor.compress("".join(lines)).kind in ("log", "text", "table")

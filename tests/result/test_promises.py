@@ -77,13 +77,16 @@ def test_any_bytes_come_back_exact(compressor, data, times):
 @pytest.mark.parametrize("text", ["", " \n", "ok", '{"a": 1, "b": [1, 2', outputs.long_listing(12)])
 def test_a_small_result_is_unchanged(compressor, text):
     view = compressor.compress(text)
-    assert (view.text, view.fidelity, view.tokens_after) == (text, "verbatim", view.tokens_before)
+    assert view.text == text
+    assert view.fidelity == "verbatim"
+    assert view.tokens_after == view.tokens_before
 
 
 def test_binary_data_is_named_and_kept(compressor):
     data = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + random.Random(0).randbytes(5000)
     view = compressor.compress(data)
-    assert (view.kind, "binary data" in view.text) == ("binary", True)
+    assert view.kind == "binary"
+    assert "binary data" in view.text
     assert compressor.original(view.ref) == data
 
 
@@ -120,14 +123,17 @@ def test_text_cannot_forge_a_notice_or_a_cell(compressor):
 def test_nothing_is_omitted_when_the_store_cannot_be_written(tmp_path):
     (tmp_path / "file").touch()
     view = Compressor(store=tmp_path / "file" / "store").compress(outputs.log())
-    assert (view.text, view.ref) == (outputs.log(), None)
+    assert view.text == outputs.log()
+    assert view.ref is None
     assert "left whole" in view.fault
 
 
 def test_a_result_over_the_size_limit_passes_whole(compressor, monkeypatch):
     monkeypatch.setattr(_sender, "MAX_BYTES", 1 << 20)
     view = compressor.compress("x" * (2 << 20))
-    assert (len(view.text), view.ref, "limit is 1 MB" in view.fault) == (2 << 20, None, True)
+    assert len(view.text) == 2 << 20
+    assert view.ref is None
+    assert "limit is 1 MB" in view.fault
 
 
 @pytest.fixture
@@ -157,17 +163,17 @@ def test_a_compress_that_runs_out_of_time_stops_at_its_next_step(register, monke
 
     register("slow", slow)
     view = Compressor().compress(outputs.log())
-    assert (view.text, "timeout" in view.fault, tried) == (outputs.log(), True, ["slow"])
+    assert view.text == outputs.log()
+    assert "timeout" in view.fault
+    assert tried == ["slow"]
 
 
 def test_text_with_nul_separators_stays_text(compressor):
     view = compressor.compress(
         "".join(f"./src/part{n % 40}/file{n}.py\0" for n in range(4000)), "find -print0"
     )
-    assert ("part39" in view.text, any("\u2e80" <= letter <= "\ud7ff" for letter in view.text)) == (
-        True,
-        False,
-    )
+    assert "part39" in view.text
+    assert not any("\u2e80" <= letter <= "\ud7ff" for letter in view.text)
     assert compressor.retrieve(view.ref, grep="file3999").endswith("./src/part39/file3999.py\n")
 
 
@@ -178,7 +184,8 @@ def test_a_registered_format_gets_a_summary_and_tables(compressor, register):
 
     register("jobs", parse)
     view = compressor.compress("".join(f"job{n}~{'failed' if n == 7 else 'done'}\n" for n in range(3000)))
-    assert (view.kind, "job7|failed" in view.text) == ("jobs", True)
+    assert view.kind == "jobs"
+    assert "job7|failed" in view.text
     assert (
         compressor.retrieve(view.ref, sql="select count(*) n from items where state = 'done'") == "n\n2999\n"
     )
@@ -187,8 +194,8 @@ def test_a_registered_format_gets_a_summary_and_tables(compressor, register):
 def test_a_caller_is_told_of_its_own_mistakes(compressor):
     with pytest.raises(TuckawayError, match="at least 100"):
         compressor.compress("text", budget=5)
-    with pytest.raises(TypeError, match="not dict"):
-        compressor.compress({})
+    with pytest.raises(TypeError, match="not int"):
+        compressor.compress(7)
 
 
 @every_kind

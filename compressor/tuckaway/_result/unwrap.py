@@ -151,7 +151,7 @@ def cut_notice(source: Source) -> str:
 
 
 def closing_words(text: str) -> str:
-    """The sentences that end a text. With no tags or brackets around them, they may yet be a user's message."""
+    """The sentences that end a text. Though in no tags or brackets, they may be a user's message."""
     tail = text[-_LONGEST_ENDING:].rstrip()
     last_first = (paragraph.lstrip("\n") for paragraph in reversed(tail.split("\n\n")[1:]))
     paragraphs = list(takewhile(_is_written, last_first))

@@ -50,7 +50,8 @@ def lossless():
 
 def test_records_become_tables_and_come_back(lossless):
     view = lossless.compress(outputs.servers_json())
-    assert (view.fidelity, exact(expand(view.text))) == ("lossless", exact(outputs.servers_json()))
+    assert view.fidelity == "lossless"
+    assert exact(expand(view.text)) == exact(outputs.servers_json())
     assert view.tokens_after < 0.5 * count_tokens(json.dumps(outputs.servers(), separators=(",", ":")))
 
 
@@ -70,7 +71,8 @@ def test_records_become_tables_and_come_back(lossless):
 def test_values_keep_their_spelling(compressor, member):
     text = "[\n" + ",\n".join(f'  {{"id": {n},   "value": {member}}}' for n in range(40)) + "\n]"
     view = compressor.compress(text)
-    assert (view.fidelity, exact(expand(view.text))) == ("lossless", exact(text))
+    assert view.fidelity == "lossless"
+    assert exact(expand(view.text)) == exact(text)
 
 
 def test_absent_null_and_empty_stay_apart(lossless):
@@ -78,7 +80,8 @@ def test_absent_null_and_empty_stay_apart(lossless):
         {"id": n} | extra for n, extra in enumerate([{}, *({"v": v} for v in (None, "", "null", 0, "0"))] * 9)
     ]
     view = lossless.compress(json.dumps(rows, indent=2))
-    assert ("table items" in view.text, json.loads(expand(view.text))) == (True, rows)
+    assert "table items" in view.text
+    assert json.loads(expand(view.text)) == rows
 
 
 def test_json_lines_come_back_as_lines(lossless):
@@ -130,6 +133,60 @@ def test_columns_that_agree_by_chance_are_not_tied():
     assert "id|backed_up|public" in encode(from_python(rows))
 
 
+def test_a_tree_stays_a_tree(lossless):
+    def folder(name, depth):
+        files = [{"name": f"{word}.py", "size": len(word)} for word in outputs.WORDS[:3]]
+        inner = [folder(word, depth - 1) for word in outputs.WORDS[:2] if depth]
+        return {"name": name, "size": 0, "children": [*inner, *files]}
+
+    tree = [folder(name, 2) for name in ("src", "tests", "docs")]
+    view = lossless.compress(json.dumps(tree, indent=2)).text
+    assert "\nsrc|0\n  amber|0\n    amber|0\n      amber.py|5\n" in view
+    assert view.count("\ntable ") == 1
+    assert json.loads(expand(view)) == tree
+
+
+def test_a_default_is_stated_in_words():
+    rows = [{"id": n, "name": f"web-{n}", "port": 8443 if n == 4 else 443} for n in range(12)]
+    assert "each {id,name,port}\nunless a row sets it: port=443\nid|name\n" in encode(from_python(rows))
+
+
+def test_a_few_records_stay_in_a_row_that_has_no_name():
+    rows = [{"ok": n % 2 == 0, "steps": [{"took": n, "of": 1}, {"took": 2 * n, "of": 2}]} for n in range(6)]
+    assert 'false|[{"took":1,"of":1},{"took":2,"of":2}]' in encode(from_python(rows))
+
+
+@pytest.mark.parametrize("groups", [[[0, 1], [0, 2], [3, 1], []], [[0], [1], [2]]])
+def test_groups_of_records_share_one_table(groups):
+    legs = [server | {"disks": [], "note": "by way of the coast " * 3} for server in SERVERS]
+    value = from_python([[legs[n] for n in group] for group in groups])
+    assert encode(value).startswith("[[@items:")
+    assert decode(encode(value)) == value
+
+
+def test_a_string_among_records_keeps_its_place():
+    value = from_python([*SERVERS[:4], "as before", *SERVERS[4:9]])
+    assert '\n"as before"\n' in encode(value)
+    assert decode(encode(value)) == value
+
+
+def test_the_start_that_links_share_is_written_once(lossless):
+    data = {f"{word}_url": f"https://api.example.org/v3/teams/shop/stores/{word}" for word in outputs.WORDS}
+    view = lossless.compress(json.dumps(data, indent=2)).text
+    assert '"amber_url":"…/amber"' in view
+    assert json.loads(expand(view)) == data
+
+
+def test_tables_in_the_released_notation_expand():
+    view = (
+        "[tuckaway: lossless JSON, ref=00edb5ba856e1517]\n<table items>\n\n"
+        'table items: 2 rows, each {"name":"${name}","port":${port ?? 443},"note":${note}}\n'
+        'name|note\namber|"see ${@text}"\nbirch||port=80\n\n@text = "the manual"'
+    )
+    rows = [{"name": "amber", "port": 443, "note": "see the manual"}, {"name": "birch", "port": 80}]
+    assert json.loads(expand(view)) == rows
+
+
 def random_value(rng, depth):
     """Records that share keys and values, as real ones do, so that every device of the notation is used."""
     if depth == 0 or rng.random() < 0.45:
@@ -154,8 +211,17 @@ def random_value(rng, depth):
         }
 
     records = [record(n) for n in range(10, 10 + rng.choice([1, 3, 4, 8, 27]))]
+    for _ in range(rng.choice([0, 0, len(records) // 2])):  # a tree
+        child = records.pop()
+        rng.choice(records).setdefault("below", []).append(child)
     return rng.choice(
-        [records, records, records[0], {rng.choice(AWKWARD) + str(n): r for n, r in enumerate(records)}]
+        [
+            records,
+            records,
+            [records, records[:2], []],
+            records[0],
+            {rng.choice(AWKWARD) + str(n): r for n, r in enumerate(records)},
+        ]
     )
 
 

@@ -35,7 +35,6 @@ from .tabular import (
     is_worth_a_lookup,
     key_order,
     keys_to_flatten,
-    opened,
     records_in,
     unfolded,
     usual_order,
@@ -127,12 +126,11 @@ class _Table:
         texts: dict[int, str] | None = None,
     ) -> None:
         """`parent` is a table's name and its label for each holder. `texts` stand between the records."""
-        records, style = opened(members.records)
-        self._depths = [0] * len(records)
-        self._branch = None if style or texts is not None else branch_of(members)
+        self._depths = [0] * len(members.records)
+        self._branch = branch_of(members) if texts is None else None
         if self._branch is not None:
             members, self._depths = unfolded(members, self._branch)
-            records = members.records
+        records = members.records
         self.name = unique_name(safe_name(name), encoder.names)
         self._encoder, self._size, self._texts = encoder, len(records), texts or {}
         self._parent = parent and (parent[0], [parent[1][holder] for holder in members.parents])
@@ -142,7 +140,7 @@ class _Table:
         self._taken: dict[str, int] = {}
         self._label: Column | None = None
         order = key_order(records) or usual_order(records)
-        self._template = _stringified(self._object(records, order, ""), style)
+        self._template = self._object(records, order, "")
         self._order = Column(KEY_ORDER, (), exceptions=_other_orders(records, order))
 
     def write(self) -> Code:
@@ -239,8 +237,6 @@ class _Table:
         if not holders:
             return {}
         name, filled = column.name.rpartition(".")[2], sum(map(bool, holders.values()))
-        if kind is list and filled < FEWEST_ROWS:
-            return self._table_for_each(name, holders)
         keys = identities(list(holders.values()))
         distinct = dict(zip(keys, holders.values(), strict=True))
         if len(distinct) > filled / 2 and (members := records_in(list(holders.values()))):
@@ -248,10 +244,6 @@ class _Table:
         if kind is dict and is_worth_a_lookup(list(distinct.values())):
             return dict(zip(holders, self._encoder.looked_up(list(holders.values()), name), strict=True))
         return {}
-
-    def _table_for_each(self, name: str, arrays: dict[int, Json]) -> dict[int, Code]:
-        long = {row: records_in([array]) for row, array in arrays.items() if len(array) > 2 * FEWEST_ROWS}
-        return {row: _Table(self._encoder, name, rows).write() for row, rows in long.items() if rows}
 
     def _child_table(self, name: str, members: Members, rows: list[int]) -> dict[int, Code]:
         """A few records read better in their rows than under the number of their row."""

@@ -9,7 +9,6 @@ from ..._text.values import Json, dump
 from ..records.flatten import Members, is_map, rows_in
 from .columns import identities
 from .notation import BRANCH
-from .strings import unstringify
 from .writer import Code
 
 FEWEST_ROWS = 3
@@ -17,7 +16,6 @@ WORTH_A_TABLE = 200
 """Characters."""
 
 _MOST_KEYS = 300
-_MOST_ORDERS = 40
 _ALIKE = 0.4
 
 
@@ -26,16 +24,7 @@ def records_in(holders: Sequence[Json]) -> Members | None:
     if type(holders[0]) is dict and not is_map(holders, len(set(chain.from_iterable(holders)))):
         return None
     members = rows_in(holders)
-    if len(members.records) < FEWEST_ROWS:
-        return None
-    records, _ = opened(members.records)
-    return members if _likeness(records) >= _ALIKE else None
-
-
-def opened(records: Sequence[Json]) -> tuple[Sequence[Json], str]:
-    """Records that are JSON in strings as objects, with their style. Others as they are."""
-    found = unstringify(records)
-    return found if found and _likeness(found[0]) and key_order(found[0]) else (records, "")
+    return members if len(members.records) >= FEWEST_ROWS and _likeness(members.records) >= _ALIKE else None
 
 
 def branch_of(members: Members) -> str | None:
@@ -111,12 +100,9 @@ def key_order(objects: Sequence[dict[str, Json]]) -> list[str] | None:
 
 
 def usual_order(objects: Sequence[dict[str, Json]]) -> list[str]:
-    """An order of keys that as many objects as possible follow: the commonest orders are fitted in first."""
-    agreed: list[dict[str, Json]] = []
-    for order, _ in Counter(map(tuple, objects)).most_common(_MOST_ORDERS):
-        if key_order([*agreed, dict.fromkeys(order)]) is not None:
-            agreed.append(dict.fromkeys(order))
-    return list(dict.fromkeys(chain(key_order(agreed) or (), *objects)))
+    """The commonest order of keys, and then the keys that it lacks."""
+    [(order, _)] = Counter(map(tuple, objects)).most_common(1)
+    return list(dict.fromkeys(chain(order, *objects)))
 
 
 def _likeness(values: Sequence[Json]) -> float:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import groupby
 from typing import Literal, NamedTuple
 
 from ..._text.values import Json, dump
@@ -12,7 +11,6 @@ from .notation import ABSENT, WORD
 
 _WORTH_A_NAME = 60
 _TEXT_WORTH_A_NAME = 84
-_LONG_TEXT = 300
 _NEEDS_QUOTES = re.compile(r'[|\x00-\x1f\x85\u2028\u2029]|^(?:["\s{\[@<]|JSON\.|$)|\s$')
 
 Place = Literal["json", "template", "cell", "text cell"]
@@ -46,12 +44,7 @@ class Writer:
         self._uses: Counter[str] = Counter()
         self._names: dict[str, str] = {}
         self.definitions: list[str] = []
-        self._long_texts: list[str] = []
         self._count(piece.value for piece in pieces if isinstance(piece, Value))
-        self._lines = Counter(
-            line for text in self._long_texts for line in set(text.splitlines(keepends=True))
-        )
-        self._passages = Counter(run for text in self._long_texts for run in self._runs(text))
 
     def text(self) -> str:
         return "".join(piece if isinstance(piece, str) else self._place(piece) for piece in self._pieces)
@@ -63,13 +56,6 @@ class Writer:
                 self._uses[text] += 1
                 if self._uses[text] == 1 and kind is not str:
                     self._count(value.values() if kind is dict else value)
-                elif self._uses[text] == 1 and len(value) >= _LONG_TEXT:
-                    self._long_texts.append(value)
-
-    def _runs(self, text: str) -> list[str]:
-        """A text cut into runs of lines that other long texts have too, and runs that they do not."""
-        lines = text.splitlines(keepends=True)
-        return ["".join(run) for _, run in groupby(lines, key=lambda line: self._lines[line] > 2)]
 
     def _place(self, piece: Value) -> str:
         value, name, place = piece
@@ -79,7 +65,7 @@ class Writer:
             return value.text
         text = self._write(value, name)
         if place == "template":
-            return re.sub(r"\$\{(?!@)", r"\\u0024{", text)
+            return text.replace("${", "\\u0024{")
         if place == "json" or text[0] != '"' or _NEEDS_QUOTES.search(value) or "${@" in text:
             return text
         return text if place == "cell" and WORD.fullmatch(value) else value
@@ -90,11 +76,10 @@ class Writer:
             return text
         if self._uses[text] < 2:
             return self._spell(value, name)
-        return self._names.get(text) or self._define(text, name, self._spell(value, name))
-
-    def _define(self, text: str, name: str, spelled: str) -> str:
-        self._names[text] = "@" + unique_name(safe_name(name.rpartition(".")[2]), self._taken)
-        self.definitions.append(f"{self._names[text]} = {spelled}")
+        if text not in self._names:
+            spelled = self._spell(value, name)
+            self._names[text] = "@" + unique_name(safe_name(name.rpartition(".")[2]), self._taken)
+            self.definitions.append(f"{self._names[text]} = {spelled}")
         return self._names[text]
 
     def _spell(self, value: Json, name: str) -> str:
@@ -106,16 +91,7 @@ class Writer:
             )
         if type(value) is list:
             return "[" + ",".join(self._write(item, name) for item in value) + "]"
-        if type(value) is not str or len(value) < _LONG_TEXT:
-            return _literal(value)
-        parts = []
-        for run in self._runs(value):
-            text = _literal(run)
-            shared = self._passages[run] > 1 and len(run) >= 2 * _WORTH_A_NAME
-            parts.append(
-                f"${{{self._names.get(text) or self._define(text, 'text', text)}}}" if shared else text[1:-1]
-            )
-        return f'"{"".join(parts)}"'
+        return _literal(value)
 
 
 def _literal(value: Json) -> str:

@@ -12,7 +12,7 @@ from .decoration import undecorated
 
 __all__ = ["is_hits", "tidy", "untidy"]
 
-_OF_HITS = (by_file.under_files, by_file.under_bare_files, repeats.as_above, paths.rooted_files)
+_OF_HITS = (by_file.under_files, repeats.as_above, paths.rooted_files)
 _OF_OUTPUT = (
     repeats.cycles,
     by_file.under_files,

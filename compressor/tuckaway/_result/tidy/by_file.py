@@ -1,11 +1,11 @@
 """A search's hits under their files, as ripgrep prints them on a terminal."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 
 from ..._text.source import Source
-from .runs import HEADING_SAVES, LONGEST_PATH, runs
+from .runs import HEADING_SAVES, LONGEST_PATH
 
 _FILE = r"(?:[A-Za-z]:)?[\w.@~+/\\\[\]()$-]*(?:[/\\][\w.@+-]*[A-Za-z][\w.@+-]*|\.[A-Za-z]\w*|file)"
 _HIT = re.compile(rf"({_FILE}):(?=\d+:)")
@@ -14,8 +14,6 @@ _HIT_OR_CONTEXT = re.compile(rf"{_FILE}(?::\d+:|-\d+-)|--$")
 _HITS_SHARE = 0.9
 _HEADING = re.compile(_FILE)
 _NUMBERED = re.compile(r"\d+([:-])")
-_BARE_HIT = re.compile(rf"{_FILE}:(?=.)")
-_BARE_HEADING = re.compile(rf"{_FILE}:")
 _CLIENTS_HEADING = re.compile(rf"^(?:File: |# )?{_FILE}:?\r?\n(?: *(?:Line |L)?\d+ ?[:|]|│)", re.MULTILINE)
 _HEADED_WITHIN = 2_000
 
@@ -58,33 +56,19 @@ def _file_of(line: str, files: set[str]) -> str:
     return file_of_hit(line)
 
 
-def under_bare_files(lines: list[str]) -> Iterator[str]:
-    """Hits without line numbers: `file:`, then the lines, then a blank line."""
-    for prefix, run in runs(lines, _BARE_HIT):
-        if len(prefix) * (len(run) - 1) < HEADING_SAVES:
-            yield from run
-        else:
-            yield from (prefix, *(line[len(prefix) :] for line in run), "")
-
-
 def with_files(lines: list[str]) -> list[str]:
     restored, at = list[str](), 0
     while at < len(lines):
         heading, at = lines[at], at + 1
-        if " " in heading or len(heading) >= LONGEST_PATH:
-            restored.append(heading)
-            continue
-        bare = heading.endswith(":")
-        named = (_BARE_HEADING if bare else _HEADING).fullmatch(heading)
-        belongs: Callable[[str], object] = bool if bare else _is_under_file
+        is_file = " " not in heading and len(heading) < LONGEST_PATH and _HEADING.fullmatch(heading)
         end = at
-        while named and end < len(lines) and belongs(lines[end]):
+        while is_file and end < len(lines) and _is_under_file(lines[end]):
             end += 1
-        if not named or end - at < 2 or end == len(lines) or lines[end]:
+        if end - at < 2 or end == len(lines) or lines[end]:
             restored.append(heading)
-            continue
-        restored += (heading + line if bare else _with_file(line, heading) for line in lines[at:end])
-        at = end + 1
+        else:
+            restored += (_with_file(line, heading) for line in lines[at:end])
+            at = end + 1
     return restored
 
 
