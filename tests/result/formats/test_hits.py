@@ -17,27 +17,28 @@ def test_every_hit_shown_belongs_together_and_the_rest_are_counted(compressor):
     hits = [f"src/unit_{n // 6}.py:{n + 1}:{varied_line(n)}" for n in range(1200)]
     text, shown, files = compressor.compress("\n".join(hits)).text, [], []
     for line in text.split("\n"):
-        if heading := re.fullmatch(r"(\S+) \((?:\d of )?6 matches\)", line):
+        if heading := re.fullmatch(r"in (\S+)(?: \(\d of 6 rows\))?:", line):
             files.append(heading[1])
-        elif re.match(r"\d+:", line):
-            shown.append(f"{files[-1]}:{line}")
+        elif re.match(r" \d+\|", line):
+            shown.append(f"{files[-1]}:{line[1:].replace('|', ':', 1)}")
     assert "1,200 matches in 200 files" in text
     assert set() < set(shown) <= set(hits)
-    assert f"Not shown, {6 * (200 - len(files)):,} matches in {200 - len(files)} files" in text
+    assert f"{len(shown)} of 1,200 rows" in text
+    assert re.search(r"Not shown, by file: src/unit_\d+.py ×6", text)
 
 
 def test_lines_of_context_are_not_counted_as_hits(compressor):
     text = "".join(f"a-1-b.py-{n}-at 10:30:45\na-1-b.py:{n + 1}:hit\n--\n" for n in range(1, 3000, 5))
     view = compressor.compress(text)
     assert "600 matches in 1 file and 600 lines of context" in view.text
-    assert "a-1-b.py (600 matches)" in view.text
+    assert "at 10:30:45" not in view.text.partition("|true|")[2]
 
 
 def test_context_fills_the_room_that_few_matches_leave(compressor):
     lines = (f"app.py{'-:'[n % 50 == 0]}{n + 1}{'-:'[n % 50 == 0]}{varied_line(n)}" for n in range(400))
     text = compressor.compress("\n".join(lines), "grep -n -A49 total app.py -H").text
-    assert f"\n351:{varied_line(350)}" in text
-    assert f"\n2-{varied_line(1)}" in text
+    assert f"\n 351|true|{varied_line(350)}" in text
+    assert f"\n 2|false|{varied_line(1)}" in text
 
 
 @pytest.mark.parametrize(("heading", "hit"), [("---\nFile: {}", "L{}: "), ("\n{}:", "  Line {}: ")])
@@ -47,7 +48,7 @@ def test_an_agents_own_search_keeps_hits_under_their_files(compressor, heading, 
         lines.append(heading.format(f"/home/dev/projects/shop/{name}.py"))
         lines += (f"{hit.format(n)}retry({name}, {n})" for n in range(1, 13))
     text = compressor.compress("\n".join(lines), "grep").text
-    groups = re.findall(r"(?m)(\w+)\.py \(.*\n\d+: retry\((\w+)", text)
+    groups = re.findall(r"(?m)(\w+)\.py \(.*\n \d+\| retry\((\w+)", text)
     assert "1,200 matches in 100 files" in text
     assert groups
     assert [file for file, name in groups if file != name] == []
@@ -58,7 +59,6 @@ def test_a_rare_message_shows_among_repetitive_hits(compressor):
     lines[1234] = "logs/amber.log:1234:request queue was dropped"
     text = compressor.compress("\n".join(lines), "grep -rn request logs").text
     assert "queue was dropped" in text
-    assert "×1999 like this" in text
 
 
 def test_a_count_for_each_file_is_not_one_match_in_each(compressor):

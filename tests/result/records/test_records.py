@@ -295,13 +295,6 @@ def test_a_column_that_is_empty_in_every_shown_row_is_left_out(compressor):
     assert "_row|name|size" in lines
 
 
-def test_messages_that_repeat_are_told_by_pattern(compressor):
-    forms = ("served request {} in time", "opened session {} for a guest", "flushed {} pages")
-    rows = [{"id": f"e{n}", "message": forms[n % 3].format(n)} for n in range(3000)]
-    text = compressor.compress(json.dumps(rows)).text
-    assert "flushed 2 pages\n    [×1000 like this" in text
-
-
 def test_the_errors_of_an_envelope_show_beside_its_table(compressor):
     errors = [{"message": "Field 'cost' is hidden", "path": "orders"}, {"message": "Rate limit is near"}]
     page = {"orders": [{"id": n, "total": n * 31 % 977} for n in range(2000)], "errors": errors}

@@ -53,11 +53,9 @@ def test_series_in_one_flat_table_are_told_apart(compressor, direction):
         f"{datetime(2026, 3, 1) + timedelta(minutes=step):%FT%T}Z,db-{host},{level(host, step) + step}"
         for step in range(300)
         for host in range(4)
-        if not 100 <= step < 130 or host != 2
     ]
     view = compressor.compress("\n".join(["time,host,load", *rows[::direction]]))
     assert line_with(view, "db-1: first 1000, last 1302")
-    assert line_with(view, "db-2:", "no point between 2026-03-01T01:39:00Z and 2026-03-01T02:10:00Z")
 
 
 def test_records_with_names_of_their_own_are_no_series(compressor):

@@ -37,7 +37,8 @@ def test_rows_that_find_no_room_are_counted_and_named(compressor):
     view = compressor.compress(json.dumps(hits(150, 50)), "list_comments")
     shown = len(re.findall(r"(?m)^\d+\|doc-", view.text))
     assert shown > 20
-    assert line_with(view, f"Not shown, {150 - shown} rows: doc-")
+    assert f"{shown} of 150 rows" in view.text
+    assert line_with(view, "Not shown, by id: doc-")
 
 
 def test_prose_in_a_script_without_spaces_stays_whole(compressor):

@@ -7,7 +7,7 @@ from ..._text.signals import TIMESTAMP
 from ..._text.source import Source
 from ..._text.wording import counted
 from ..lines.diagnostics import DIAGNOSTIC
-from ..records.shapes import Grouping, Rows
+from ..records.shapes import Rows
 from ..records.table import Table
 
 _FILE = r"(?:[A-Za-z]:\\)?(?:[^\s:\"'<>|=]++|[\w./\\-]*[/\\][\w ./\\()-]*\.\w++)"
@@ -54,8 +54,7 @@ def _as_rows(source: Source, hits: dict[int, Hit], stray: list[int]) -> Rows:
     subject = f"{counted(sum(matches), 'match')} in {counted(len(set(compress(files, matches))), 'file')}"
     if context:
         subject += f" and {counted(len(context), 'line')} of context"
-    by_file = Grouping("file", ("line", "text"), context)
-    return Rows("search", source, table, stray_lines=stray, subject=subject, grouping=by_file)
+    return Rows("search", source, table, stray_lines=stray, subject=subject, group="file", context=context)
 
 
 def _has_prefixes(plain: Source) -> bool:

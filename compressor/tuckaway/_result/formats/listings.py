@@ -5,7 +5,7 @@ from sys import intern
 
 from ..._text.source import Source
 from ..._text.wording import counted
-from ..records.shapes import Grouping, Rows
+from ..records.shapes import Rows
 from ..records.table import Table
 
 _LONG = re.compile(
@@ -16,7 +16,6 @@ _LONG_FIELDS = ("dir", "name", "type", "size", "modified", "mode", "owner", "gro
 _TYPES = {"-": "file", "d": "directory", "l": "link"}
 _PATH = re.compile(r"(?![#*/]{2}|#|\w+://)(?:[A-Za-z]:)?[^\s:;=<>|\"]*[/\\][^:;=<>|\"\t]*$")
 _PATH_FIELDS = ("path", "dir", "name", "ext")
-_BY_FOLDER = Grouping("dir", ("name",))
 _LONGEST_PATH = 300
 _LONG_SHARE, _PATH_SHARE = 0.4, 0.8
 
@@ -40,7 +39,7 @@ def parse_long_listing(source: Source) -> Rows | None:
         return None
     table = Table.from_text("files", _LONG_FIELDS, rows, lines)
     table.add("target", targets)
-    return Rows("listing", source, table, stray_lines=stray, grouping=_BY_FOLDER)
+    return Rows("listing", source, table, stray_lines=stray, group="dir")
 
 
 def parse_paths(source: Source) -> Rows | None:
@@ -63,4 +62,4 @@ def parse_paths(source: Source) -> Rows | None:
     columns = zip(_PATH_FIELDS, (paths, folders, names, extensions), strict=True)
     subject = f"{counted(len(paths), 'path')} in {counted(len(set(folders)), 'folder')}"
     table = Table("files", len(paths), dict(columns))
-    return Rows("listing", source, table, stray_lines=stray, subject=subject, grouping=_BY_FOLDER)
+    return Rows("listing", source, table, stray_lines=stray, subject=subject, group="dir")

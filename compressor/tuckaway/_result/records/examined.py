@@ -1,6 +1,6 @@
 """A table as its summary sees it: which columns are worth a look, and in what order its rows happened."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from itertools import islice, pairwise, starmap
 from operator import le
 
@@ -8,7 +8,6 @@ from ..._runtime.cached import cached_property
 from ..._text.query import Query
 from .column_type import Cell
 from .profile import Column, Role, meaning_of
-from .shapes import Grouping
 from .table import LINE, Table, name_words
 
 _MOST_PROFILED = 80
@@ -18,8 +17,9 @@ _FAINT = 0.25
 
 
 class Examined:
-    def __init__(self, table: Table, query: Query, grouping: Grouping | None = None) -> None:
-        self.table, self.grouping = table, grouping
+    def __init__(self, table: Table, query: Query, group: str = "", context: Container[int] = ()) -> None:
+        """`group` and `context` are as in `Rows`."""
+        self.table, self.group, self.context = table, group, context
         names = [name for name in table.columns if name != LINE]
         names.sort(key=lambda name: (name != table.label, -meaning_of(name).weight))
         self.columns = [Column(table, name) for name in names[:_MOST_PROFILED]]

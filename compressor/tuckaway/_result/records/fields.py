@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ..._text.failures import HEALTH_FIELDS
 from ..._text.values import as_text
 from ..._text.wording import counted
 from ..ranking import weights
@@ -113,7 +112,7 @@ def _fields_of(table: Table) -> Iterator[Field]:
 
 def _may_alarm(name: str) -> bool:
     meaning = meaning_of(name)
-    return meaning.is_state or meaning.is_message or meaning.word in HEALTH_FIELDS
+    return meaning.is_state or meaning.is_message
 
 
 def _dullness(field: Field) -> tuple[bool, int]:

@@ -7,7 +7,6 @@ from itertools import accumulate, islice
 
 from ..._text.values import as_text
 from .cells import cell_text
-from .shapes import Grouping
 from .table import Table
 
 _MOST_PARENTS = 600
@@ -18,9 +17,9 @@ _USUAL, _USUAL_SHARE = 10, 1 / 40
 """A name is left to the counts if it occurs so often, and in this share of the rows."""
 
 
-def outline(table: Table, grouping: Grouping | None, budget: int) -> Iterator[str]:
-    """The shallowest parents first. Without a `grouping`, the table is a tree."""
-    children = _by_place(table, grouping) if grouping else _by_branch(table)
+def outline(table: Table, group: str, budget: int) -> Iterator[str]:
+    """The shallowest parents first. `group` is the column that names them, unless the table is a tree."""
+    children = _by_folder(table, group) if group else _by_branch(table)
     uses = Counter(name for _, names in children for name in names)
     usual = max(_USUAL, _USUAL_SHARE * table.size)
     room = max(min(_SHORTEST_LINE, budget), budget // len(children))
@@ -40,8 +39,8 @@ def _by_branch(table: Table) -> list[tuple[str, list[str]]]:
     return [("(top)" if branch is None else labels[branch], names) for branch, names in children.items()]
 
 
-def _by_place(table: Table, grouping: Grouping) -> list[tuple[str, list[str]]]:
+def _by_folder(table: Table, group: str) -> list[tuple[str, list[str]]]:
     children: defaultdict[str, list[str]] = defaultdict(list)
-    for folder, name in zip(table.columns[grouping.place], table.columns[grouping.columns[0]], strict=True):
+    for folder, name in zip(table.columns[group], table.columns["name"], strict=True):
         children[as_text(folder)].append(as_text(name))
     return sorted(children.items(), key=lambda item: item[0].count("/") + item[0].count("\\"))

@@ -1,4 +1,4 @@
-"""The rows that stand out in a table: failing, rare or extreme, or typical of a message that repeats."""
+"""The rows that stand out in a table: failing, rare or extreme."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -6,10 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..._runtime import deadline
-from ..._text.values import as_text
-from ..lines.patterns import mine
 from ..ranking import weights
-from ..ranking.spread import FEW
 from ..ranking.weights import rarity_of
 from .examined import Examined
 from .profile import Column, Role
@@ -21,11 +18,6 @@ _FEW = 3
 _RARITY_OF_FAILURE = 0.65
 _RARE_SIGN = 0.5
 """A sign of trouble as rare as this is offered however many rows of its family came before."""
-_REPETITIVE = 0.2
-"""Messages are told by their patterns if there are fewer patterns than this for each."""
-_MINED_WIDTH = 300
-_MINED_SAMPLE = 200
-_MOST_PATTERNS = 200
 
 
 class Pick(NamedTuple):
@@ -36,13 +28,10 @@ class Pick(NamedTuple):
     rarity: float
     severity: float = 0.0
     family: Hashable = None
-    alike: int = 0
-    """If it stands for a pattern, the number of rows that have it."""
 
     @property
     def worth(self) -> float:
-        typical = weights.DETAIL if self.alike else 0
-        return weights.FAILURE * self.severity + weights.RARE * self.rarity + typical
+        return weights.FAILURE * self.severity + weights.RARE * self.rarity
 
 
 def odd_rows(rows: Examined, skipped: Sequence[Column]) -> Iterator[Pick]:
@@ -93,20 +82,3 @@ def _signs(rows: Examined, column: Column) -> Iterator[Pick]:
 def _rarity(count: int, rows: Examined) -> float:
     """A failure counts mostly for being one."""
     return rarity_of(count, 2 * rows.table.size) * _RARITY_OF_FAILURE
-
-
-def typical_rows(rows: Examined) -> list[Pick]:
-    """The earliest row of each pattern, if the rows' texts have few, as a log's do."""
-    column = rows.text
-    if not column or len(column.counts) <= FEW or column.blank or column.width > _MINED_WIDTH:
-        return []
-    for order in (rows.order[:: len(rows.order) // _MINED_SAMPLE + 1], rows.order):
-        texts = [as_text(column.cells[row])[:_MINED_WIDTH].replace("\n", " ") for row in order]
-        patterns = mine(texts, range(len(texts)))
-        if len(patterns) > _REPETITIVE * len(texts):
-            return []
-    patterns.sort(key=lambda pattern: len(pattern.members))
-    if len(patterns) > _MOST_PATTERNS:
-        patterns = patterns[: _MOST_PATTERNS // 2] + patterns[-_MOST_PATTERNS // 2 :]
-    counts = ((order[pattern.members[0]], len(pattern.members)) for pattern in patterns)
-    return [Pick(row, column, rarity_of(count, len(order)) / 2, alike=count) for row, count in counts]

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from ..._runtime.cached import cached_property
 from ..._text.failures import (
     FAILURE,
-    HEALTH_FIELDS,
     NO_TROUBLE,
     NUMBERED_LEVELS,
     PASSED,
@@ -168,8 +167,6 @@ class Column(Spread):
         if meaning.counts_trouble:
             severity = FAILURE if self.filled < self.blank else TROUBLE
             return {value: severity for value in values if value not in NO_TROUBLE}
-        if meaning.word in HEALTH_FIELDS:
-            return {value: TROUBLE for value in values if _is_lacking(as_text(value))}
         if self._holds_states:
             return self._bad_states()
         return self._bad_messages() if meaning.word in _REPORTS and not self.holds_prose else {}
@@ -223,9 +220,3 @@ class Column(Spread):
         """Whether its values only tell rows apart, so that none is larger or rarer in a way that matters."""
         is_serial = first.isdigit() and (self.meaning.word in _IDS or self.name == self._table.label)
         return is_serial or (not self.meaning.is_message and bool(_TOKEN.match(first, 0, 100)))
-
-
-def _is_lacking(text: str) -> bool:
-    """False, or a count such as 1/3."""
-    some, slash, wanted = text.partition("/")
-    return text.lower() == "false" or bool(slash and some.isdigit() and some != wanted)

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import compress
 
-from ..._runtime.cached import cached_property
 from ..._text.clip import clip, clip_middle
 from ..._text.values import as_text
 from ..._text.wording import counted
@@ -16,8 +15,7 @@ from .cells import cell_text
 from .column_type import Cell
 from .examined import Examined
 from .profile import Column, Role
-from .shapes import Grouping
-from .table import LINE, Table
+from .table import LINE
 
 BRIEF = 90
 """The width of a cell in a row that is shown in brief."""
@@ -49,7 +47,7 @@ def columns_for(rows: Examined, shown: Sequence[int], reasons: Sequence[Column],
         if fits and len(chosen) < _MOST_COLUMNS and column not in chosen:
             chosen.append(column)
     names = list(rows.table.columns)
-    chosen.sort(key=lambda column: (column.holds_prose, names.index(column.name)))
+    chosen.sort(key=lambda column: (column.holds_prose, column is rows.text, names.index(column.name)))
     return [column.name for column in chosen or rows.columns[:1]]
 
 
@@ -76,30 +74,32 @@ def _worth(column: Column, shown: Sequence[int]) -> float:
 
 
 class RowLines:
-    """Cells between bars, under a header. Rows that belong to other records stand under their names."""
+    """Cells between bars, under a header. Rows that belong to a record or a file stand under its name."""
 
-    def __init__(self, table: Table, names: Sequence[str], place: Place) -> None:
-        self._table, self.names, self._place = table, names, place
-        self._groups: Sequence[Cell] = table.within or ()
-        self._is_numbered = not (table.within and table.label)
+    def __init__(self, rows: Examined, names: Sequence[str], place: Place) -> None:
+        self._table = table = rows.table
+        self._place = place
+        self.names = [name for name in names if name != rows.group]
+        self.groups: Sequence[Cell] = table.columns[rows.group] if rows.group else table.within or ()
+        self._sizes = Counter(self.groups)
+        self._orders = {group: order for order, group in enumerate(self._sizes)}
+        self._is_numbered = not (self.names and (rows.group or (table.within and table.label)))
+        number = [LINE if LINE in table.columns else "_row"] * self._is_numbered
+        self._header = [*number, *(cell_text(name, 100) for name in self.names)]
         self._cells: dict[str, list[str]] = {}
         """Those of each line that was made, so that `finish` can drop some."""
 
     def row(self, row: int, width: int = BRIEF) -> list[Line]:
         """A row's line, after the lines that it cannot be read without."""
-        numbers = self._table.columns.get(LINE)
-        cells = [as_text(numbers[row]) if numbers else str(row)] * self._is_numbered + self._cells_of(
-            row, width
-        )
+        cells = self._cells_of(row, width)
         self._cells[text := self._joined(cells)] = cells
         lines = [self._caption(0), Line((*self._place, _HEADER), "|".join(self._header))]
-        if self._groups:
-            holder = cell_text(self._groups[row], _NAME_WIDTH) if self._groups[row] else "(top)"
-            lines.append(Line(self._place_of(row)[:-1], f"in {holder}:"))
+        if self.groups:
+            lines.append(self._heading(self.groups[row], self._sizes[self.groups[row]] - 1))
         return [*lines, Line(self._place_of(row), text)]
 
-    def below(self, row: int, order: int, text: str) -> Line:
-        return Line((*self._place_of(row), order), f"    {text}")
+    def below(self, row: int, order: int, text: str) -> list[Line]:
+        return [Line((*self._place_of(row), order), f"    {text}")] if text else []
 
     def shown(self, packer: Packer) -> dict[int, Line]:
         start = (*self._place, _ROWS)
@@ -107,99 +107,45 @@ class RowLines:
 
     def finish(self, packer: Packer) -> None:
         """Say how many rows were taken, and drop the columns that are empty in all of them."""
-        lines = self.shown(packer).values()
-        rows = [self._cells[line.text] for line in lines]
+        if not (shown := self.shown(packer)):
+            return
+        rows = [self._cells[line.text] for line in shown.values()]
         is_kept = list(map(any, zip(*rows, strict=True)))
-        for line, cells in zip(lines, rows, strict=True):
+        for line, cells in zip(shown.values(), rows, strict=True):
             packer.put(line.place, self._joined(compress(cells, is_kept)))
-        if rows:
-            packer.put((*self._place, _HEADER), "|".join(compress(self._header, is_kept)))
-            packer.put(*self._caption(len(rows))[:2])
-
-    @cached_property
-    def _header(self) -> list[str]:
-        number = LINE if LINE in self._table.columns else "_row"
-        return [number] * self._is_numbered + [cell_text(name, 100) for name in self.names]
-
-    @cached_property
-    def _orders(self) -> dict[Cell, int]:
-        return {group: order for order, group in enumerate(dict.fromkeys(self._groups))}
+        packer.put((*self._place, _HEADER), "|".join(compress(self._header, is_kept)))
+        packer.put(*self._caption(len(rows))[:2])
+        for group, count in Counter(self.groups[row] for row in shown if self.groups).items():
+            packer.put(*self._heading(group, count)[:2])
 
     def _cells_of(self, row: int, width: int) -> list[str]:
         """The rest of the line is the last cell, so code and prose can be copied from it as they are."""
-        table, cells = self._table, list[str]()
+        table, numbers = self._table, self._table.columns.get(LINE)
+        cells = [as_text(numbers[row]) if numbers else str(row)] * self._is_numbered
         for name in self.names:
             cell = table.columns[name][row]
             is_name = name == table.label or as_text(cell).startswith(("http://", "https://"))
             is_whole = is_name and len(as_text(cell)) <= _NAME_WIDTH
             text = "" if cell is None else as_text(cell if is_whole else clipped(cell, width))
-            is_last = name == self.names[-1] and bool(cells or self._is_numbered)
-            is_bare = not text or (is_last and not _UNSAFE_AT_THE_END.search(text))
-            cells.append(text if is_bare else cell_text(text))
+            is_bare = cells and name == self.names[-1] and not _UNSAFE_AT_THE_END.search(text)
+            cells.append(text if is_bare or not text else cell_text(text))
         return cells
 
     def _joined(self, cells: Iterable[str]) -> str:
-        return " " * bool(self._groups) + "|".join(cells)
+        return " " * bool(self.groups) + "|".join(cells)
 
     def _caption(self, count: int) -> Line:
         size = self._table.size
         text = "  All rows:" if count == size else f"  {count or size:,} of {size:,} rows:"
         return Line((*self._place, _CAPTION), text)
 
-    def _place_of(self, row: int) -> Place:
-        return (*self._place, _ROWS, self._orders[self._groups[row]] if self._groups else 0, row)
-
-
-class GroupedLines(RowLines):
-    """Numbered lines under the places where they were found, as grep prints them."""
-
-    def __init__(self, table: Table, grouping: Grouping, place: Place) -> None:
-        super().__init__(table, grouping.columns, place)
-        self._groups, self._grouping = table.columns[grouping.place], grouping
-        self._sizes = self._found(range(table.size))
-
-    def row(self, row: int, width: int = BRIEF) -> list[Line]:
-        mark = "-" if row in self._grouping.context else ":"
-        text, group = mark.join(self._cells_of(row, max(width, 2 * BRIEF))), self._groups[row]
-        return [
-            self._caption(0),
-            self._heading(group, self._sizes[group] - 1),
-            Line(self._place_of(row), text),
-        ]
-
-    def finish(self, packer: Packer) -> None:
-        shown = self.shown(packer)
-        found = self._found(shown)
-        for group in {self._groups[row] for row in shown}:
-            packer.put(*self._heading(group, found[group])[:2])
-        if shown:
-            packer.put(*self._caption(len(shown))[:2])
-
-    def in_turn(self) -> list[int]:
-        """Places take turns, so that one cannot push the others out. Context comes last."""
-        turns: Counter[Cell] = Counter()
-        ranks = []
-        for row, group in enumerate(self._groups):
-            is_context = row in self._grouping.context
-            ranks.append(len(self._groups) if is_context else turns[group])
-            turns[group] += not is_context
-        return sorted(range(len(ranks)), key=ranks.__getitem__)
-
-    def left_out(self, packer: Packer) -> tuple[str, list[str]]:
-        """How much was found in the places that are not shown, and their names, the fullest first."""
-        seen = {self._groups[row] for row in self.shown(packer)}
-        left = [item for item in self._sizes.most_common() if item[0] not in seen]
-        matches = counted(sum(count for _, count in left), "match")
-        names = [f"{cell_text(place, _NAME_WIDTH)} ×{count}" for place, count in left]
-        return f"{matches} in {counted(len(left), self._grouping.place)}", names
-
-    def _found(self, rows: Iterable[int]) -> Counter[Cell]:
-        return Counter(self._groups[row] for row in rows if row not in self._grouping.context)
-
     def _heading(self, group: Cell, count: int) -> Line:
-        some = f"{count} of " if count < self._sizes[group] else ""
-        text = f"{cell_text(group, _NAME_WIDTH)} ({some}{counted(self._sizes[group], 'match')})"
+        some = f" ({count} of {counted(self._sizes[group], 'row')})" if 0 < count < self._sizes[group] else ""
+        text = f"in {cell_text(group, _NAME_WIDTH) if group else '(top)'}{some}:"
         return Line((*self._place, _ROWS, self._orders[group]), text)
+
+    def _place_of(self, row: int) -> Place:
+        return (*self._place, _ROWS, self._orders[self.groups[row]] if self.groups else 0, row)
 
 
 def clipped(cell: Cell, width: int) -> Cell:

@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from math import log2
 
 from ..._text.clip import clip
 from ..._text.wording import counted
 from ..ranking import weights
 from ..ranking.candidate import Candidate, Line, Step
 from ..ranking.pack import Packer
-from ..ranking.spread import FEW
 from ..spec import ViewSpec
 from .cells import cell_text
 from .examined import Examined
@@ -19,13 +17,12 @@ from .profile import Column
 from .row_choice import RowChoice
 from .row_lines import BRIEF, fields_text
 from .series import TimeSeries, series_in
-from .table import LINE, Table
+from .table import LINE
 
 TABLES = 3
 """Where the tables stand on the packer."""
 _HEADING, _FACTS, _CONSTANTS, _OTHER_COLUMNS, _SERIES, _ROWS, _OUTLINE = range(7)
 
-_TELLING_COLUMNS = 12
 _MOST_FACTS = 32
 _FEWEST_FOR_FACTS = 4
 _NAMES_WIDTHS = (80, 300)
@@ -35,19 +32,13 @@ class Section:
     def __init__(self, examined: Examined, spec: ViewSpec, place: int) -> None:
         self.examined, self._table, self._spec = examined, examined.table, spec
         self._place = (TABLES, place)
-        self._heading = self._line(_HEADING, text=_heading_of(examined.table, is_named=not examined.grouping))
+        self._heading = self._line(_HEADING, text=_heading_of(examined))
         self._series = series = series_in(examined)
         # Where there are several series, a number is only judged within its own.
         judged = series.measures if series and len(series.series) > 1 else []
         self.rows = RowChoice(examined, self._heading, (*self._place, _ROWS), spec, judged)
         is_tree = bool(self._table.branches and self._table.label) and not examined.prose_characters
-        self._is_outlined = len(examined.grouping.columns) == 1 if examined.grouping else is_tree
-
-    @property
-    def mass(self) -> float:
-        """How much the table has to say."""
-        telling = sum(column.weight for column in self.examined.varied[:_TELLING_COLUMNS])
-        return (1 + log2(self._table.size)) * telling
+        self._is_outlined = is_tree or bool(examined.group and "name" in self._table.columns)
 
     def overview(self, weight: float) -> Iterator[Candidate]:
         """What tells most about the table. `weight` is 1 for the main table, and less for the others."""
@@ -57,19 +48,18 @@ class Section:
         yield from self._accounts(self._series, weight) if self._series else ()
         yield from self.rows.standing_out(weight, may_list_all=not self._is_outlined)
         yield Candidate(self._constants(), weights.SMALL_TABLE * weight)
-        if not self.examined.grouping:
-            yield Candidate(self._other_columns(), weights.EDGE * weight**2)
+        yield Candidate(self._other_columns(), weights.EDGE * weight**2)
 
     def content(self, worth: float, *, are_few: bool) -> Iterator[Candidate]:
         """Ordinary rows, or an outline of them."""
         if not self._is_outlined:
             yield from self.rows.ordinary(worth, are_few=are_few and not self._series)
             return
-        grouping = self.examined.grouping
-        parent, name = (grouping.place, "name") if grouping else ("parent", cell_text(self._table.label, 60))
+        group = self.examined.group
+        parent, name = (group, "name") if group else ("parent", cell_text(self._table.label, 60))
         caption = f"  Each {parent} and what it holds, by {name}; the deepest may be left out:"
         opening = [self._heading, self._line(_OUTLINE, text=caption)]
-        for order, text in enumerate(dict.fromkeys(outline(self._table, grouping, self._spec.budget))):
+        for order, text in enumerate(dict.fromkeys(outline(self._table, group, self._spec.budget))):
             yield Candidate([[*opening, self._line(_OUTLINE, order, text=text)]], weights.SMALL_TABLE)
 
     def is_on(self, packer: Packer) -> bool:
@@ -91,12 +81,9 @@ class Section:
             if text := describe(self.examined, column):
                 yield [self._heading, self._line(_FACTS, order, text=text)]
 
-        grouping = self.examined.grouping
-        if self._table.size < _FEWEST_FOR_FACTS or (grouping and grouping.context):
-            return  # counts that took in the context would mislead
-        in_full = self.rows.lines.names if weight == 1 and self._table.size <= FEW else ()
-        columns = [column for column in self.examined.varied[:_MOST_FACTS] if column.name not in in_full]
-        for order, column in enumerate(columns):
+        if self._table.size < _FEWEST_FOR_FACTS or self.examined.context:  # which counts would take in
+            return
+        for order, column in enumerate(self.examined.varied[:_MOST_FACTS]):
             severity = max(column.alarms.values(), default=0) * (1 + weight) / 2
             telling = weight * (0.3 + min(column.weight, 2) / 4) / (1 + order / _MOST_FACTS)
             yield Candidate(steps(order, column), weights.FAILURE * severity + weights.COUNTS * telling)
@@ -106,7 +93,12 @@ class Section:
             yield [self._heading, self._line(_CONSTANTS, text=f"  in every row: {listed}")]
 
     def _other_columns(self) -> Iterator[Step]:
-        named = {LINE, *self.rows.lines.names, *(column.name for column in self.examined.constants)}
+        named = {
+            LINE,
+            self.examined.group,
+            *self.rows.lines.names,
+            *(column.name for column in self.examined.constants),
+        }
         others = sorted(
             (name for name in self._table.columns if name not in named), key=lambda n: n.count(".")
         )
@@ -123,11 +115,12 @@ class Section:
                 yield Candidate([[*opening, self._line(_SERIES, order, at, text=f"    {text}")]], worth)
 
 
-def _heading_of(table: Table, *, is_named: bool) -> str:
+def _heading_of(rows: Examined) -> str:
+    table = rows.table
     heading = f"Table {table.name}: {counted(table.size, 'row')}"
     if table.path.strip("[]"):
         heading += f" at {cell_text(table.path, 120)}"
-    if is_named and table.label and len(table.columns) > 2:
+    if table.label and len(table.columns) > 2 and not rows.context:
         heading += f", named in brackets by {cell_text(table.label, 60)}"
     if table.branches:
         return f"{heading}; a tree, in which _parent is a _row of this table"

@@ -23,8 +23,6 @@ _ORDINARY = 0.9
 _SUDDEN, _SUDDEN_SHARE = 5, 0.2
 """A change is sudden if it is so many times an ordinary one, and at least this share of the range."""
 _MOST_CHANGES = 3
-_GAP = 4
-"""A step in time of so many usual ones is a gap. A weekend is not."""
 _DRIFT = 20
 """A series that ends so many ordinary changes from where it began is as notable as one that jumps."""
 _TITLE_WIDTH = 120
@@ -81,8 +79,10 @@ class TimeSeries:
         changes, surprise = self._changes(measure, known, numbers)
         told = f"first {first}, last {last}, min {cell_text(cells[low])}, max {cell_text(cells[high])}"
         parts = [f"{told} at {self._time(high)}" if low != high else f"always {first}", *changes]
-        missing = list(self._missing(measure, points))
-        return Account("; ".join([*parts, *missing]), 1 if missing else surprise)
+        if lacking := [row for row in points if cells[row] not in sizes]:
+            more = f", and no number at {len(lacking) - 1:,} later points" if len(lacking) > 1 else ""
+            parts.append(f"{cell_text(cells[lacking[0]]) or 'null'} at {self._time(lacking[0])}{more}")
+        return Account("; ".join(parts), 1 if lacking else surprise)
 
     def _changes(self, measure: Column, rows: list[int], numbers: list[float]) -> tuple[list[str], float]:
         """The sudden ones, and how notable the whole course is."""
@@ -99,15 +99,6 @@ class TimeSeries:
         ]
         more = f", and {len(sudden) - len(told):,} more" if len(sudden) > len(told) else ""
         return [f"jumps from {', from '.join(told)}{more}"], 1 if not more else _ORDINARY
-
-    def _missing(self, measure: Column, points: list[int]) -> Iterator[str]:
-        if lacking := [row for row in points if measure.cells[row] not in measure.sizes]:
-            more = f", and no number at {len(lacking) - 1:,} later points" if len(lacking) > 1 else ""
-            yield f"{cell_text(measure.cells[lacking[0]]) or 'null'} at {self._time(lacking[0])}{more}"
-        steps = _time_steps(self.clock, points)
-        if steps and max(steps) > _GAP * sorted(steps)[len(steps) // 2]:
-            at = steps.index(max(steps))
-            yield f"no point between {self._time(points[at])} and {self._time(points[at + 1])}"
 
     def _time(self, row: int) -> str:
         return cell_text(self.clock.cells[row])
@@ -149,15 +140,9 @@ def _is_even(rows: Examined, clock: Column, keys: Sequence[Column]) -> bool:
     """Whether these columns pick out series, to judge by the start of one."""
     names = _series_names(rows, keys)
     name = names[rows.order[0]]
-    steps = _time_steps(
-        clock, list(islice((row for row in rows.order if names[row] == name), _PROBED_POINTS))
-    )
+    points = islice((row for row in rows.order if names[row] == name), _PROBED_POINTS)
+    steps = [after - before for before, after in pairwise(clock.sizes[clock.cells[row]] for row in points)]
     if len(steps) < _FEWEST_POINTS - 1 or not all(steps):
         return False
     usual = sorted(steps)[len(steps) // 2]
     return sum(abs(step - usual) <= _EVEN_TOLERANCE * usual for step in steps) >= _EVEN_SHARE * len(steps)
-
-
-def _time_steps(clock: Column, points: list[int]) -> list[float]:
-    times = map(clock.sizes.__getitem__, map(clock.cells.__getitem__, points))
-    return [after - before for before, after in pairwise(times)]

@@ -2,24 +2,12 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from ..._runtime.cached import cached_property
 from ..._text.values import Json
 from ..shape import Shape
 from .flatten import flatten
 from .table import Table
-
-
-class Grouping(NamedTuple):
-    """How rows belong to the places where they were found, as hits do to files and files to folders."""
-
-    place: str
-    """The column that names the place."""
-    columns: tuple[str, ...]
-    """What a row is within its place: a name, or a line's number and its text."""
-    context: Container[int] = ()
-    """The rows that were printed only because they stand near others."""
 
 
 @dataclass(eq=False)
@@ -58,7 +46,10 @@ class Rows(Records):
     """Records that were printed as one table or list."""
 
     table: Table
-    grouping: Grouping | None = field(default=None, kw_only=True)
+    group: str = field(default="", kw_only=True)
+    """The column that says where each row was found, such as a file or a folder."""
+    context: Container[int] = field(default=(), kw_only=True)
+    """The rows that were printed only because they stand near others."""
 
     @cached_property
     def tables(self) -> list[Table]:

@@ -27,8 +27,9 @@ _CLOSING_TOKENS = 40
 _MOST_TABLES = 8
 _SMALL_ROWS, _SMALL_CELLS = 4, 24
 """A list of the envelope that is no larger reads as fields, as its links or its errors do."""
-_NESTED = 0.5
-"""The share of its mass that a table within another's rows keeps."""
+_TELLING_COLUMNS = 8
+_NESTED = 0.4
+"""The share of its promise that a table within another's rows keeps."""
 _LEAST_WEIGHT = 0.25
 _FILLING_WEIGHT = 0.6
 """Only tables of this weight, or with prose, fill the budget with ordinary rows."""
@@ -58,11 +59,7 @@ def summarise(shape: Records, spec: ViewSpec) -> str:
 def _notice(shape: Records, spec: ViewSpec) -> str:
     if isinstance(shape, Nested):
         return spec.notice(shape.subject or shape.kind.upper(), "sql, path or grep")
-    means = "sql, grep or lines"
-    if isinstance(shape, Rows) and shape.grouping:  # its columns stand in no header
-        names = ", ".join(name for name in shape.table.columns if name != LINE)
-        means = f"grep, lines, or sql on {shape.table.name}({names})"
-    return spec.notice(shape.subject or f"a {shape.kind}", means)
+    return spec.notice(shape.subject or f"a {shape.kind}", "sql, grep or lines")
 
 
 def _reads_as_fields(table: Table, shape: Records) -> bool:
@@ -83,20 +80,13 @@ class _Tables:
     """The sections of a summary. Only the most promising tables get one, unless a row is asked for."""
 
     def __init__(self, shape: Records, tables: list[Table], spec: ViewSpec) -> None:
-        self._shape, self._tables, self._spec, self._query = shape, tables, spec, query_of(spec)
-        self._grouping = shape.grouping if isinstance(shape, Rows) else None
+        self._tables, self._spec, self._query = tables, spec, query_of(spec)
+        self._layout = (shape.group, shape.context) if isinstance(shape, Rows) else ("", ())
         self._sections: dict[Table, Section] = {}
-        masses = {table: self._section(table).mass for table in _most_promising(tables)}
-        for table in masses:
-            if table.parent and not table.parent.is_single:
-                masses[table] *= _NESTED
-            if table.parent in masses:
-                self._sections[table.parent].rows.children.append(self._sections[table].rows)
-        top = max(masses.values(), default=0)
-        self.weights = {
-            self._sections[table]: 1 - (1 - _LEAST_WEIGHT) * (1 - mass / top) if top else 1
-            for table, mass in masses.items()
-        }
+        self.weights = {self._section(table): weight for table, weight in _most_promising(tables).items()}
+        for table, section in self._sections.items():
+            if table.parent in self._sections:
+                self._sections[table.parent].rows.children.append(section.rows)
 
     @property
     def are_few_texts(self) -> bool:
@@ -146,7 +136,7 @@ class _Tables:
 
     def _section(self, table: Table) -> Section:
         if table not in self._sections:
-            rows = Examined(table, self._query, self._grouping)
+            rows = Examined(table, self._query, *self._layout)
             self._sections[table] = Section(rows, self._spec, self._tables.index(table))
         return self._sections[table]
 
@@ -176,16 +166,15 @@ def _close(packer: Packer, shape: Records) -> str:
     return packer.text()
 
 
-def _most_promising(tables: list[Table]) -> list[Table]:
-    """Reading every cell of hundreds of tables would take long, so their names and sizes decide first."""
+def _most_promising(tables: list[Table]) -> dict[Table, float]:
+    """Each with its weight, which is 1 for the main table. Only names and sizes decide, which is quick."""
 
     def promise(table: Table) -> float:
-        best = sorted((meaning_of(name).weight for name in table.columns), reverse=True)[:8]
-        return (1 + log2(table.size)) * sum(best) / (1 + table.path.count("."))
+        best = sorted((meaning_of(name).weight for name in table.columns), reverse=True)[:_TELLING_COLUMNS]
+        is_nested = table.parent and not table.parent.is_single
+        return (1 + log2(table.size)) * sum(best) * (_NESTED if is_nested else 1)
 
-    chosen: list[Table] = []
-    for table in sorted(tables, key=promise, reverse=True) if len(tables) > 1 else tables:
-        is_copy = any(other.size == table.size > 2 and other.columns == table.columns for other in chosen)
-        if len(chosen) < _MOST_TABLES and not is_copy:
-            chosen.append(table)
-    return [table for table in tables if table in chosen]
+    promises = {table: promise(table) for table in tables}
+    chosen = sorted(tables, key=promises.__getitem__, reverse=True)[:_MOST_TABLES]
+    top = max(promises.values(), default=0) or 1
+    return {t: 1 - (1 - _LEAST_WEIGHT) * (1 - promises[t] / top) for t in tables if t in chosen}
