@@ -133,14 +133,16 @@ class Excerpt:
 
     def _headings(self, index: int) -> Iterator[int]:
         """The heads of its blocks, the less indented lines above it, and the opening of its record."""
-        yield from (at for block in self._blocks(index) for at in block.head)
+        blocks = list(self._blocks(index))
+        yield from (at for block in blocks for at in block.head)
         top = index
         while (parent := self._parent(top)) is not None:
             yield (top := parent)
         gaps = (
             at for at in range(top - 1, max(top - _LONGEST_RECORD, -1), -1) if not self._lines[at].strip()
         )
-        if (opening := next(gaps, top) + 1) < top and self._heads_record(opening):
+        opening = next(gaps, top) + 1
+        if opening < top and self._heads_record(opening) and list(self._blocks(opening)) == blocks:
             yield opening
 
     def _parent(self, index: int) -> int | None:
