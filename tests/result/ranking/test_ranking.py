@@ -187,7 +187,7 @@ def test_a_message_below_its_place_comes_with_that_place(compressor):
 
     view = compressor.compress("".join(map(report, range(400))), "make")
     assert re.search(r"k247.f90:10:20:\n.*a = b\n.* 1\n.*Symbol has no type", view.text)
-    assert "-Wunused ×399" in view.text
+    assert "[-Wunused]  [×399 like this" in view.text
 
 
 def test_the_commonest_error_and_each_different_one_show(compressor):

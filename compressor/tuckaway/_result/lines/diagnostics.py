@@ -34,7 +34,6 @@ _MARKED = any_of(r"\s*(?P<severity>[x×!⚠]) (?:(?P<code>[\w()/-]+): )?(?P<mess
 _ARROWS = ("--> ", ",-[", "╭─[", "┌─ ")
 _ARROW = re.compile(rf"\s*(?:{'|'.join(map(re.escape, _ARROWS))}){_PLACE}")
 """The place, drawn under a headline."""
-_PLACE_ALONE = re.compile(rf"{_PLACE}:$")
 _UNDER_FILE = re.compile(
     rf"\s+(?P<line>\d+):(?P<column>\d+)\s+{_SEVERITY}\s+(?P<message>.*?\S)(?:  ++(?P<code>[@\w/-]+))?$"
 )
@@ -75,32 +74,31 @@ def diagnostics_in(lines: list[str], lowered: str, sample: list[str]) -> list[Di
     is_bare = sum(map(bool, map(_BARE.match, sample))) > _BARE_SHARE * len(sample)
     is_lint = is_bare or any((found := _ON_ONE_LINE.match(line)) and found["lint"] for line in sample)
     likely = range(len(lines)) if is_lint else lines_with(("error", "warning", *_ARROWS, "✖", "⚠"), lowered)
-    headlines = (found for found in _headlines(lines, likely, is_bare=is_bare) if _is_file(found[2]["file"]))
-    pairs = pairwise(chain(headlines, [(range(len(lines), 0), 0, dict[str, str]())]))
+    headlines = (found for found in _headlines(lines, likely, is_bare=is_bare) if _is_file(found[1]["file"]))
+    pairs = pairwise(chain(headlines, [(range(len(lines), 0), dict[str, str]())]))
     return [_diagnostic(lines, *headline, limit=following[0].start) for headline, following in pairs]
 
 
 def _headlines(
     lines: list[str], likely: Iterable[int], *, is_bare: bool
-) -> Iterator[tuple[range, int, dict[str, str]]]:
-    """For each diagnostic: the lines from its headline to its place, the headline's index, and its parts."""
+) -> Iterator[tuple[range, dict[str, str]]]:
+    """For each diagnostic: the lines from its headline to its place, and its parts."""
     file, looked = "", 0
     for index in likely:
         deadline.check()
         line, alone = lines[index][:_WIDTH], range(index, index + 1)
         if found := _ON_ONE_LINE.match(line) or _AFTER_LEVEL.match(line) or (is_bare and _BARE.match(line)):
-            yield alone, index, found.groupdict()
+            yield alone, found.groupdict()
         elif (arrow := _ARROW.match(line)) and (found := _headline(lines[index - 1][:_WIDTH])):
-            yield range(index - 1, index + 1), index - 1, found.groupdict() | arrow.groupdict()
-        elif (found := _HEADLINE.match(line)) and (above := _place_above(lines, index)):
-            yield range(above[0], index + 1), index, found.groupdict() | above[1].groupdict()
+            yield range(index - 1, index + 1), found.groupdict() | arrow.groupdict()
         elif found := _UNDER_FILE.match(line.rstrip()):
             file = next((text for text in reversed(lines[looked:index]) if text[:1].strip()), file)
             looked = index
-            yield alone, index, found.groupdict() | {"file": file}
+            yield alone, found.groupdict() | {"file": file}
 
 
-def _diagnostic(lines: list[str], head: range, at: int, parts: dict[str, str], limit: int) -> Diagnostic:
+def _diagnostic(lines: list[str], head: range, parts: dict[str, str], limit: int) -> Diagnostic:
+    at = head.start
     code = parts.get("code") or parts.get("lint") or parts.get("tag")
     code, wrapped = (code, 0) if code else _trailing_code(lines, at)
     message = " ".join(map(str.strip, [parts["message"], *lines[at + 1 : at + 1 + wrapped]]))
@@ -132,13 +130,6 @@ def _headline(line: str) -> re.Match[str] | None:
 def _opening(message: str) -> str:
     words = _NAME_OR_NUMBER.sub("*", message).split()
     return " ".join(words[:_KIND_WORDS]) + ("…" if words[_KIND_WORDS:] else "")
-
-
-def _place_above(lines: list[str], index: int) -> tuple[int, re.Match[str]] | None:
-    """Some compilers give the place, then quote the source, and only then say what is wrong."""
-    above = range(index - 1, max(index - _MOST_WRAPPED, -1), -1)
-    at = next((at for at in above if lines[at][:1].strip()), index)
-    return (at, found) if (found := _PLACE_ALONE.match(lines[at][:_WIDTH])) else None
 
 
 def _is_file(name: str) -> bool:

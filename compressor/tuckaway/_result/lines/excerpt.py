@@ -6,8 +6,7 @@ in the numbers shows what is left out.
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count, islice, takewhile
-from operator import not_
+from itertools import islice
 
 from ..._runtime.cached import cached_property
 from ..._text.clip import clip_middle
@@ -29,8 +28,6 @@ _HEADING_WIDTH = 160
 _CAUSE_WIDTH = 2_000
 _GROWING = (0.5, 2, 2.7)
 """The widths of a huge line, in characters for each token of the budget."""
-_SHORT_PARAGRAPH = 4
-_LONGEST_RECORD, _MANY_RECORDS = 30, 8
 _WORDS_IN_A_LABEL = 3
 _REACH, _REACH_IN_LOG = 6, 2
 """The lines shown below a failure, and half as many above. A log's entries seldom explain each other."""
@@ -51,22 +48,25 @@ class Excerpt:
             text = _frames(text, width)
         if len(text) > width:  # padding goes before any word does
             text = text[: _indent(text)] + " ".join(text.split())
-        return Line((LINES, index), f"{self._text.number(index)}: {clip_middle(text, width)}")
+        return self._numbered(index, clip_middle(text, width))
+
+    def _numbered(self, index: int, text: str) -> Line:
+        return Line((LINES, index), f"{self._text.number(index)}: {text}")
 
     def note(self, index: int, text: str, order: int = 1) -> Line:
         return Line((LINES, index, order), f"[{text}]", is_note=True)
 
     def headed(self, indexes: Iterable[int], width: int = 0) -> list[Line]:
         """The lines, each with the headings that it stands under, and the value that it labels."""
-        shown = dict.fromkeys(at for index in indexes for at in (index, *self._value_of(index)))
-        above = {heading for index in shown for heading in self._headings(index)}.difference(shown)
+        shown = [at for index in indexes for at in (index, *self._value_of(index))]
+        above = [heading for index in shown for heading in self._headings(index)]
         widths = dict.fromkeys(above, _HEADING_WIDTH) | dict.fromkeys(shown, width)
         return [self.line(at, width) for at, width in widths.items() if self._lines[at].strip()]
 
     def steps(self, index: int, severity: float = 0, note: str = "") -> Iterator[Step]:
         """A line with what it needs. Then less clipped and explained, and with more around it."""
         blocks = [block for block in self._blocks(index) if index in block.head]
-        own = [index, *(at for block in blocks for at in block.head), *self._short_record(index)]
+        own = [index, *(at for block in blocks for at in block.head)]
         # A note follows the whole of a message that takes several lines.
         noted = next((block.head[-1] for block in blocks if isinstance(block.head, range)), index)
         yield [*self.headed(own), *([self.note(noted, note)] if note else [])]
@@ -82,9 +82,7 @@ class Excerpt:
         for share in _GROWING if huge else _GROWING[:1]:
             for at in huge:
                 text = query.window(self._lines[at].rstrip(), int(share * self._budget))
-                step[LINES, at] = Line(
-                    (LINES, at), f"{self._text.number(at)}: " + text.replace("\r", _REDRAW)
-                )
+                step[LINES, at] = self._numbered(at, text.replace("\r", _REDRAW))
             yield list(step.values())
 
     def match(self, index: int, query: Query) -> Iterator[Step]:
@@ -111,16 +109,13 @@ class Excerpt:
         above = range(index - 1, max(index - _WINDOW // 2, -1), -1)
         yield self.headed(below + self._near(index, above, reach // 2))
         if is_failure and not is_event:  # some runners give the verdict last
-            yield self.headed(at for at in takewhile(self._is_unusual, above) if has_words(self._lines[at]))
+            yield self.headed(self._near(index, above, reach))
 
     def _gist(self, index: int) -> list[Line]:
         """A log has many traces, so each is brief."""
         bodies = (block.body for block in self._blocks(index) if index in block.head)
-        return [
-            self.line(at)
-            for body in bodies
-            for at in gist_of(self._lines, body, is_brief=self._is_event(index))
-        ]
+        is_brief = self._is_event(index)
+        return [self.line(at) for body in bodies for at in gist_of(self._lines, body, is_brief=is_brief)]
 
     def _is_event(self, index: int) -> bool:
         pattern = self.owners[index]
@@ -132,27 +127,17 @@ class Excerpt:
                 yield layer[passed - 1]
 
     def _headings(self, index: int) -> Iterator[int]:
-        """The heads of its blocks, the less indented lines above it, and the opening of its record."""
-        blocks = list(self._blocks(index))
-        yield from (at for block in blocks for at in block.head)
-        top = index
-        while (parent := self._parent(top)) is not None:
-            yield (top := parent)
-        gaps = (
-            at for at in range(top - 1, max(top - _LONGEST_RECORD, -1), -1) if not self._lines[at].strip()
-        )
-        opening = next(gaps, top) + 1
-        if opening < top and self._heads_record(opening) and list(self._blocks(opening)) == blocks:
-            yield opening
+        """The heads of its blocks, and the less indented lines above it."""
+        yield from (at for block in self._blocks(index) for at in block.head)
+        is_figure = self._lines[index].lstrip()[:1].isdigit()
+        while (indent := _indent(self._lines[index])) and (index := self._less_indented(index, indent)) >= 0:
+            if not (
+                is_figure and self._lines[index].lstrip()[:1].isdigit()
+            ):  # or merely aligned on the right
+                yield index
 
-    def _parent(self, index: int) -> int | None:
-        """The nearest line above that is less indented, unless both are numbers aligned on the right."""
-        lines, indent = self._lines, _indent(self._lines[index])
-        if not indent:
-            return None
-        at = max(self._indents.rfind(less, 0, index) for less in range(min(indent, 255)))
-        is_aligned = lines[at].lstrip()[:1].isdigit() and lines[index].lstrip()[:1].isdigit()
-        return None if at < 0 or is_aligned else at
+    def _less_indented(self, index: int, indent: int) -> int:
+        return max(self._indents.rfind(less, 0, index) for less in range(min(indent, 255)))
 
     @cached_property
     def _indents(self) -> bytes:
@@ -160,34 +145,11 @@ class Excerpt:
             min(len(line) - len(rest), 255) if (rest := line.lstrip()) else 255 for line in self._lines
         )
 
-    def _heads_record(self, opening: int) -> bool:
-        """Whether a paragraph's first line names one of many like records."""
-        pattern = self.owners[opening]
-        alike = pattern.members[1:_MANY_RECORDS] if pattern else []
-        return len(alike) == _MANY_RECORDS - 1 and not any(self._lines[at - 1].strip() for at in alike)
-
-    def _short_record(self, index: int) -> range:
-        """The line's paragraph, where the text is many of a few lines each. Any of them may name it."""
-        gaps = self._gaps
-        if len(gaps) < _MANY_RECORDS or not 0 < (after := bisect(gaps, index)) < len(gaps):
-            return range(0)
-        is_usual = len(self._lines) <= (_SHORT_PARAGRAPH + 1) * len(gaps)
-        paragraph = range(gaps[after - 1] + 1, gaps[after])
-        return paragraph if is_usual and len(paragraph) <= _SHORT_PARAGRAPH else range(0)
-
-    @cached_property
-    def _gaps(self) -> list[int]:
-        return list(compress(count(), map(not_, self._lines)))
-
     def _value_of(self, index: int) -> list[int]:
         """The indented line under a bare label such as `Expected:`, which says nothing without it."""
         line, below = self._lines[index], "".join(self._lines[index + 1 : index + 2])
         is_label = line.endswith(":") and len(line.split()) <= _WORDS_IN_A_LABEL and not FRAME.match(line)
         return [index + 1] if is_label and below.strip() and _indent(below) > _indent(line) else []
-
-    def _is_unusual(self, index: int) -> bool:
-        pattern = self.owners[index]
-        return pattern is not None and bool(pattern.template) and len(pattern.members) <= _ROUTINE**2
 
     def _near(self, index: int, side: range, most: int) -> list[int]:
         """The nearest lines on one side, less routine ones, repeats, filler and frames of libraries."""

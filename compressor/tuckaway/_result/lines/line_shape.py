@@ -5,6 +5,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress, count, pairwise
+from operator import not_
 from typing import NamedTuple
 
 from ..._runtime.cached import cached_property
@@ -14,6 +16,8 @@ from .patterns import Pattern, mine
 
 JUDGED_WIDTH = 400
 """How much of each end of a long line is read for a verdict."""
+_MANY_RECORDS = 10
+_SHORT_RECORD, _LONGEST_RECORD = 4, 30
 
 
 class Block(NamedTuple):
@@ -72,3 +76,12 @@ class Lines(Shape):
 def sections(starts: Sequence[int], end: int) -> list[Block]:
     """The layer in which each of some headings reigns until the next."""
     return [Block(start, stop, [start]) for start, stop in zip(starts, [*starts[1:], end], strict=False)]
+
+
+def paragraphs(lines: list[str]) -> list[Block]:
+    """The layer of a text that lists many records with blank lines between. A short one is shown whole."""
+    gaps = [-1, *compress(count(), map(not_, lines)), len(lines)]
+    if len(gaps) < max(_MANY_RECORDS, len(lines) / _LONGEST_RECORD):
+        return []
+    extents = (range(gap + 1, end) for gap, end in pairwise(gaps) if end > gap + 1)
+    return [Block(at.start, at.stop, [*at] if len(at) <= _SHORT_RECORD else [at.start]) for at in extents]

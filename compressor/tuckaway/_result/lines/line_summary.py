@@ -29,6 +29,7 @@ _NAME_WIDTH = 80
 _STRENGTHS = dict(zip(Rank, (1.0, 0.95, 0.9, 0.85, 0.8, 0.4), strict=True))
 _TOKENS_PER_LANDMARK = 25
 _FEW_LINES = 12
+_FAILING = "read as failures unlike those above"
 
 
 def summarise(text: Lines, spec: ViewSpec) -> str:
@@ -41,9 +42,8 @@ def summarise(text: Lines, spec: ViewSpec) -> str:
         asked = asked_for(spec, texts, lambda at: excerpt.whole(extents[at], query))
         outcome = (candidate for candidate in overview if candidate.worth >= weights.OVERVIEW)
         failures = by_pattern.candidates(text, excerpt, least_severity=FAILURE)
-        alone = (
-            replace(found, steps=islice(found.steps, 1)) for found in failures
-        )  # without their neighbours
+        # The neighbours of a failure would only be scraps of a part.
+        alone = (replace(found, steps=islice(found.steps, 1)) for found in failures)
         packer.pack(chain(outcome, asked, alone, _names(text, excerpt, parts)))
         packer.pack(Candidate(excerpt.whole(part, query), weights.CONTENT) for part in extents[:_MOST_PARTS])
     else:
@@ -93,10 +93,7 @@ def _close(packer: Packer, text: Lines) -> str:
     failures = (pattern.members for pattern in text.patterns if pattern.severity >= FAILURE)
     hidden = [index for members in failures if shown.isdisjoint(members) for index in members]
     if left_out := len(text.lines) - len(shown):
-        closing = f"Not shown: {counted(left_out, 'line')}{' of text' * isinstance(text, Page)}"
-        if hidden:
-            closing += (
-                f"; {len(hidden):,} of them, from line {min(hidden) + 1}, read as failures unlike those above"
-            )
-        packer.put((LINES + 1,), f"{closing}.")
+        failing = f"; {len(hidden):,} of them, from line {min(hidden) + 1}, {_FAILING}" if hidden else ""
+        of_what = " of text" if isinstance(text, Page) else ""
+        packer.put((LINES + 1,), f"Not shown: {counted(left_out, 'line')}{of_what}{failing}.")
     return packer.text()

@@ -17,7 +17,7 @@ from ..records.table import LINE, Cell, Table
 from ..shape import Shape
 from .chronology import Chronology, chronology_of
 from .levels import CODED_LEVEL, coded_level, level_of
-from .line_shape import JUDGED_WIDTH, Block, Lines, sections
+from .line_shape import JUDGED_WIDTH, Block, Lines, paragraphs, sections
 from .patterns import Pattern, mine, spelled
 from .traces import EXCEPTION, ends_traceback, exceptions_in
 from .verdicts import banners_in
@@ -78,7 +78,8 @@ class Log(Lines):
 
     @cached_property
     def layers(self) -> list[list[Block]]:
-        return [sections(banners_in(self.lines), len(self.lines)), list(self.blocks.values())]
+        records = [] if self.chronology.span else paragraphs(self.lines)  # an entry with a time stands alone
+        return [sections(banners_in(self.lines), len(self.lines)), records, list(self.blocks.values())]
 
     @cached_property
     def starts(self) -> Sequence[int]:

@@ -1,14 +1,12 @@
 """What a summary says of some lines as a whole: what they are, how many of what, and how they end."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
-from itertools import chain, compress
+from itertools import compress
 
 from ..._text.clip import clip
 from ..._text.failures import FAILURE
-from ..._text.signals import size_of
 from ..._text.wording import counted, tally
 from ..ranking import weights
 from ..ranking.candidate import Candidate, Line, Step, fact
@@ -21,7 +19,6 @@ from .page import TEXT_PATH, Page
 from .patterns import Pattern
 from .transcript import COLUMNS, Transcript
 
-_DURATION = re.compile(r"(\d[\d.]*+ ?m?s)(?:ec)?\W*$")
 _PROBES = 12
 _FIELDS_WIDTH, _COLUMNS_WIDTH = 140, 80
 _MOST_TABLES = 5
@@ -55,7 +52,7 @@ def overview_of(text: Lines, excerpt: Excerpt) -> Iterator[Candidate]:
         yield from (Candidate(excerpt.steps(last), weights.COUNTS) for last in text.chronology.entries[-1:])
     elif isinstance(text, Transcript):
         yield from _course(text, excerpt)
-        yield from _passes(text, excerpt)
+        yield from _passes(text)
         yield from _failures(text)
 
 
@@ -81,11 +78,8 @@ def _of_log(log: Log) -> str:
     levels: Counter[str] = Counter()
     for event in log.events:
         levels[event.level or "none"] += len(event.members)
-    return (
-        f"{text}. Levels: {tally(levels.most_common(), len(levels))}."
-        if set(levels) - {"none"}
-        else f"{text}."
-    )
+    by_level = f" Levels: {tally(levels.most_common(), len(levels))}." if set(levels) - {"none"} else ""
+    return f"{text}.{by_level}"
 
 
 def _course(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
@@ -93,9 +87,8 @@ def _course(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
     exits = [index for index in run.exits if index <= run.last][:-3:-1]
     for family, indexes in (("exit", exits), ("total", run.totals[: -_MOST_TOTALS - 1 : -1])):
         yield from (Candidate(excerpt.steps(index), weights.OUTCOME, family) for index in indexes)
-    for index in nlargest(
-        2 * _EDGE_LINES, chain.from_iterable(_closing(run, found) for found in run.other_lines)
-    ):
+    closing = (index for pattern in run.other_lines for index in _closing(run, pattern))
+    for index in nlargest(2 * _EDGE_LINES, closing):
         yield Candidate(excerpt.steps(index), weights.COUNTS, "last")
     for pattern in run.other_lines[:_EDGE_LINES]:
         yield Candidate(excerpt.steps(pattern.members[0]), weights.EDGE, "first")
@@ -113,25 +106,18 @@ def _closing(run: Transcript, pattern: Pattern) -> list[int]:
     return [index for index in members[-_EDGE_LINES:] if index <= run.last]
 
 
-def _passes(run: Transcript, excerpt: Excerpt) -> Iterator[Candidate]:
+def _passes(run: Transcript) -> Iterator[Candidate]:
     passes, skips = run.verdicts
     if passes and len(passes) + len(skips) >= _FEWEST_TO_COUNT:  # none may mean a verdict that we cannot read
         skipped = f", and {len(skips):,} a skip" if skips else ""
         yield fact((0,), f"{counted(len(passes), 'line')} report a pass{skipped}.", weights.OUTCOME)
-    yield from (Candidate(excerpt.steps(index), weights.DETAIL, "skip") for index in skips[:3])
-    timed = ((_DURATION.search(run.lines[index][-30:]), index) for index in passes)
-    slowest, index = max(((size_of(found[1]) or 0, index) for found, index in timed if found), default=(0, 0))
-    if slowest:
-        yield Candidate(excerpt.steps(index, note="the slowest pass"), weights.TYPICAL)
 
 
 def _failures(run: Transcript) -> Iterator[Candidate]:
     causes = Counter(test.cause for test in run.failed_tests).most_common()
     if len(run.failed_tests) >= _FEWEST_TO_COUNT:
-        reports = counted(len(run.failed_tests), "different report")
-        yield fact(
-            (1,), f"{reports} of failed tests, by cause: {tally(causes, _MOST_CAUSES)}.", weights.OUTCOME
-        )
+        reports, by_cause = counted(len(run.failed_tests), "different report"), tally(causes, _MOST_CAUSES)
+        yield fact((1,), f"{reports} of failed tests, by cause: {by_cause}.", weights.OUTCOME)
     printed = Counter(diagnostic.severity for diagnostic in run.printed_diagnostics)
     for place, word in enumerate(sorted(printed) if printed.total() >= _FEWEST_TO_COUNT else ()):
         alike = [diagnostic for diagnostic in run.diagnostics if diagnostic.severity == word]

@@ -13,7 +13,7 @@ from ..._text.signals import FRAME, lines_with
 from ..records.table import Table
 from .diagnostics import ASIDE, Diagnostic, diagnostics_in, scopes_of
 from .failed_tests import FailedTest, failed_tests_in
-from .line_shape import Block, Lines, sections
+from .line_shape import Block, Lines, paragraphs, sections
 from .patterns import Pattern
 from .verdicts import EXIT, JOB_STEP, SUMMARY, banners_in
 
@@ -81,6 +81,7 @@ class Transcript(Lines):
         return [
             sections(steps, len(self.lines)),
             sections(banners, len(self.lines)),
+            [] if self.kind == "build" else paragraphs(self.lines),
             [test.block for test in self._printed_tests],
             list(scopes_of(self.lines, self.printed_diagnostics)),
             [diagnostic.block for diagnostic in self.printed_diagnostics],

@@ -17,9 +17,6 @@ _UNITS = words_in("ns us µs ms s sec secs seconds milliseconds bytes b kb mb gb
 _MEASURES = ("time", "took", "dur", "elapsed", "latency", "delay", "lag", "size", "bytes", "len", "ms", "sec")
 _FEWEST_LINES = 4
 _MOST_VARIABLES = 40
-_MANY_CELLS = 10_000
-"""Among more lines than this, ids are not searched for an odd one, which takes long."""
-_PROBES = 100
 _MOST_LISTED = 4
 _VALUE_WIDTH = 50
 _OK = b"200"
@@ -61,12 +58,10 @@ class Variable:
         """For each value that stands out: its first row, its rarity, and whether it is an outlier."""
         spread = self.spread
         for value, rarity, is_outlier in spread.oddities():
-            if value in spread.sizes and not (
-                is_outlier or (self.is_measure and value == spread.ordered[-1])
-            ):
-                continue
-            # To be the one in a thousand says more than to be the one in five.
-            yield spread.cells.index(value), rarity * min(log(spread.filled, 100), 1), is_outlier
+            is_highest = self.is_measure and [value] == spread.ordered[-1:]
+            if is_outlier or is_highest or value not in spread.sizes:
+                # To be the one in a thousand says more than to be the one in five.
+                yield spread.cells.index(value), rarity * min(log(spread.filled, 100), 1), is_outlier
 
     def remark(self, row: int) -> str:
         spread, value = self.spread, self.spread.cells[row]
@@ -85,7 +80,7 @@ def variables_of(lines: list[str], pattern: Pattern) -> list[Variable]:
     columns = ((name, "", True, cells) for name, cells in (pattern.columns or {}).items())
     variables = []
     for name, unit, is_named, cells in _columns(lines, pattern) if pattern.template else columns:
-        if cells.count(cells[0]) == len(cells) or (not (unit or is_named) and _are_many_ids(cells)):
+        if cells.count(cells[0]) == len(cells):
             continue
         first = as_text(cells[0])
         size = size_of(first)
@@ -120,9 +115,3 @@ def _unit(line: str, start: int, word: str) -> str:
     """The word at `start`, if it is a unit and not the next key."""
     is_key = line.startswith(("=", ":", '":'), start + len(word))
     return word.rstrip(".") if not is_key and word.rstrip(".").lower() in _UNITS else ""
-
-
-def _are_many_ids(cells: Sequence[Cell]) -> bool:
-    """Whether all differ, and are no quantities."""
-    some = cells[:: len(cells) // _PROBES + 1]
-    return len(cells) > _MANY_CELLS and len(set(some)) == len(some) and size_of(as_text(some[0])) is None
