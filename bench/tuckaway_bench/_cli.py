@@ -1,6 +1,5 @@
 """`tuckaway bench`."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -31,7 +30,7 @@ from ._report.page import page, plot
 from ._report.tables import headline, run_tables, speed_table
 from ._run import run_benchmark
 from ._runs.command import runs
-from ._runs.folder import holds_runs
+from ._runs.folder import starts_with_a_run
 from ._scoring.thresholds import Guarded, Thresholds
 from ._speed.race import contenders, race
 from ._speed.workloads import PARTS, Given
@@ -110,9 +109,8 @@ def run(
     """
     if not model and (base_url or limit or replies):
         raise click.UsageError("--base-url, --limit and --replies need --model.")
-    if corpus and holds_runs(corpus):
-        _run_as_runs(corpus, limits)
-        return
+    if corpus and starts_with_a_run(corpus):
+        click.echo(f"{corpus} holds recorded runs. For their bill, use: tuckaway bench runs", err=True)
     reader = MODELS[api](model, base_url, replies or user_cache_path("tuckaway-bench")) if model else None
     suite = load_corpus(corpus, only, outputs=[file for file in (html, svg) if file])
     with file_errors(), scratch_folder() as store, started_peers(peers, RESULT_PEERS) as installed:
@@ -130,19 +128,6 @@ def run(
         if svg:
             svg.write_text(plot(report), "utf-8", errors="replace")
     fail_on(report["problems"])
-
-
-def _run_as_runs(folder: Path, limits: Mapping[str, float | None]) -> None:
-    """Hand over to `bench runs`, with the options that both commands have."""
-    context, shared = click.get_current_context(), {option.name for option in runs.params}
-    given = {name: value for name, value in context.params.items() if name in shared}
-    if (
-        context.params["query"]
-        or context.params["model"]
-        or any(limits[n] is not None for n in limits.keys() - shared)
-    ):
-        raise click.UsageError(f"{folder} holds agent runs. For their options: tuckaway bench runs --help")
-    context.invoke(runs, folder=folder, **given)
 
 
 @bench.command()

@@ -6,16 +6,14 @@ from dataclasses import replace
 
 from tuckaway import Compressor, Settings
 from tuckaway._recordings.message_list import MessageList
-from tuckaway._text.tokens import count_tokens
 
 from ._data.cases import Corpus
-from ._data.json_text import documents, minify
 from ._methods.histories import result_by_result
 from ._methods.methods import OURS, Method, tuckaway
 from ._progress import progress
 from ._runs.figures import measure
 from ._scoring.integrity import broken_promise
-from ._scoring.scores import Figures, Score, savings, score_case, summarise
+from ._scoring.scores import Figures, Score, score_case, summarise
 
 
 def run_benchmark(
@@ -38,7 +36,6 @@ def run_benchmark(
         "budget": compressor.settings.budget,
         "lossless": compressor.settings.lossless,
         **summarise(ours),
-        "json": _against_minified(ours),
         "conversations": _replayed(corpus, compressor, rivals) if corpus.conversations else None,
         "answers": None,
         "problems": [],
@@ -63,8 +60,7 @@ def by_method(report: Figures) -> dict[str, Figures]:
 
 def _run_rival(corpus: Corpus, method: Method, queries: bool) -> Figures:
     cases = progress(corpus.cases, method.name)
-    scores = [score_case(method, case, method.shrink(case, None), queries) for case in cases]
-    return summarise(scores)
+    return summarise([score_case(method, case, method.shrink(case, None), queries) for case in cases])
 
 
 def _replayed(corpus: Corpus, compressor: Compressor, rivals: Sequence[Method]) -> Figures:
@@ -73,19 +69,3 @@ def _replayed(corpus: Corpus, compressor: Compressor, rivals: Sequence[Method]) 
     methods = {OURS: lambda _: nullcontext(compressor.compress_messages), **methods}
     runs = (MessageList(name, messages) for name, messages in corpus.conversations.items())
     return measure(runs, methods, compressor.settings.lossless)
-
-
-def _against_minified(scores: Sequence[Score]) -> Figures | None:
-    """Dropping white space is free, so a saving on JSON is also given against that."""
-    scores = [score for score in scores if documents(score.case.text)]
-    if not scores:
-        return None
-    before, after = sum(score.case.tokens for score in scores), sum(score.tokens for score in scores)
-    minified = sum(count_tokens(minify(score.case.text)) for score in scores)
-    return {
-        "tokens_before": before,
-        "tokens_minified": minified,
-        "tokens_after": after,
-        "savings": savings(before, after),
-        "savings_on_minified": savings(minified, after),
-    }

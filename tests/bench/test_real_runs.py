@@ -8,7 +8,6 @@ from click.testing import CliRunner
 from support.transcripts import claude_code, codex, noisy_log, source_file, write
 from tuckaway._cli import cli
 from tuckaway._text.tokens import count_tokens
-from tuckaway_bench._runs.folder import holds_runs
 
 STEPS = [("docker logs api", noisy_log()), ("pwd", "/app")]
 
@@ -110,17 +109,6 @@ def test_the_plot_has_a_line_for_each_method_and_names_stay_text(folder, tmp_pat
     bench(folder, "--svg", "cost.svg", "--html", "page.html")
     assert len(ElementTree.parse(tmp_path / "cost.svg").findall("{*}polyline")) == 5
     assert "<td>&lt;b&gt;.json</td>" in (tmp_path / "page.html").read_text()
-
-
-def test_a_folder_of_runs_is_told_from_one_of_outputs(folder):
-    assert not holds_runs(folder)
-    save(folder / "a.json", STEPS)
-    assert holds_runs(folder)
-    (folder / "build.log").write_text("ok")
-    (folder / "events.jsonl").write_text('{"type": "user"}\n')
-    assert not holds_runs(folder)
-    write(folder / "session.jsonl", claude_code(STEPS))
-    assert holds_runs(folder)
 
 
 def test_a_file_that_is_not_a_run_is_named(folder):

@@ -81,11 +81,11 @@ def test_a_plain_folder_is_grouped_by_recognised_kind_with_needles_apart_from_lo
     assert report["rivals"]["Head and tail"]["evidence"]["needle"]["share"] == 0
 
 
-def test_a_folder_of_runs_is_replayed_as_runs(corpus, tmp_path):
+def test_a_folder_of_runs_is_pointed_to_the_command_for_runs(corpus, tmp_path):
     (folder := tmp_path / "runs").mkdir()
     (folder / "run.json").write_bytes((corpus / "run.json").read_bytes())
-    assert bench_json("run", "--corpus", folder)["runs"] == 1
-    assert "bench runs --help" in bench("run", "--corpus", folder, "--query").stderr
+    assert "tuckaway bench runs" in bench("run", "--corpus", folder).stderr
+    assert bench("run", "--corpus", corpus).stderr == ""
 
 
 def test_empty_and_binary_files_are_scored_like_any_other(tmp_path):

@@ -42,7 +42,6 @@ def test_returning_the_input_keeps_all_and_saves_nothing(corpus):
     report = score(corpus, lambda original, view: {"text": original, "fidelity": "verbatim"})
     assert report["savings"] == 0
     assert report["evidence"]["all"]["share"] == report["signal_recall"]["share"] == 1
-    assert report["json"]["savings_on_minified"] < 0
     assert report["problems"] == []
 
 

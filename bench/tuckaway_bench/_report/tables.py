@@ -101,9 +101,7 @@ def run_tables(report: Figures) -> Iterator[Table]:
             "Each counts if the output shows it as whole values on one line or row."
         )
         yield tabulate("Methods", "Method", by_method(report), _QUALITY, note)
-        yield tabulate(
-            "Tuckaway by kind", "Kind", {**report["kinds"], "total": report}, _BY_KIND, _json_note(report)
-        )
+        yield tabulate("Tuckaway by kind", "Kind", {**report["kinds"], "total": report}, _BY_KIND)
         least_saved = sorted(report["cases"], key=lambda case: case["savings"])[:_WORST]
         most_lost = sorted(filter(_losses, report["cases"]), key=_losses, reverse=True)[:_WORST]
         for title, cases in (("Least saved", least_saved), ("Most left out", most_lost)):
@@ -127,12 +125,6 @@ def runs_table(report: Figures, noun: str = "Runs") -> Table:
         "A blind turn's call uses a name or a line that is no longer shown. It pays a retrieve."
     )
     return tabulate(title, "Method", report["methods"], _BILL, note)
-
-
-def _json_note(report: Figures) -> str:
-    if not (figures := report["json"]):
-        return ""
-    return f"On JSON it saves {percent(figures['savings_on_minified'])} against minified JSON."
 
 
 def _losses(case: Figures) -> int:

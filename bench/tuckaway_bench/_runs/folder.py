@@ -1,39 +1,26 @@
 """Recorded runs as lists of messages, which every method can take."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from tuckaway import TuckawayError
-from tuckaway._recordings.finding import MANIFEST, RunFile, files_in
+from tuckaway._recordings.finding import RunFile, files_in
 from tuckaway._recordings.message_list import MessageList
 from tuckaway._recordings.recording import Recording
 from tuckaway._recordings.transcripts import Transcripts
 
 from .._data.cases import Message
 
-_NOT_DATA = (".md", ".py")
 _SIGNED_THINKING = {"type": "thinking", "thinking": "", "signature": "signed"}
 """Stands for a reply's thinking, which ageing must respect."""
-_SAMPLE = 20
-"""How many files are opened to tell what a folder holds."""
 
 
-def holds_runs(folder: Path) -> bool:
-    """Whether a folder is for `bench runs`, and not a corpus of single results."""
-    try:
-        found = files_in(folder)
-        if any("kind" in (file.facts or ()) for file in found):  # only a corpus's manifest gives kinds
-            return False
-        sample = found[:: len(found) // _SAMPLE + 1]
-        runs = [file for file in sample if any(islice(Runs().of(file), 1))]
-    except TuckawayError:
-        return False
-    if any(file.is_transcript for file in runs):
-        return True
-    files = (file for file in folder.rglob("*") if file.is_file() and file.suffix not in _NOT_DATA)
-    total = len(found) if (folder / MANIFEST).is_file() else len(list(files))
-    return bool(runs) and 2 * len(runs) / len(sample) * len(found) > total
+def starts_with_a_run(folder: Path) -> bool:
+    with suppress(TuckawayError):
+        return any(run for file in files_in(folder)[:1] for run in Runs().of(file))
+    return False
 
 
 class Runs:

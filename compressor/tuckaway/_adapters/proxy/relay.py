@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import httpx2
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import Receive, Scope, Send
 
 from ..._compressor import Compressor
@@ -67,12 +68,8 @@ class Relay:
         await self._client.aclose()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        chunks = []
-        while (message := await receive())["type"] == "http.request":
-            chunks.append(message["body"])
-            if not message.get("more_body"):
-                await self._while_connected(scope, b"".join(chunks), receive, send)
-                return
+        with suppress(ClientDisconnect):
+            await self._while_connected(scope, await Request(scope, receive).body(), receive, send)
 
     async def _while_connected(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
         """A model goes on writing, at the user's cost, until its request is closed."""

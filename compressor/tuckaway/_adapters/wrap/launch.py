@@ -5,11 +5,11 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..._config import Settings
-from ..._runtime.cached import cached_property
 from ..clients import PYTHON_ARGS
 from ..proxy.server import Ports
 from ..proxy.upstreams import ANTHROPIC, GEMINI, checked_url
