@@ -37,11 +37,13 @@ class Borrowing:
 
 
 def is_blind(borrowed: Iterable[str], shown: Sequence[str]) -> bool:
-    # A path is shown if each of its folders is: a listing may give it as a tree.
-    needed = (
-        part for piece in borrowed for part in (piece.split("/") if _WORD.fullmatch(piece) else [piece])
-    )
+    needed = (part for piece in borrowed for part in _parts(piece))
     return not all(any(part in text for text in reversed(shown)) for part in needed)
+
+
+def _parts(piece: str) -> list[str]:
+    """A path is shown if each of its folders is: a listing may give it as a tree."""
+    return piece.split("/") if _WORD.fullmatch(piece.lstrip("/")) else [piece]
 
 
 def _pieces(text: str) -> set[str]:
