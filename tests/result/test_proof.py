@@ -151,6 +151,16 @@ def test_what_a_client_appends_does_not_keep_json_from_its_tables(compressor, te
     assert expand(view.text).endswith(message)
 
 
+def test_a_long_remark_after_json_does_not_break_the_budget(compressor):
+    text = outputs.servers_json(20) + "\n" + "Warning: the cursor is slow to open\n" * 60
+    assert compressor.compress(text, "./list all", budget=200).tokens_after <= 200
+
+
+def test_a_message_in_tags_is_shown_whole_however_long(compressor):
+    message = f"\n<system-reminder>\n{'Leave the ledger alone. ' * 900}\n</system-reminder>"
+    assert compressor.compress(outputs.log() + message, "./serve").text.endswith(message)
+
+
 def test_records_after_a_stray_line_are_not_taken_for_a_message(compressor):
     lines = [json.dumps({"id": n, "state": "ready"}) for n in range(3000)]
     lines.insert(2990, "Warning: the cursor is slow")

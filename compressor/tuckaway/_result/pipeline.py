@@ -36,7 +36,7 @@ from .unwrap import Framed, frame_in, unwrap
 logger = logging.getLogger("tuckaway")
 
 _ROOM_FOR_A_NOTICE = 60
-"""Tokens. A frame that leaves fewer is still shown whole, since it may hold a user's words."""
+"""Tokens."""
 _WRAPPER_SHARE = 4
 """The wrapper of a summarised string may take one part in this many of the budget."""
 _CONSTRUCTOR = re.compile(r"[A-Z]\w*\(\w+=")
@@ -82,7 +82,7 @@ def left_whole(cause: str, *, stored: bool = True, trace: bool = False) -> Draft
 
 def _of_result(source: Source, spec: ViewSpec) -> Draft:
     framed = unwrap(source)
-    draft = _in_frame(framed, spec) if framed else _of_payload(source, source.raw, spec)
+    draft = (framed and _in_frame(framed, spec)) or _of_payload(source, source.raw, spec)
     if draft.text is None:
         return draft
     tokens = spec.count(draft.text) if draft.tokens is None else draft.tokens
@@ -91,12 +91,16 @@ def _of_result(source: Source, spec: ViewSpec) -> Draft:
     return replace(draft, tokens=tokens)
 
 
-def _in_frame(framed: Framed, spec: ViewSpec) -> Draft:
+def _in_frame(framed: Framed, spec: ViewSpec) -> Draft | None:
+    """None where the frame would crowd the view out. It is then shortened along with the rest."""
     before, after = framed.before, framed.after
     room = spec.budget
     if not (spec.lossless or fits(before + framed.body + after, SMALL_TOKENS // 2, spec.encoding)):
         room -= spec.count(before) + spec.count(END_OF_TABLES + after if after else "") + 1
-    room = room if room >= _ROOM_FOR_A_NOTICE else max(spec.budget // 2, _ROOM_FOR_A_NOTICE)
+    if room < _ROOM_FOR_A_NOTICE:
+        if not after.rstrip().endswith(">"):  # tags may hold a user's words, or mark the text as untrusted
+            return None
+        room = max(spec.budget // 2, _ROOM_FOR_A_NOTICE)
     draft = _of_payload(framed.payload, framed.body, replace(spec, budget=room))
     if draft.text is None:
         return draft
