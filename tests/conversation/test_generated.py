@@ -92,10 +92,8 @@ class Run:
         for ref in re.findall(r"ref=(\w{16})", view) * (not self._lossless):
             assert self._original(ref) == original
         text = followed(shown, self._original)
-        if re.match(r"\[tuckaway: (summary|put away)", text):
-            assert text.split("\n")[0] == view.split("\n")[0], (
-                "it points to a view that omits, and does not say so"
-            )
+        if omits := re.search(r"^\[tuckaway: (summary|put away).*", text, re.MULTILINE):
+            assert omits[0] in view, "it points to a view that omits, and does not say so"
         elif original.startswith("{"):
             assert json.dumps(json.loads(expand(text))) == original
         else:

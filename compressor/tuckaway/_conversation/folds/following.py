@@ -70,8 +70,9 @@ def proven(fold: Draft | None, alone: Draft, source: Source, calls: Calls) -> Dr
 
 def leads_to_bases(sent: Sent, calls: Calls) -> bool:
     """Whether the names in a recorded fold lead to the very texts against which it was proven."""
-    names = {found["name"] for notice in NOTICE.findall(sent.text or "") for found in _NAMED.finditer(notice)}
-    reached = [_fingerprints(calls.find(name)).intersection(sent.bases) for name in names]
+    names = {each["name"] for notice in NOTICE.findall(sent.text or "") for each in _NAMED.finditer(notice)}
+    found = (calls.find(name, in_order=not sent.proven) for name in names)
+    reached = [_fingerprints(asked).intersection(sent.bases) for asked in found]
     return not names or (all(reached) and set[str]().union(*reached) == set(sent.bases))
 
 

@@ -69,8 +69,12 @@ class Calls:
         if not (result.continues and self.asked):
             self.asked.append(Asked(result.call, result.turn))
 
-    def find(self, name: str) -> Asked | None:
-        """The one call that a name can mean."""
+    def find(self, name: str, *, in_order: bool = False) -> Asked | None:
+        """The one call that a name can mean.
+
+        Parallel calls may be answered in any order, so none of them is the previous one. Earlier releases
+        took them `in_order`.
+        """
         words = _NAME.match(name)
         if not words or words["name"] != name:  # as when a label holds a backtick
             return None
@@ -80,6 +84,8 @@ class Calls:
         if len(alike) < back or (words["which"] == "earlier" and len(alike) > 1):
             return None
         base = alike[-back]
+        if not in_order and len(alike) > 1 and alike[-2].turn == base.turn:
+            return None
         return base if words["only"] or not self._is_part_of_a_later_command(base, words["label"]) else None
 
     def name(self, base: Asked) -> str | None:
@@ -94,13 +100,10 @@ class Calls:
         # A request that continues a history on the provider's side shows no call of an earlier turn.
         may_be_alone = label and self.are_all_known and self.asked[0].turn < self.asked[-1].turn
         for quote in self._quotes(base, label):
-            alike = self._alike(label, quote)
-            # Parallel calls may be answered in any order, so none of them is the previous one.
-            if sum(other.turn == base.turn for other in alike) == 1:
-                which = "earlier" if len(alike) == 1 and may_be_alone else "previous"
-                name = f"the {which} {call}" + (f" that holds `{quote}`" if quote else "")
-                if self.find(name) is base:
-                    return name
+            which = "earlier" if may_be_alone and len(self._alike(label, quote)) == 1 else "previous"
+            name = f"the {which} {call}" + (f" that holds `{quote}`" if quote else "")
+            if self.find(name) is base:
+                return name
         return None
 
     def _quotes(self, base: Asked, label: str) -> Iterator[str]:
