@@ -93,7 +93,7 @@ def test_a_fold_is_resent_when_the_client_spells_the_arguments_anew(compressor):
 
 def test_a_fold_is_not_resent_where_its_previous_call_has_a_parallel_twin(compressor):
     other, base, repeat = CHAT.turn("a", OTHER_LOG), CHAT.turn("b", LOG), CHAT.turn("c", LOG)
-    assert "the previous call `logs {}`." in texts(compressor, CHAT, other + base + repeat)[-1]
+    assert "the previous call `logs {}` (ref" in texts(compressor, CHAT, other + base + repeat)[-1]
     both = other[0] | {"tool_calls": other[0]["tool_calls"] + base[0]["tool_calls"]}
     assert " that holds " in texts(compressor, CHAT, [both, other[1], base[1], *repeat])[-1]
 
