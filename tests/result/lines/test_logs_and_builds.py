@@ -381,7 +381,7 @@ def test_numbered_verdicts_are_no_table(compressor):
 
 
 def test_a_numbered_line_shows_under_its_heading(compressor):
-    steps = [f"{n:5} Compiling module_{n}" for n in range(1, 1500)]
+    steps = [f"{n:5} PASS{' again' * (n % 4)}" for n in range(1, 1500)]
     lines = ["Shard north", *steps, "Shard south", *steps[:699], "  700 error: lost its lock", *steps[700:]]
     text = compressor.compress("\n".join([*lines, "1 failed"]), "./build").text
     assert re.search(r"Shard south\n(.*\n)*?.* 700 error: lost its lock", text)
