@@ -29,8 +29,6 @@ HTTP_LEVELS = {"1": "INFO", "2": "INFO", "3": "INFO", "4": "WARN", "5": "ERROR"}
 TROUBLE_FIELDS = words_in("error errors err failure failures failed exception restart restarts exit")
 """Fields that are empty, zero or one of `NO_TROUBLE` when all is well."""
 NO_TROUBLE = (False, b"0", "0", "none", "None", "ok", "-")
-HEALTH_FIELDS = words_in("ready healthy ok success successful succeeded passed available valid up")
-"""Fields that are true, or a full count such as 3/3, when all is well."""
 
 PASSED = any_of(
     r"\bPASS(?:ED)?\b|^\s*(?:ok\b|[✓✔√]|Passed \S+ \[)",
