@@ -33,8 +33,6 @@ _PAGES = 3
 """The first page of a document may take this many budgets."""
 _WORTH_A_NOTICE = 50
 """The tokens that leaving out redrawn frames must save, its notice paid."""
-_ENDING = 1_500
-"""Characters in a last paragraph that may be a message from the client or the user."""
 _ENDING = "\n[tuckaway: the text ends with this]\n"
 
 
