@@ -72,7 +72,7 @@ def test_a_text_that_plainly_fits_or_plainly_does_not_loads_no_tokenizer():
 
 @pytest.mark.parametrize("length", [0, 5, 1_001, -1])
 def test_a_cut_vocabulary_says_to_reinstall(tmp_path, monkeypatch, length):
-    name = "cl100k_base.tiktoken.gz"
+    name = "cl100k_base.gz"
     (tmp_path / name).write_bytes((tokens._VOCABULARIES / name).read_bytes()[:length])
     monkeypatch.setattr(tokens, "_VOCABULARIES", tmp_path)
     with pytest.raises(TuckawayError, match="Reinstall"):

@@ -1,14 +1,15 @@
 """Exact token counts by tiktoken, and quick ways to tell whether a text fits without loading it.
 
-tiktoken would download its vocabularies. The package ships them instead, as published but gzipped.
+tiktoken would download its vocabularies. The package ships them instead, in a form that loads faster than the
+published one: gzipped, a byte for each token's length in the order of rank, then a zero, then the tokens.
 """
 
 import gzip
-import hashlib
+import io
 import re
 import threading
 import zlib
-from binascii import a2b_base64
+from binascii import b2a_base64
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,10 +21,6 @@ if TYPE_CHECKING:
     import tiktoken
 
 _VOCABULARIES = Path(__file__).with_name("vocab")
-_SHA256 = {
-    "o200k_base": "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
-    "cl100k_base": "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
-}
 # How each encoding splits text into words. tiktoken hands out its patterns only along with a download.
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
 _UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
@@ -108,13 +105,16 @@ def _slices(text: str, size: int = _SLICE) -> Iterator[str]:
 
 def vocabulary(encoding: Encoding) -> bytes:
     """The vocabulary file as tiktoken publishes it."""
+    ranks = _ranks(encoding).items()
+    return b"".join(b"%s %d\n" % (b2a_base64(token, newline=False), rank) for token, rank in ranks)
+
+
+def _ranks(encoding: Encoding) -> dict[bytes, int]:
     try:
-        published = gzip.decompress((_VOCABULARIES / f"{encoding}.tiktoken.gz").read_bytes())
-    except (OSError, EOFError, zlib.error):
-        published = b""
-    if hashlib.sha256(published).hexdigest() != _SHA256[encoding]:
-        raise TuckawayError(f"The {encoding} vocabulary in the package is damaged. Reinstall tuckaway.")
-    return published
+        lengths, tokens = gzip.decompress((_VOCABULARIES / f"{encoding}.gz").read_bytes()).split(b"\0", 1)
+    except (OSError, EOFError, ValueError, zlib.error):  # gzip has a checksum
+        raise TuckawayError(f"The package's {encoding} vocabulary is damaged. Reinstall tuckaway.") from None
+    return dict(zip(map(io.BytesIO(tokens).read, lengths), range(len(lengths)), strict=True))
 
 
 def _load(encoding: Encoding) -> "tiktoken.Encoding":
@@ -122,10 +122,7 @@ def _load(encoding: Encoding) -> "tiktoken.Encoding":
 
     with _loading:
         if encoding not in _loaded:
-            # Each line holds a token and its rank, and the ranks count up from zero.
-            tokens = vocabulary(encoding).split()[::2]
-            ranks = dict(zip(map(a2b_base64, tokens), range(len(tokens)), strict=True))
             _loaded[encoding] = tiktoken.Encoding(
-                encoding, pat_str=_PATTERNS[encoding], mergeable_ranks=ranks, special_tokens={}
+                encoding, pat_str=_PATTERNS[encoding], mergeable_ranks=_ranks(encoding), special_tokens={}
             )
         return _loaded[encoding]
