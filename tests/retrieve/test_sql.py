@@ -82,6 +82,9 @@ def test_sql_alters_no_value(compressor):
         ("00501 10001", "select min(n) from items", "00501"),
         ("00501 10001", "select count(*) from items where n > 600", "20"),
         ("00501 10001", "select count(*) from items where n = '501'", "0"),
+        ("+4420 +4915", "select min(n), sum(n > 4500) from items", "+4420|20"),
+        ("1e-05 2e-05", "select max(n) from items", "2e-05"),
+        ("$5 $7", "select sum(case n when '$5' then 1 end) from items", "20"),
         ("5.00 7.00", "select n / 2 from items limit 1", "2.5"),
         ("9.50 10.25", "select count(*) from items where n >= '10'", "20"),
         ("9.50 10.25", "select count(*) from items having max(n) > 11", ""),
@@ -124,8 +127,11 @@ def test_times_compare_as_instants(ask, cells, query, answer):
 
 
 @pytest.mark.parametrize("test", ["n", "n = true", "n = 1", "n = 'true'", "n != 'False'"])
-def test_a_boolean_is_tested_with_or_without_quotes(ask, test):
-    assert ask(records([False, True, None]), f"select id from items where {test}") == ("1", "")
+@pytest.mark.parametrize(
+    "text", [records([False, True, None] * 9), csv(["False", "True", ""] * 9)], ids=["json", "csv"]
+)
+def test_a_boolean_is_tested_with_or_without_quotes(ask, text, test):
+    assert ask(text, f"{COUNT} where {test} and n is not null and n != ''") == ("9", "")
 
 
 @pytest.mark.parametrize("test", ["n is null", "n = ''"])
@@ -142,7 +148,6 @@ def test_a_blank_in_a_printed_table_is_null_or_empty(ask, test):
         ("round(stddev(n), 3)", "4.082"),
         ("median(n) filter (where n > 99)", "NULL"),
         ("stddev(n) filter (where n = 1)", "NULL"),
-        ("median(n) over (order by id rows 1 preceding)", "10\n5.5\n1\n3\n2.5"),
     ],
 )
 def test_statistics(ask, statistic, answer):
@@ -219,7 +224,6 @@ def test_an_endless_query_is_stopped(compressor, servers, monkeypatch):
     [
         csv(numbers("{} kg")),
         csv([*numbers("${}"), "-$5", "$5"]),
-        csv(numbers("+{}")),
         csv(["１２", *numbers()[1:], "−12"]),
         csv([*numbers(), "n/a", ""]),
         csv(numbers(), above=[",kg"]),
@@ -230,7 +234,7 @@ def test_an_endless_query_is_stopped(compressor, servers, monkeypatch):
         repr([{"n": n, "ok": None} for n in range(200)]),
         "\n".join(["ID\xa0\xa0\xa0\xa0\xa0\xa0N", *(f"u{n:<4} {n:3}" for n in range(200))]),
     ],
-    ids=range(12),
+    ids=range(11),
 )
 def test_numbers_as_people_write_them_add_up(ask, text):
     assert ask(text, "select sum(n), max(n), sum(n > 99), sum(n = 7) from items")[0] == "19900|199|100|1"
@@ -253,6 +257,8 @@ def test_thousands_are_told_by_the_small_values_that_lack_them(ask):
             "select id, n as took from items order by took desc limit 1",
             "n holds text",
         ),
+        (csv(numbers("1798675{:03}")), f"{COUNT} where n > '2026-12-31'", "do not compare with a date"),
+        (csv(numbers("01/02/2{:03}")), f"{COUNT} where n > '2026-12-31'", "n holds text"),
         (csv(numbers("{}:30")), "select max(n) from items", "n holds text"),
         (csv(numbers("01/02/2{:03}")), "select min(n) from items", "n holds text"),
         (csv(f"{n * 100:,}".replace(",", ".") for n in range(200)), SUM, "may mark thousands"),
@@ -261,7 +267,7 @@ def test_thousands_are_told_by_the_small_values_that_lack_them(ask):
         (csv(numbers("{},x"), "id,n,k", above=["a,1,x", "b,2"]), COUNT, "line 3: b,2"),
         ("".join(f'{{"n": {n}{"," * (n == 9)}}}\n' for n in range(200)), SUM, "line 10"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_an_answer_that_may_be_wrong_comes_with_its_cause(ask, text, sql, warning):
     notice = ask(text, sql)[1]

@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from operator import call
 from pathlib import Path
 from typing import Any
 
@@ -29,12 +30,14 @@ from .._runtime.cached import cached_property
 from .._text.clip import clip
 from .._text.signals import line_of_cut
 from .._text.source import Source
+from .._text.values import NUMBER
 from .._text.wording import counted
 from .sql_columns import Stored, holds_text, stored
 from .sql_query import Query, quoted, tables_in, tokens_of
 
 _MAIN = "main"
 _REF = re.compile(r"[0-9a-f]{16}")
+_PLAIN_NUMBER = re.compile(NUMBER)
 _MOST_JOINED = 4
 _MOST_COLUMNS = 1_990
 _LONGEST_QUERY = 20_000
@@ -61,7 +64,7 @@ class Database:
         self._shape, self._whole = shape, whole
 
     def query(
-        self, sql: str, characters: int, other: Callable[[str], "Database"] | None = None
+        self, sql: str, characters: int, other: Callable[[str], "Database"]
     ) -> tuple[str, Iterator[str]]:
         """The heading and the rows of a query's result, up to about `characters` of them.
 
@@ -74,7 +77,7 @@ class Database:
         refs = [schema for schema in wanted if _REF.fullmatch(schema)]
         if len(refs) > _MOST_JOINED:
             raise TuckawayError(f"A query can join at most {_MOST_JOINED} other results. Split it.")
-        databases = {_MAIN: self} | {ref: other(ref) for ref in refs if other}
+        databases = {_MAIN: self} | {ref: other(ref) for ref in refs}
         named = {schema: database._named(wanted[schema]) for schema, database in databases.items()}
         names = {name.lower() for tables in named.values() for table in tables for name in table.columns}
         query, loaded = Query(tokens, {*names, *refs}), _Loaded()
@@ -216,31 +219,27 @@ def _reply(outcome: Mapping[str, Any], query: Query, loaded: _Loaded) -> tuple[s
         missed = f"no rows matched, out of {', '.join(loaded.sizes[:5]) or 'none'}"
         return "", iter([f"[tuckaway: {missed}. {notice}]" if notice else f"[tuckaway: {missed}]"])
     spellings = [_spellings(heading, query, loaded) for heading in outcome["columns"]]
-    heading, rows = (
-        _row(outcome["columns"]),
-        [_row(list(map(_spelled, row, spellings))) + "\n" for row in outcome["rows"]],
-    )
+    heading = _row(outcome["columns"])
+    rows = [_row(list(map(call, spellings, row))) + "\n" for row in outcome["rows"]]
     notice = f"[tuckaway: {notice}]\n" if notice else ""
     if sum(map(len, rows)) > _SHORT_REPLY:
         return notice + heading, iter(rows)
     return heading, iter([*rows, notice])
 
 
-def _spellings(heading: str, query: Query, loaded: _Loaded) -> tuple[Mapping[object, str], list[Stored]]:
-    """The spellings of the column that a heading stands for, and else the columns to borrow one from."""
+def _spellings(heading: str, query: Query, loaded: _Loaded) -> Callable[[object], object]:
+    """Spells a number as the data does, so that the least of 3.10 and 3.11 is not shown as 3.1."""
     name = query.aliases.get(heading.lower(), heading.lower())
     own = [column for column_name, column in loaded.columns if column_name.lower() == name]
     if len(own) == 1:
-        return own[0].spellings, []
-    return {}, [column for _, column in loaded.columns if column.spellings and not column.unit]
+        return lambda value: own[0].spellings.get(value, value)
 
+    def borrow(value: object) -> object:
+        """What is computed may take only a plain spelling, which is the same number to any reader."""
+        texts = (column.spellings.get(value, "") for _, column in loaded.columns if type(value) is float)
+        return next(filter(_PLAIN_NUMBER.fullmatch, texts), value)
 
-def _spelled(value: object, spellings: tuple[Mapping[object, str], list[Stored]]) -> object:
-    """A number as the data spells it, so that the least of 3.10 and 3.11 is not shown as 3.1."""
-    own, others = spellings
-    borrowed = (column.spellings.get(value, "") for column in others if type(value) is float)
-    text = own.get(value) or next((text for text in borrowed if text.replace(".", "", 1).isdigit()), None)
-    return value if text is None else text
+    return borrow
 
 
 def _row(values: Sequence[object]) -> str:

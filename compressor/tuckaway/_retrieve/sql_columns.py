@@ -10,14 +10,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from .._result.records.column_type import Cell, ColumnType, Kind, column_type, is_missing
+from .._result.records.column_type import TRUTHS, Cell, ColumnType, Kind, column_type, is_missing
 from .._result.records.table import LINE, Table
 from .._text.clip import clip
 from .._text.instants import read_time
 from .._text.values import as_text
 from .sql_query import Query, Use
 
-_TRUTHS = {"true": 1, "false": 0, "True": 1, "False": 0, "TRUE": 1, "FALSE": 0}
 _PRINTED_NULLS = ("", "null", "NULL", "Null")
 """How a printed table shows a null among text."""
 _FIGURE = re.compile(r"[^\w\s]{0,2}\d")
@@ -44,25 +43,29 @@ def stored(table: Table, name: str, query: Query) -> Stored:
         return Stored("numeric", [int(as_text(cell)) for cell in table.columns[name]])
     cells, found, use = table.columns[name], table.type_of(name), query.uses[name.lower()]
     if found.kind is Kind.BOOLEAN:
-        return _as_truths(cells, is_quoted=Use.TEXT in use and not query.strings.isdisjoint(_TRUTHS))
+        return _as_truths(cells, query, use)
     if not found.values:
         asks_for_null = Use.NULL in use and LINE in table.columns
         return _as_plain_text(name, cells, use, set(_PRINTED_NULLS if asks_for_null else ()) - query.strings)
     # A cell such as `n/a` is null, unless the query looks for that very text.
-    others = {cell: None for cell in set(cells).difference(found.values) if cell != b"NaN"}
+    others = set(cells).difference(found.values, [b"NaN"])
     kept = {cell: as_text(cell) for cell in others if _is_kept(cell, query, use)}
-    if found.kind is Kind.NUMBER and (Use.TEXT not in use or _needs_no_spelling(found)):
+    is_text = Use.TEXT in use or (found.unit and not query.strings.isdisjoint(found.values))
+    if found.kind is Kind.NUMBER and (not is_text or _needs_no_spelling(found)):
         column = _as_numbers(cells, found, kept)
     else:
         column = _as_ordered_text(cells, found, kept, query, use)
-    column.notes = _notes(name, column, found, use)
+    column.notes = _notes(name, column, found, query)
     return column
 
 
-def _as_truths(cells: Sequence[Cell], *, is_quoted: bool) -> Stored:
-    if not is_quoted:
-        return Stored("numeric", cells)
-    return Stored("text", [cell if cell is None else as_text(cell) for cell in cells], {"values": _TRUTHS})
+def _as_truths(cells: Sequence[Cell], query: Query, use: Use) -> Stored:
+    if Use.TEXT in use:
+        values = {as_text(cell): value for cell, value in TRUTHS.items()}
+        return Stored("text", [cell if cell is None else as_text(cell) for cell in cells], {"values": values})
+    held = {cell: TRUTHS.get(cell, cell) for cell in set(cells) if _is_kept(cell, query, use)}
+    spellings: dict[object, str] = {truth: cell for cell, truth in held.items() if type(cell) is str}
+    return Stored("numeric", list(map(held.get, cells)), spellings=spellings)
 
 
 def _is_kept(cell: Cell, query: Query, use: Use) -> bool:
@@ -129,12 +132,21 @@ def _times_among(strings: Collection[str], times: Collection[str]) -> dict[str, 
     return {text: time.instant - (offset if time.offset is None else 0) for text, time in asked.items()}
 
 
-def _notes(name: str, column: Stored, found: ColumnType, use: Use) -> list[str]:
-    if not use & (Use.NUMBER | Use.ORDER):
-        return []
-    notes = [f"Warning: {name} {found.doubt}."] if found.doubt else []
-    if found.unit:
-        notes.append(f"{name} was read as a number of {found.unit}.")
+def _notes(name: str, column: Stored, found: ColumnType, query: Query) -> list[str]:
+    use = query.uses[name.lower()]
+    is_measured = bool(use & (Use.NUMBER | Use.ORDER))
+    may_show_bare = column.unit and name.lower() in query.names and "(" in query.sql
+    notes = (
+        [f"{name} was read as a number of {found.unit}."]
+        if found.unit and (is_measured or may_show_bare)
+        else []
+    )
+    if not is_measured:
+        return notes
+    if found.doubt:
+        notes.append(f"Warning: {name} {found.doubt}.")
+    if found.kind is Kind.NUMBER and Use.TEXT in use and any(map(read_time, query.strings)):
+        notes.append(f"Warning: {name} holds numbers, which do not compare with a date. Convert one of them.")
     if found.words:
         notes.append(holds_text(name, found.words))
     elif column.affinity == "text" and Use.CALCULATION in use:

@@ -1,7 +1,6 @@
 """What a query can use besides SQLite's own functions. This runs in the worker."""
 
 import sqlite3
-from bisect import bisect_left, insort
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache, partial
@@ -22,15 +21,13 @@ def register(connection: sqlite3.Connection, orders: list[dict[str, Any]], *, wa
     connection.create_function("regexp", 2, _regexp, deterministic=True)
     for arguments in (2, 3):
         connection.create_function("regexp_extract", arguments, _regexp_extract, deterministic=True)
-    statistics: list[Any] = [
+    aggregates: list[Any] = [
         ("median", 1, _Percentile),
         ("percentile", 2, _Percentile),
         ("stddev", 1, _Stddev),
     ]
-    for statistic in statistics:
-        connection.create_window_function(*statistic)
-    sums: list[Any] = [("sum", 1, _Sum), ("avg", 1, _Average)]
-    for aggregate in sums if watch_sums else ():
+    aggregates += [("sum", 1, _Sum), ("avg", 1, _Average)] if watch_sums else []
+    for aggregate in aggregates:
         connection.create_aggregate(*aggregate)
     for number, order in enumerate(orders):
         connection.create_collation(f"order{number}", Order(**order).compare)
@@ -119,28 +116,12 @@ class _Average(_Sum):
 
 
 class _Statistic:
-    """Holds the numbers of a group or of a window."""
-
     def __init__(self) -> None:
-        self._sorted: list[float] = []
-        self._new: list[float] = []
+        self.numbers: list[float] = []
 
     def step(self, value: object) -> None:
         if (number := _number(value)) is not None:
-            self._new.append(number)
-
-    def inverse(self, value: object, *_: object) -> None:
-        if (number := _number(value)) is not None:
-            numbers = self.numbers()
-            del numbers[bisect_left(numbers, number)]
-
-    def numbers(self) -> list[float]:
-        if len(self._new) == 1:
-            insort(self._sorted, self._new[0])
-        elif self._new:
-            self._sorted = sorted(self._sorted + self._new)
-        self._new.clear()
-        return self._sorted
+            self.numbers.append(number)
 
 
 class _Percentile(_Statistic):
@@ -154,27 +135,23 @@ class _Percentile(_Statistic):
         self._percent = percent
         super().step(value)
 
-    def value(self) -> float | None:
-        if not (numbers := self.numbers()):
+    def finalize(self) -> float | None:
+        if not (numbers := sorted(self.numbers)):
             return None
         rank, hundredths = divmod((len(numbers) - 1) * self._percent, 100)
         lower = numbers[int(rank)]
         upper = numbers[int(rank) + 1] if hundredths else lower
         return lower if upper == lower else lower + (upper - lower) * hundredths / 100
 
-    finalize = value
-
 
 class _Stddev(_Statistic):
     """That of a sample, as in PostgreSQL and pandas."""
 
-    def value(self) -> float | None:
-        if len(numbers := self.numbers()) < 2:
+    def finalize(self) -> float | None:
+        if len(numbers := self.numbers) < 2:
             return None
         mean = fsum(numbers) / len(numbers)
         return sqrt(fsum((number - mean) ** 2 for number in numbers) / (len(numbers) - 1))
-
-    finalize = value
 
 
 @lru_cache(8)

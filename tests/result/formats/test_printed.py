@@ -89,6 +89,15 @@ def test_rows_whose_cells_outgrow_their_columns_are_cut_by_their_words(ask):
     )
 
 
+def test_text_that_wraps_in_its_column_continues_its_row(ask):
+    rows = (f"job{n:<4}  {n:4}  retry after the\n{'':15}window has closed" for n in range(90))
+    count, notice = ask(
+        "\n".join(["JOB         N  REMARK", *rows]), f"{COUNT} where REMARK like '%the window%'"
+    )
+    assert count == "90"
+    assert "90 lines read as continuing the row above" in notice
+
+
 REPORTS = {
     "plan": "QUERY PLAN\n"
     + "".join(f"|  {'|  ' * (n % 3)}|--SCAN t{n} USING INDEX i{n}\n" for n in range(30)),

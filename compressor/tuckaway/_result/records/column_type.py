@@ -22,6 +22,16 @@ Cell: TypeAlias = str | bytes | bool | None
 _NO_VALUE = ["", "n/a", "na", "#n/a", "NaN", "NaT", "null", "nil", "none", "<none>", "<NA>", "-", "--", "\\N"]
 _MISSING = {None, *(case(text) for text in _NO_VALUE for case in (str, str.lower, str.upper, str.title))}
 """What tables write where a number or a time is missing."""
+TRUTHS: dict[Cell, int] = {
+    False: 0,
+    "false": 0,
+    "False": 0,
+    "FALSE": 0,
+    True: 1,
+    "true": 1,
+    "True": 1,
+    "TRUE": 1,
+}
 
 _PROBES = 20
 _MOST_WORDS = 0.05
@@ -32,7 +42,7 @@ _FEWEST_TELLING = 3
 
 _PLAIN = re.compile(NUMBER)
 _PLAIN_LINES = re.compile(rf"(?:{NUMBER}\n)*+")
-_CODE = re.compile(rf"[0-9]{{1,{_LONGEST_FIGURE}}}")
+_CODE = re.compile(rf"\+?[0-9]{{1,{_LONGEST_FIGURE}}}")
 _PADDED = re.compile(r".*\.[1-9]0")
 _QUANTITY = re.compile(
     r"(?P<sign>[+-]?)(?P<currency>(?:[A-Z]{0,2}[$¢-¥₠-₿]|[A-Z]{3} ) ?)?"
@@ -58,7 +68,7 @@ class ColumnType:
     kind: Kind
     values: Mapping[Cell, float] = field(default_factory=dict)
     """The key to sort each distinct cell by: its number, or its time in nanoseconds since 1970. Missing
-    cells and words have none. Text has keys only if it looks like numbers: `00501`, or `3.10` by `3.1`."""
+    cells and words have none. Text has keys if it looks like numbers: `00501`, or `3.10` beside `3.1`."""
     unit: str = ""
     """What all the numbers are numbers of, such as `kg`, `$` or `%`."""
     words: Sequence[Cell] = ()
@@ -77,8 +87,10 @@ def column_type(cells: Sequence[Cell]) -> ColumnType:
         return TEXT
     distinct = list(filterfalse(_MISSING.__contains__, dict.fromkeys(cells)))
     kinds = set(map(type, distinct))
+    if kinds and all(map(TRUTHS.__contains__, distinct)):
+        return ColumnType(Kind.BOOLEAN)
     if not kinds or bool in kinds:
-        return ColumnType(Kind.BOOLEAN) if kinds == {bool} else TEXT
+        return TEXT
     if kinds == {str} and read_time(as_text(distinct[0])):
         return _times(distinct)
     return _numbers(cells, distinct, is_declared=kinds == {bytes})
@@ -92,7 +104,9 @@ def is_missing(cell: Cell) -> bool:
 def _may_have_value(text: str) -> bool:
     if len(text) > _LONGEST_FIGURE:
         return False
-    return bool(_PLAIN.fullmatch(text) or _QUANTITY.fullmatch(_in_ascii(text)) or read_time(text))
+    return bool(
+        text in TRUTHS or _PLAIN.fullmatch(text) or _QUANTITY.fullmatch(_in_ascii(text)) or read_time(text)
+    )
 
 
 def _times(distinct: Sequence[Cell]) -> ColumnType:
@@ -116,8 +130,10 @@ def _numbers(cells: Sequence[Cell], distinct: Sequence[Cell], *, is_declared: bo
     joined = "\n".join(texts) + "\n"
     if _PLAIN_LINES.fullmatch(joined) and joined.count("\n") == len(texts):
         return _from_numerals(distinct, texts, is_declared=is_declared)
-    # What holds a digit is never a mere word: beside `007` or `12b`, `123` is a code.
-    figures = {cell: text for cell, text in zip(distinct, texts, strict=True) if _has_digit(text)}
+    # What starts as a number is never a mere word: beside `007` or `12b`, `123` is a code.
+    figures = {
+        cell: text for cell, text in zip(distinct, texts, strict=True) if _QUANTITY.match(_in_ascii(text))
+    }
     words = [cell for cell in distinct if cell not in figures and cell != b"NaN"]
     if not figures or (
         not is_declared and sum(map(set(words).__contains__, cells)) > _MOST_WORDS * len(cells)
@@ -210,10 +226,6 @@ def _is_sparing(digits: Collection[str], mark: str) -> bool:
     """Whether only some numbers have the mark, as with thousands. Three decimals would be printed for all."""
     marked = sum(mark in text for text in digits)
     return min(marked, len(digits) - marked) >= _FEWEST_TELLING
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def _in_ascii(text: str) -> str:

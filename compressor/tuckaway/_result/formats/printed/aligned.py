@@ -180,5 +180,6 @@ def _body(lines: Sequence[str], spell: Spell, grid: Grid, span: range) -> Iterat
 
 def _is_regular(lines: Sequence[str], grid: Grid, start: int) -> bool:
     """Whether there are few blank lines and guesses for so many rows. Otherwise the text is paragraphs."""
-    flaws = len(grid.guesses) + sum(not lines[index - 1].strip() for index in grid.starts)
+    wrapped = len(grid.claimed) if figure_columns(grid.columns) else 0  # rows with figures may well wrap
+    flaws = len(grid.guesses) - wrapped + sum(not lines[index - 1].strip() for index in grid.starts)
     return bool(grid.header and is_rule(lines[start + 1])) or flaws <= 1 + _MOST_FLAWS * len(grid.starts)

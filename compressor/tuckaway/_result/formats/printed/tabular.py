@@ -76,7 +76,7 @@ def parse_any(source: Source) -> Rows | None:
         ]
         readings = (_grid(lines, [parser]) for parser in parsers)
         grid = max(filter(None, readings), key=lambda grid: len(grid.columns), default=None)
-    if not grid and not any(is_time(line.split()[0]) for line in source.sample):
+    if not grid and not any(is_time(line.strip().partition(" ")[0]) for line in source.sample):
         grid = _grid(lines, [partial(delimited.parse, headless=":")])
     return rows_shape(source, grid) if grid else None
 
@@ -102,7 +102,8 @@ def _is_table(lines: Sequence[str], grid: Grid) -> bool:
     if sum(map(any, grid.columns)) < 2:
         return False
     if grid.header:
-        return titles <= 2 * size and len(left) - titles <= min(_FOOTER_LINES, size // 2) + size // 10
+        has_few_titles = titles <= max(min(2 * size, _FOOTER_LINES), size // 2)
+        return has_few_titles and len(left) - titles <= min(_FOOTER_LINES, size // 2) + size // 10
     gaps = grid.starts[-1] - grid.starts[0] + 1 - size
     return size >= _FEWEST_UNNAMED_ROWS and max(len(left), gaps) <= min(4, size // 5) + size // 100
 
