@@ -29,6 +29,7 @@ _NAME_WIDTH = 80
 _STRENGTHS = dict(zip(Rank, (1.0, 0.95, 0.9, 0.85, 0.8, 0.4), strict=True))
 _TOKENS_PER_LANDMARK = 25
 _FEW_LINES = 12
+_ONE_OFF = 2
 _FAILING = "read as failures unlike those above"
 
 
@@ -51,6 +52,8 @@ def summarise(text: Lines, spec: ViewSpec) -> str:
         packer.pack(chain(overview, asked, by_pattern.candidates(text, excerpt)))
         if isinstance(text, Page):
             packer.pack(_passages(text, excerpt, spec))
+        elif text.kind == "text" and len(text.source.text) <= weights.NEAR_THE_BUDGET * spec.budget:
+            packer.pack(_one_off_lines(text, excerpt))
     return _close(packer, text)
 
 
@@ -74,6 +77,13 @@ def _names(text: Lines, excerpt: Excerpt, parts: dict[range, bool]) -> Iterator[
     for part in islice((part for part, is_new in parts.items() if is_new), _MOST_PARTS):
         first = islice((at for at in part if has_words(text.lines[at])), 1)
         yield Candidate([excerpt.headed(first, _NAME_WIDTH)], weights.DETAIL)
+
+
+def _one_off_lines(text: Lines, excerpt: Excerpt) -> Iterator[Candidate]:
+    """From the top. No pattern stands for them, as for the fields of an object above its many events."""
+    rare = (pattern.members for pattern in text.patterns if len(pattern.members) <= _ONE_OFF)
+    for index in sorted(chain.from_iterable(rare)):
+        yield Candidate([excerpt.headed([index])], weights.EDGE)
 
 
 def _passages(page: Page, excerpt: Excerpt, spec: ViewSpec) -> Iterator[Candidate]:

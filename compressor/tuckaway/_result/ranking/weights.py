@@ -45,6 +45,9 @@ NEXT_STEP = 0.8
 NEXT_OF_FAMILY = 0.25
 """With each earlier candidate of its family, a candidate's worth is divided by this much more."""
 
+NEAR_THE_BUDGET = 8
+"""With up to so many characters for each token of the budget, a good part of a result can be shown whole."""
+
 KEEP_SHARE = 0.85
 QUERY_SHARE = 0.5
 """What was asked for has a share of the budget to itself, and takes nothing from other allowances."""

@@ -35,8 +35,6 @@ _FILLING_WEIGHT = 0.6
 """Only tables of this weight, or with prose, fill the budget with ordinary rows."""
 _MOST_FILLED, _LEAST_FILLED = 0.95, 0.5
 """The share of the budget that ordinary records may fill. The rest of it is for naming the others."""
-_NEAR = 8
-"""With up to so many characters for each token of the budget, a good part of a result can be shown whole."""
 _FEW_TEXTS, _FEW_RECORDS = 25, 50
 _FEW_STRAY_LINES = 12
 
@@ -72,7 +70,9 @@ def _reads_as_fields(table: Table, shape: Records) -> bool:
 
 def _filled_share(shape: Records, spec: ViewSpec, *, is_short_list: bool) -> float:
     """A result just over the budget keeps nearly all of it. The larger it is, the less its start is worth."""
-    nearness = 1 if is_short_list else _NEAR * spec.budget / len(shape.source.text)
+    if shape.kind == "search":  # the hits that are shown say where to read, and the counts say where else
+        return _LEAST_FILLED
+    nearness = 1 if is_short_list else weights.NEAR_THE_BUDGET * spec.budget / len(shape.source.text)
     return max(_LEAST_FILLED, min(nearness, _MOST_FILLED))
 
 
