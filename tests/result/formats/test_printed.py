@@ -104,6 +104,9 @@ REPORTS = {
     "load test": "".join(
         f"  {word:.<20}: avg={n}ms    min=1ms    max={9 * n}ms\n" for n, word in enumerate(WORDS)
     ),
+    "nested object": "".join(
+        f"{word}:\n  Type:   disk\n  Ready:  True\n  Size:   {n}\n" for n, word in enumerate(WORDS)
+    ),
     "labels": "".join(f"{word.title() + ' size:':24} {n}\n" for n, word in enumerate(WORDS)),
     "tree": "".join(f"{'│   ' * (n % 3)}├── {word}  {n}\n" for n, word in enumerate(WORDS * 3)),
 }

@@ -83,12 +83,19 @@ def _usual_keys(lines: Sequence[str]) -> list[str]:
     sample = list(filter(None, spread(lines, 30)))
     if sum(map(bool, map(_FIELD.match, sample))) < _FIELD_SHARE * len(sample):
         return []
-    keys = Counter(found[1] for line in lines[:_HEAD] if (found := _FIELD.match(line)))
+    fields = [found for line in lines[:_HEAD] if (found := _FIELD.match(line))]
+    keys = Counter(found[1] for found in fields)
     # The count that most lines share is the number of records.
     [(size, _)] = Counter(map(keys.__getitem__, keys.elements())).most_common(1) or [(0, 0)]
     usual = [key for key, times in keys.items() if times >= _NEARLY_ALL * size]
     is_enough = size >= _FEWEST_RECORDS and size * len(usual) >= _USUAL_KEYS_SHARE * len(lines[:_HEAD])
-    return usual if is_enough and len(usual) > 1 else []
+    return usual if is_enough and len(usual) > 1 and not _are_nested(fields, usual) else []
+
+
+def _are_nested(fields: Sequence[re.Match[str]], usual: Sequence[str]) -> bool:
+    """Whether the blocks are only a part of one object, whose own keys stand further left."""
+    margin = min(found.start(1) for found in fields if found[1] in usual)
+    return len({found[1] for found in fields if found.start(1) < margin}) >= _FEWEST_RECORDS
 
 
 def _blocks(lines: Sequence[str], usual: Sequence[str]) -> Iterator[_Block]:

@@ -47,7 +47,8 @@ def _read(lines: Sequence[str], delimiter: str, quoting: Literal[0, 3], *, headl
         return None
     span, header = full[named[0]]
     is_ruled = is_rule("".join(lines[span.stop : span.stop + 1]).replace(delimiter, ""))
-    if grid := headed(header, span.start, [cells for _, cells in full[named[0] + 1 :]], is_ruled=is_ruled):
+    grid = headed(header, span.start, [cells for _, cells in full[named[0] + 1 :]], is_ruled=is_ruled)
+    if grid and not (grid.guesses and span.start):  # below other text, a header must be plain to see
         grid.claimed.extend(span[1:])
         start = span.stop + is_ruled
     elif headless:
