@@ -129,10 +129,11 @@ def test_claude_code_reads_a_view_and_retrieves(launch, call):
     assert_view_then_line(results)
 
 
-def test_the_proxy_reaches_a_failing_command_in_claude_code(launch, private_store):
+def test_the_proxy_reaches_a_failing_command_in_claude_code(launch, project, private_store):
+    (project / "job.sh").write_text("sed -n 130,270p short.log; exit 1")
     launch(*TUCKAWAY, "install", "claude-code")
     with ModelApi() as api, running_proxy(api.url, private_store) as proxy:
-        results = claude_script(api, ("Bash", {"command": "sed -n 130,270p short.log; exit 1"}))
+        results = claude_script(api, ("Bash", {"command": "sh job.sh"}))
         run_claude(launch, proxy.url, "--allowedTools", "Bash")
     assert "FATAL" in results[0]
     assert ref_in(results[0])

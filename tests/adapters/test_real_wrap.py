@@ -203,7 +203,8 @@ def test_claude_code_sends_what_it_would_have_and_one_tool_more(desk, login):
     tools = {tool["name"]: tool for tool in after["tools"]}
     assert "defer_loading" not in tools.pop("mcp__tuckaway__retrieve")
     assert tools == {tool["name"]: tool for tool in before["tools"]}
-    assert (after["model"], after.keys()) == (before["model"], before.keys())
+    assert after["model"] == before["model"]
+    assert after.keys() == before.keys() - {"diagnostics"}  # a beta that it gives up behind any base URL
 
 
 def test_claude_code_with_the_hook_installed_and_a_base_url_in_its_settings(desk):
