@@ -129,12 +129,16 @@ def test_claude_code_reads_a_view_and_retrieves(launch, call):
     assert_view_then_line(results)
 
 
-def test_the_proxy_reaches_a_failing_command_in_claude_code(launch, project, private_store):
-    (project / "job.sh").write_text("sed -n 130,270p short.log; exit 1")
-    launch(*TUCKAWAY, "install", "claude-code")
+def test_the_proxy_reaches_a_failing_command_in_claude_code(launch, private_store):
+    # Given as wrap gives it. An installed server may still be starting when the first requests leave.
+    config = json.dumps(
+        {"mcpServers": {"tuckaway": {"command": TUCKAWAY[0], "args": [*TUCKAWAY[1:], "mcp"]}}}
+    )
     with ModelApi() as api, running_proxy(api.url, private_store) as proxy:
-        results = claude_script(api, ("Bash", {"command": "sh job.sh"}))
-        run_claude(launch, proxy.url, "--allowedTools", "Bash")
+        results = claude_script(api, ("Bash", {"command": "sed -n 130,270p short.log; exit 1"}))
+        run_claude(
+            launch, proxy.url, "--allowedTools", "Bash", "mcp__tuckaway__retrieve", "--mcp-config", config
+        )
     assert "FATAL" in results[0]
     assert ref_in(results[0])
     assert "Exit code 1" in results[0]
