@@ -8,7 +8,10 @@ def test_the_fields_of_an_object_show_above_its_many_events(compressor):
         "Drawer:",
         "  State: Jammed",
         "  Cause: CoinInRail",
-        "Owner: front desk",
+        "Trays:",
+        "  80g",
+        "  15",
+        "  300g",
         "Events:",
     ]
     kinds = [

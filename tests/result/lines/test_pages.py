@@ -1,5 +1,6 @@
 """Web pages and accessibility snapshots."""
 
+import json
 import re
 
 import pytest
@@ -74,3 +75,16 @@ def test_snapshots_of_other_browser_tools_are_read(compressor, link):
     assert view.kind == "snapshot"
     assert view.text.count("Page 0") == 1
     assert "Page 800" in compressor.retrieve(view.ref, sql="select name from elements where ref = 'e800'")
+
+
+def test_a_page_whose_content_is_in_a_script_is_not_shown_as_empty(compressor):
+    topics = json.dumps([f"Chapter {n} of the handbook" for n in range(150)])
+    page = f"<html><head><title>Map</title></head>\n<body><script>draw({topics})</script></body></html>"
+    assert "Chapter 149" in compressor.compress(page, tool="render_map").text
+
+
+def test_the_notice_of_a_page_inside_json_gives_one_path_to_its_text(compressor):
+    page = "<html><body>" + "".join(f"<div class='row r{n}'><p>Parcel {n} left</p></div>" for n in range(900))
+    view = compressor.compress(json.dumps({"status": 200, "body": page}), tool="fetch")
+    path = re.search(r"path=(\S+) plus lines", view.text)[1]
+    assert compressor.retrieve(view.ref, path=path, lines=8) == "8: Parcel 7 left\n"

@@ -28,6 +28,8 @@ _NESTING_TAG = re.compile(
 )
 _DEEPEST = 3_000
 _WIDEST = 200
+_LEAST_TEXT = 100
+"""Characters. A page with less has its content in its scripts, which are read as any other text."""
 
 
 def parse_page(source: Source) -> Page | None:
@@ -54,6 +56,8 @@ def _read(source: Source) -> Page | None:
     except RecursionError:
         return None
     reader.end_line(Rank.BODY)
+    if "<script" in text and sum(len(passage.text) for passage in reader.passages) < _LEAST_TEXT:
+        return None
     numbered = [(str(number), passage.text) for number, passage in enumerate(reader.passages, 1)]
     tables = [
         Table.from_text("page", ("n", "text"), numbered),

@@ -18,6 +18,7 @@ from .excerpt import LINES, Excerpt
 from .line_shape import Lines
 from .overview import notice_of, overview_of
 from .page import Page, Rank
+from .patterns import VARIABLE
 from .traces import has_words
 from .transcript import Transcript
 
@@ -81,7 +82,8 @@ def _names(text: Lines, excerpt: Excerpt, parts: dict[range, bool]) -> Iterator[
 
 def _one_off_lines(text: Lines, excerpt: Excerpt) -> Iterator[Candidate]:
     """From the top. No pattern stands for them, as for the fields of an object above its many events."""
-    rare = (pattern.members for pattern in text.patterns if len(pattern.members) <= _ONE_OFF)
+    # Bare values, such as a command's arguments, share a pattern but say nothing of each other.
+    rare = (p.members for p in text.patterns if len(p.members) <= _ONE_OFF or set(p.template) == {VARIABLE})
     for index in sorted(chain.from_iterable(rare)):
         yield Candidate([excerpt.headed([index])], weights.EDGE)
 

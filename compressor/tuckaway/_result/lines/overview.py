@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from heapq import nlargest
 from itertools import compress
 
@@ -39,7 +40,10 @@ def notice_of(text: Lines, spec: ViewSpec) -> str:
     means = f"lines, grep or sql on {tables}" if tables else "lines or grep"
     if text.kind == "html":
         subject = f"HTML, read as {counted(len(text.lines), 'line')} of text"
-        return spec.notice(subject, f"path={TEXT_PATH} plus lines or grep, or sql on {tables or 'lines'}")
+        text_path = f"{spec.within}.{TEXT_PATH}" if spec.within else TEXT_PATH
+        page_path = f"path={spec.within} plus " if spec.within else ""
+        means = f"path={text_path} plus lines or grep, or {page_path}sql on {tables or 'lines'}"
+        return replace(spec, within="").notice(subject, means)
     if isinstance(text, Page):
         return spec.notice(f"a page snapshot of {size}, without wrappers and URLs", means)
     cleaned = "" if text.lines is text.source.lines else ", less colour, redraws and runner times"
