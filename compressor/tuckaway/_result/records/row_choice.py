@@ -96,7 +96,9 @@ class RowChoice:
     def asked(self, row: int, query: Query) -> Iterator[Step]:
         """A large record grows by steps, so that it cannot crowd out the other matches."""
         texts = {name: as_text(cell) for name, cell in self._fields(row) if cell not in BLANKS}
-        names = [name for name in texts if name not in self.lines.names or len(texts[name]) > LONG]
+        # A long text in the row itself will be shown whole in its turn, so only the caller's query quotes it.
+        long = {name for name, text in texts.items() if len(text) > LONG and self._spec.query}
+        names = [name for name in texts if name not in self.lines.names or name in long]
         best = query.rank([f"{name.replace('_', ' ')} {texts[name]}" for name in names], _FEW_FIELDS)
         matched = fields_text(((names[at], query.window(texts[names[at]], 3 * BRIEF)) for at in best), LONG)
         yield self._in_brief([row]) + self.lines.below(row, _FIELDS, matched)
