@@ -12,8 +12,8 @@ from ._calls.call import Call
 from ._model.conversation import Result
 from ._result.spec import Draft
 
-_PLAIN_WORD = re.compile(r"\w[\w./-]{0,39}")
-"""A subcommand or a name. Options, assignments, URLs and quoted text, which may hold secrets, are not."""
+_PLAIN_WORD = re.compile(r"[a-z][a-z_./-]{0,29}\d{0,2}")
+"""A subcommand or a name. Options, assignments, URLs, ids and quoted text, which may be secrets, are not."""
 _MOST_WORDS = 2
 _MOST_FILES = 3
 _PRINT_THEIR_ARGUMENTS = ("echo", "printf")

@@ -115,3 +115,16 @@ def test_a_schema_just_over_the_budget_shows_its_first_tables_whole(compressor):
     view = compressor.compress(json.dumps({f"table_{n}": columns(n) for n in range(45)}), "get_schema")
     assert "in table_9:\n" + "\n".join(f" {name}|{kind}" for name, kind in columns(9).items()) in view.text
     assert "table_44" in view.text
+
+
+def test_where_dates_are_ambiguous_the_failures_at_both_ends_show(compressor):
+    rows = [
+        {
+            "at": f"03/01/2026 08:{n // 60:02}:{n % 60:02}",
+            "level": "error" if n > 700 and n % 5 == 0 else "info",
+        }
+        for n in range(2000)
+    ]
+    view = compressor.compress(json.dumps(rows[::-1]), "query_logs").text
+    assert rows[705]["at"] in view
+    assert rows[1995]["at"] in view

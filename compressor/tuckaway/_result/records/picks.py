@@ -61,9 +61,12 @@ def failing_rows(rows: Examined) -> Iterator[Pick]:
         pick = max(found, key=lambda pick: pick.worth)
         family = (pick.column, *(kind.cells[row] for kind in kinds))
         families[family].append(pick._replace(family=family))
+    is_order_unknown = not rows.clock and any(column.role is Role.TIME for column in rows.varied)
     for first, *others in families.values():
         # Where most rows fail, it is the kind of failure that can be rare.
         yield first._replace(rarity=max(first.rarity, _rarity(len(others) + 1, rows)))
+        if others and is_order_unknown:  # the last that is listed may be the earliest
+            yield others[-1]._replace(rarity=first.rarity, family=None)
         yield from (p for turn, p in enumerate(others) if turn < _MOST_FAILING or p.rarity > _RARE_SIGN)
 
 
