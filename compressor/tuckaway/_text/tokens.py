@@ -12,6 +12,7 @@ import zlib
 from binascii import b2a_base64
 from collections.abc import Iterator
 from pathlib import Path
+from string import ascii_letters, digits, whitespace
 from typing import TYPE_CHECKING
 
 from .._model.errors import TuckawayError
@@ -42,7 +43,9 @@ _TOKEN_BOUNDARY = re.compile(r"[A-Za-z0-9][ ,\n]")
 # A token spans a line end only to take in a blank line, or a slash after punctuation.
 _LINES = re.compile(r"(?:[^\n]++|\n(?=/|[^\S\r\n]*+[\r\n]|\s++\Z))*+\n|(?s:.+)")
 _LONGEST_TOKEN = 128
-_RUNS = bytes(b" a"[chr(code).isalnum()] for code in range(256))
+_BITS = dict.fromkeys(ascii_letters, 1) | dict.fromkeys(digits, 16) | dict.fromkeys(whitespace, 0)
+_KINDS = bytes(_BITS.get(chr(code), 2) for code in range(256))
+"""Translates a character to a bit for its kind. That of punctuation is next to that of letters."""
 
 _loaded: dict[Encoding, "tiktoken.Encoding"] = {}
 _loading = threading.Lock()
@@ -60,7 +63,7 @@ def fits(text: str, limit: int, encoding: Encoding = "o200k_base") -> bool:
     """Whether `text` has at most `limit` tokens, counting no more of it than it takes to know."""
     if len(text) <= limit and (text.isascii() or len(text.encode(errors="replace")) <= limit):
         return True
-    if len(text) > limit * _LONGEST_TOKEN or _fewest_tokens(text[: 12 * limit]) > limit:
+    if len(text) > limit * _LONGEST_TOKEN or _fewest_tokens(text[: 8 * limit]) > limit:
         return False
     for part in _slices(text, size=min(_SLICE, 2 * limit + 64)):
         limit -= count_tokens(part, encoding)
@@ -85,8 +88,14 @@ def count_by_line(text: str, encoding: Encoding, known: dict[str, int]) -> int:
 
 
 def _fewest_tokens(text: str) -> int:
-    """No token spans two runs of ASCII letters and digits, and counting those is far quicker."""
-    return text.encode("ascii", errors="ignore").translate(_RUNS, b"'").count(b" a")
+    """Each run of ASCII letters, digits or punctuation starts a token, and counting runs is far quicker.
+
+    The exceptions are punctuation before a letter, and a slash that opens a line.
+    """
+    plain = text.encode("ascii", errors="ignore").translate(None, b"'\r")
+    kinds = int.from_bytes(plain.translate(_KINDS))
+    before = kinds >> 8
+    return (kinds & ~before).bit_count() - (kinds & before >> 1).bit_count() - plain.count(b"\n/")
 
 
 def _slices(text: str, size: int = _SLICE) -> Iterator[str]:
