@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from operator import gt, lt
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from ..._text.signals import MONTHS
 
 _YEAR_FIRST = re.compile(r"\d{4}\D\d\d\D\d\d\D\d\d:\d\d:\d\d(?:[.,]\d+)?(.*)")
 _EPOCH = re.compile(r"\d{10}")
-_FIGURE = re.compile(rf"\d+(?:\.\d+)?|{'|'.join(MONTHS)}")
+_FIGURE = re.compile(rf"(\d+(?:\.\d+)?)|({'|'.join(MONTHS)})")
 _PROBES = 24
 _NEWEST_FIRST = ". The log is newest first; first and last are by time"
 _MIXED = ". The log is not in time order; first and last are by time"
@@ -29,7 +30,7 @@ def chronology_of(entries: Sequence[int], times: Sequence[str | None]) -> Chrono
     if not stamps:
         return Chronology(entries, "")
     dated = _dated(stamps)
-    keys = dated or list(map(_figures, stamps))
+    keys = dated or [_figures(stamp) for stamp, _ in groupby(stamps)]
     forward, backward = sum(map(lt, keys, keys[1:])), sum(map(gt, keys, keys[1:]))
     ordered = entries[::-1] if backward > forward else entries
     if not (forward and backward):
@@ -53,7 +54,7 @@ def _dated(stamps: list[str]) -> list[Any]:
     year_first = _YEAR_FIRST.fullmatch(stamps[0])
     if (year_first or _EPOCH.match(stamps[0])) and len(set(map(len, stamps))) == 1:
         zone = year_first[1] if year_first else ""
-        if all(stamp.endswith(zone) for stamp in stamps):
+        if not zone or all(stamp.endswith(zone) for stamp in stamps):
             return stamps  # as text they are in order of time, which is far quicker
     instants = {}
     for stamp in dict.fromkeys(stamps):
@@ -65,4 +66,4 @@ def _dated(stamps: list[str]) -> list[Any]:
 
 def _figures(time: str) -> list[float]:
     """Enough to compare neighbouring times that have no year."""
-    return [MONTHS.index(part) if part in MONTHS else float(part) for part in _FIGURE.findall(time)]
+    return [MONTHS.index(month) if month else float(number) for number, month in _FIGURE.findall(time)]

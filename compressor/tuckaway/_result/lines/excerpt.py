@@ -129,11 +129,9 @@ class Excerpt:
     def _headings(self, index: int) -> Iterator[int]:
         """The heads of its blocks, and the less indented lines above it."""
         yield from (at for block in self._blocks(index) for at in block.head)
-        is_figure = self._lines[index].lstrip()[:1].isdigit()
+        is_figure = self._lines[index].lstrip()[:1].isdigit()  # such lines are merely aligned on the right
         while (indent := _indent(self._lines[index])) and (index := self._less_indented(index, indent)) >= 0:
-            if not (
-                is_figure and self._lines[index].lstrip()[:1].isdigit()
-            ):  # or merely aligned on the right
+            if not (is_figure and self._lines[index].lstrip()[:1].isdigit()):
                 yield index
 
     def _less_indented(self, index: int, indent: int) -> int:

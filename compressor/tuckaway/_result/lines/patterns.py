@@ -1,6 +1,6 @@
 """Grouping lines that differ only in their variables.
 
-A line is read as a list of words. A word with a digit or a slash is a variable, and that much is done in C.
+A line is read as a list of words. A word with a digit or a slash is a variable.
 Then templates that differ in one word are joined, but only where that word takes many values about equally
 often: user names are a variable, while "started" and "stopped" stay apart, and so does one "dead" among a
 thousand "added". The lines of a pattern have equally many words, so each place in it is like a column.
@@ -29,7 +29,7 @@ _KEPT_COMMA = "\x01"
 _SPACED = bytes.maketrans(_SEPARATORS + _KEPT_COMMA.encode(), b" " * len(_SEPARATORS) + b",")
 _THOUSANDS = re.compile(r",(?<=\d,)(?<!:\d\d,)(?=\d{3}(?![\d-]))")
 _MARKED = bytes.maketrans(b"123456789/\\^~", VARIABLE * 13)  # compilers underline with ^ and ~
-_REST_OF_VARIABLE = re.compile(VARIABLE + rb"[^ \n]*")
+_MARK = ord(VARIABLE)
 _UNSPACED_SCRIPT = re.compile(r"[^\x00-\u03ff]+")
 _CALENDAR = (*MONTHS, "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _CALENDAR_AS_VARIABLE = dict.fromkeys(map(str.encode, _CALENDAR), VARIABLE)
@@ -96,18 +96,16 @@ def mine(lines: Sequence[str], indexes: Sequence[int], marks: Sequence[str] = ()
     `indexes` gives each line's place. Lines with different `marks` are kept apart.
     """
     peers: defaultdict[tuple[str, int], _Groups] = defaultdict(dict)
-    vocabulary = dict(_CALENDAR_AS_VARIABLE)  # and each other word, so that it is held once
+    known = dict(_CALENDAR_AS_VARIABLE).setdefault  # and each other word, so that it is held once
     keys = zip(marks or repeat(""), indexes, strict=False)
     for batch in batches(lines):
         deadline.check()
-        # Most lines are equal once the ends of their variables are gone, so few need the starts removed too.
+        # Most lines are equal once all digits are alike, so few need to be read word by word.
         rough: defaultdict[tuple[str, bytes], list[int]] = defaultdict(list)
-        for line, (mark, index) in zip(_without_ends(words_of(batch).translate(_MARKED)), keys, strict=False):
+        for line, (mark, index) in zip(words_of(batch).translate(_MARKED).split(b"\n"), keys, strict=False):
             rough[mark, line].append(index)
-        backwards = _without_ends(b"\n".join(line for _, line in rough)[::-1])
-        for ((mark, _), members), line in zip(rough.items(), reversed(backwards), strict=True):
-            words = line[::-1].split()
-            template = tuple(map(vocabulary.setdefault, words, words))
+        for (mark, line), members in rough.items():
+            template = tuple([VARIABLE if _MARK in word else known(word, word) for word in line.split()])
             peers[mark, len(template)].setdefault(template, []).extend(members)
     are_few = sum(map(len, peers.values())) <= _MOST_TO_JOIN
     groups = chain.from_iterable((_join(alike) if are_few else alike).items() for alike in peers.values())
@@ -117,10 +115,6 @@ def mine(lines: Sequence[str], indexes: Sequence[int], marks: Sequence[str] = ()
     return sorted(patterns, key=lambda pattern: pattern.members[0])
 
 
-def _without_ends(marked: bytes) -> list[bytes]:
-    return _REST_OF_VARIABLE.sub(VARIABLE, marked).split(b"\n")
-
-
 def _join(groups: _Groups) -> _Groups:
     """Join templates of one length, a place at a time."""
     for place, words in enumerate(zip(*groups, strict=True) if len(groups) >= _MANY_VALUES else ()):
@@ -128,17 +122,17 @@ def _join(groups: _Groups) -> _Groups:
             continue
         variants: defaultdict[Template, list[Template]] = defaultdict(list)
         for template in groups:
-            variants[(*template[:place], VARIABLE, *template[place + 1 :])].append(template)
-        for blanked, found in variants.items():
-            if len(found) >= _MANY_VALUES and (values := _mere_values(groups, found, blanked, place)):
+            variants[template[:place] + template[place + 1 :]].append(template)
+        for rest, found in variants.items():
+            if len(found) >= _MANY_VALUES and (values := _mere_values(groups, found, rest, place)):
                 members = [index for template in values for index in groups.pop(template)]
-                groups.setdefault(blanked, []).extend(members)
+                groups.setdefault((*rest[:place], VARIABLE, *rest[place:]), []).extend(members)
     return groups
 
 
-def _mere_values(groups: _Groups, found: list[Template], blanked: Template, place: int) -> list[Template]:
+def _mere_values(groups: _Groups, found: list[Template], rest: Template, place: int) -> list[Template]:
     """Of templates that differ only at `place`, those whose word there is a variable's value."""
-    constants = len(blanked) - blanked.count(VARIABLE)
+    constants = len(rest) - rest.count(VARIABLE)
     if constants and all(b"_" in template[place] for template in found):
         constants = max(constants, _FEW_CONSTANTS)  # names from a program are alike in themselves
     if constants < _FEW_CONSTANTS:
