@@ -33,6 +33,8 @@ class Packer:
             deadline.check()
             negated, order, candidate, steps = heappop(queue)
             room = self._room(candidate, -negated)
+            if room <= 0 and not candidate.share:  # the rest are worth less, and so have less room still
+                queue = sorted(entry for entry in queue if entry[2].share)
             if room <= 0 or (step := next(steps, None)) is None:
                 continue
             is_asked = candidate.share > 0
@@ -81,9 +83,7 @@ class Packer:
         return sum(count(text + "\n") for text in new.values()) - sum(count(text + "\n") for text in replaced)
 
 
-def _ranked(
-    candidates: Iterable[Candidate],
-) -> list[tuple[float, int, Candidate, Iterator[Step]]]:
+def _ranked(candidates: Iterable[Candidate]) -> list[tuple[float, int, Candidate, Iterator[Step]]]:
     """A heap, with the highest score on top. Among equals, the one offered first wins."""
     scored = sorted((-candidate.worth, order, candidate) for order, candidate in enumerate(candidates))
     turns: Counter[Hashable] = Counter()

@@ -64,7 +64,7 @@ class Spread:
     def __init__(self, cells: Sequence[Cell]) -> None:
         self.cells = cells
         self.counts: Counter[Cell] = Counter(cells)
-        self.blank = sum(self.counts.pop(blank, 0) for blank in BLANKS)
+        self.blank = sum(map(self.counts.pop, BLANKS, repeat(0)))
         self.filled = len(cells) - self.blank
 
     @cached_property
@@ -123,8 +123,10 @@ class Spread:
                 continue  # where nearly all differ, none is odd
             firsts: dict[bytes, Cell] = {}
             # Each value counts towards the first one of its form.
-            alike = map(firsts.setdefault, chain.from_iterable(map(forms, batches)), values)
-            yield from self._rare(Counter(chain.from_iterable(map(repeat, alike, self.counts.values()))))
+            alike: Iterator[Cell] = map(firsts.setdefault, chain.from_iterable(map(forms, batches)), values)
+            if len(values) < self.filled:
+                alike = chain.from_iterable(map(repeat, alike, self.counts.values()))
+            yield from self._rare(Counter(alike))
 
     def _rare(self, counts: Mapping[Cell, int]) -> Iterator[Oddity]:
         """A value surprises if few cells hold values as rare as it. One of a hundred ids does not."""
