@@ -63,7 +63,7 @@ _TITLED_SHARE = 4
 _REMARK = re.compile(r"(?<=[}\])])\r?\n\s*(?<=\n)(?:[^\s{}\[\]\",)]|\[[^\W\d])")
 """The end of data, and a line that cannot go on with it."""
 _MORE_RECORDS = re.compile(r'\n\{".*\}\s*\Z')
-_PREVIEW = re.compile(r"(?m)^<persisted-output>\s+Output too large.*?saved to: (?P<file>.+)")
+_PREVIEW = re.compile(r"(?m)<(?<=^<)persisted-output>\s+Output too large.*?saved to: (?P<file>.+)")
 
 
 @dataclass(frozen=True)

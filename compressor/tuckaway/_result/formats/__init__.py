@@ -4,6 +4,7 @@ Only the content decides, never the call, so that `retrieve` finds the shape tha
 """
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 
 from ..._runtime import deadline
@@ -44,7 +45,7 @@ _FORMATS: list[tuple[str, Parse]] = []
 def recognise(source: Source) -> Shape:
     if source.is_binary:
         return Shape("binary", source)
-    if source.sample:
+    if source.text and not source.text.isspace():
         if added := in_added_format(source):
             return added
         for name in _BUILT_IN:
@@ -77,6 +78,7 @@ def register_format(kind: str, parse: Callable[[str], object]) -> None:
     _FORMATS.insert(0, (kind, parse))
 
 
+@cache
 def _built_in(name: str) -> Callable[[Source], Shape | None]:
     module, _, function = name.rpartition(".")
     parse: Callable[[Source], Shape | None] = getattr(import_module(f".{module}", __name__), function)

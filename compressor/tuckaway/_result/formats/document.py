@@ -2,10 +2,10 @@
 
 import re
 
-from ..._text.source import Source
+from ..._text.source import Source, without_colour
 from ..shape import Document, Shape
 
-_HUNK = re.compile(r"^(?:\+\+\+ .*\n@@ -\d|diff --git |\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>] )", re.MULTILINE)
+_HUNK = re.compile(r"\n(?:\+\+\+ .*\n@@ -\d|diff --git |\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>] )")
 _DIFF_LINE = re.compile(r"[ +\-@\\<>]|diff |index |commit |\d+[,acd]")
 _DIFF_SHARE = 0.7
 _HEAD = 6_000
@@ -53,9 +53,8 @@ _RESULTS_LIST = 20
 
 
 def parse_diff(source: Source) -> Document | None:
-    if _HUNK.search(Source(source.text[:_HEAD]).plain.text) and source.plain.share(_DIFF_LINE) >= _DIFF_SHARE:
-        return Document("diff", source)
-    return None
+    has_hunk = _HUNK.search("\n" + without_colour(source.text[:_HEAD]))
+    return Document("diff", source) if has_hunk and source.plain.share(_DIFF_LINE) >= _DIFF_SHARE else None
 
 
 def written_kind(shape: Shape) -> str | None:

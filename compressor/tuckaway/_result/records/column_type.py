@@ -82,7 +82,7 @@ TEXT = ColumnType(Kind.TEXT)
 
 def column_type(cells: Sequence[Cell]) -> ColumnType:
     """Most text is ruled out by a few cells. Ask `Table.type_of`, which remembers the answer."""
-    probes = [cell for cell in cells[:: len(cells) // _PROBES + 1] if not is_missing(cell)]
+    probes = list(filterfalse(_MISSING.__contains__, cells[:: len(cells) // _PROBES + 1]))
     if sum(type(cell) is str and not _may_have_value(cell) for cell in probes) > len(probes) / 2:
         return TEXT
     distinct = list(filterfalse(_MISSING.__contains__, dict.fromkeys(cells)))

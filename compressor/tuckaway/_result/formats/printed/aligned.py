@@ -34,17 +34,13 @@ Spell = Callable[[str], str]
 def could_head(line: str, below: str) -> bool:
     is_spaced = "  " in line.strip() or "\t" in line or is_rule(below)
     is_drawn = max(line.count("|"), below.count("|")) > 2  # its padding is inside its cells
-    if (
-        not is_spaced
-        or is_drawn
-        or len(line) > _LONGEST_HEADER
-        or line.rstrip().endswith((":", ";", ",", "{", "."))
-    ):
+    goes_on = line.rstrip().endswith((":", ";", ",", "{", "."))
+    if not is_spaced or is_drawn or goes_on or len(line) > _LONGEST_HEADER:
         return False
     words = line.split()
     if words and is_time(words[0]) and 2 * sum(map(is_figure, below.split())) > len(words) + 1:
         del words[0]  # a stamped header, above figures
-    is_named = len(words) > 1 and all(map(is_name, words)) and 3 * sum(map(is_figure, words)) <= len(words)
+    is_named = len(words) > 1 and 3 * sum(map(is_figure, words)) <= len(words) and all(map(is_name, words))
     return is_named and not is_rule(line) and not (LABEL.match(line) and len(words) < 5)
 
 
@@ -152,7 +148,7 @@ def _read(lines: Sequence[str], spell: Spell, cutter: Cutter, grid: Grid, start:
         cells, fit = cutter.cut(line)
         is_inside = bool(grid.starts) and index < footer
         needed = Fit.SOUND if index > footer else Fit.ODD if is_inside and index < footer - 1 else Fit.UNUSUAL
-        if is_inside and lines[index - 1].strip() and continues_a_row(cells, figures):
+        if is_inside and continues_a_row(cells, figures) and lines[index - 1].strip():
             grid.continue_row(index, cells)
         elif fit >= needed:
             grid.add(index, cells, "" if fit is Fit.SOUND else "unlike the others counted as a row")

@@ -99,7 +99,7 @@ def is_figure(cell: str) -> bool:
 
 
 def is_time(cell: str) -> bool:
-    return is_figure(cell) and ":" in cell
+    return ":" in cell and is_figure(cell)
 
 
 def is_name(cell: str) -> bool:
@@ -147,8 +147,8 @@ def _style(cell: str) -> tuple[bool, ...]:
 
 def continues_a_row(cells: Sequence[str], figures: Sequence[int]) -> bool:
     """Whether a line holds only the rest of some text. `figures` are the columns that hold figures."""
-    is_sparse = 2 * cells.count("") >= len(cells) or len(figures) > 1
-    return not cells[0] and is_sparse and any(cells) and not any(cells[at] for at in figures)
+    is_sparse = not cells[0] and (2 * cells.count("") >= len(cells) or len(figures) > 1)
+    return is_sparse and any(cells) and not any(cells[at] for at in figures)
 
 
 def figure_columns(columns: Iterable[Sequence[str]]) -> list[int]:
@@ -162,9 +162,8 @@ def trim(grid: Grid) -> Grid | None:
     figures = figure_columns(grid.columns)
     if _is_units(grid.row(0), figures):
         grid.leave_out(0)
-    for at in reversed(
-        list(compress(range(len(grid.starts)), map(_ELLIPSES.__contains__, grid.columns[-1])))
-    ):
+    dotted = compress(range(len(grid.starts)), map(_ELLIPSES.__contains__, grid.columns[-1]))
+    for at in reversed(list(dotted)):
         if _ELLIPSES.issuperset(filter(None, grid.row(at))):
             grid.leave_out(at)
     if figures and grid.starts and _ends_in_total(grid, figures):

@@ -113,9 +113,8 @@ def _later_tables(lines: Sequence[str], top: int) -> list[int]:
 
     def is_header(at: int) -> bool:
         words = lines[at].split()
-        return (
-            len(words) > 2 and aligned.could_head(lines[at], lines[at + 1]) and not any(map(is_figure, words))
-        )
+        are_names = len(words) > 2 and not any(map(is_figure, words))
+        return are_names and aligned.could_head(lines[at], lines[at + 1])
 
     first = next(filter(is_header, range(top, len(lines) - 1)[:TITLE_LINES]), None)
     if first is None:
@@ -126,9 +125,9 @@ def _later_tables(lines: Sequence[str], top: int) -> list[int]:
     headers = [
         at
         for at in likely[: 10 * _MOST_SECTIONS]
-        if is_header(at)
-        and "  " not in lines[at - 1].strip()
+        if "  " not in lines[at - 1].strip()
         and (lines[at].startswith(opening) or lines[at].isupper() or is_rule(lines[at + 1]))
+        and is_header(at)
     ]
     differ = any(lines[at] != lines[first] for at in headers)
     return [at - 1 for at in headers] if differ and len(headers) <= _MOST_SECTIONS else []
