@@ -25,7 +25,7 @@ _WORTH_TIDYING = 0.03
 """The share of the tokens that a new layout must save."""
 _LONGEST_SCANNED = 1 << 20
 _SAMPLED_LINES = 40
-_START = re.compile(r"^\[[^\]]*\]|^\S+ +\||(?<!\S)\S*(?:/|::)(?:[^\s:]*(?=:\d))?")
+_START = re.compile(r"(?<!\S)(?:^\[[^\]]*\]|^\S+ +\||(?=[^\s/:]*+[/:])\S*(?:/|::)(?:[^\s:]*(?=:\d))?)")
 """A label, or the start of a path: what a layout may take off a line."""
 _LEEWAY = 1.2
 """A sample may overstate a text's tokens by this factor."""
@@ -52,17 +52,21 @@ def of_output(shape: Shape, body: str, spec: ViewSpec) -> Draft:
         return summary(shape, spec, "it is not text")
     whole = _without_redraws(shape, whole.text or body, spec) or whole
     text = whole.text or body
-    if not fits(text, spec.budget, spec.encoding):
+
+    def whole_fits(limit: int) -> bool:
+        return fits(text, limit, spec.encoding) if whole.tokens is None else whole.tokens <= limit
+
+    if not whole_fits(spec.budget):
         return summary(shape, spec, f"it is over the budget of {spec.budget:,} tokens")
     if spec.eager:
         asked_for = summary(shape, spec, "a rule asks for a summary")
-        return whole if fits(text, asked_for.tokens or 0, spec.encoding) else asked_for
-    if shape.kind not in _NOISY or whole.editable or fits(text, _WORTH_A_TURN, spec.encoding):
+        return whole if whole_fits(asked_for.tokens or 0) else asked_for
+    if shape.kind not in _NOISY or whole.editable or whole_fits(_WORTH_A_TURN):
         return whole
     shorter = summary(shape, spec, "it fits the budget, but most of it is noise")
     tokens = shorter.tokens or 0
     break_even = max(tokens + _WORTH_A_TURN, int(tokens / _NOISY[shape.kind]))
-    return whole if fits(text, break_even, spec.encoding) else shorter
+    return whole if whole_fits(break_even) else shorter
 
 
 def summary(shape: Shape, spec: ViewSpec, reason: str) -> Draft:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from itertools import chain
+from itertools import accumulate, chain
 
 from ..._text.tokens import fits
 from ..._text.values import dump
@@ -103,9 +103,6 @@ def _might_fit(shape: Records, budget: int) -> bool:
     if sum(table.size for table in shape.tables) > 2 * budget:
         return False
     columns = [cells for table in shape.tables for cells in table.columns.values()]
-    values = [
-        cell
-        for cell in set(chain.from_iterable(columns))
-        if isinstance(cell, str | bytes) and cell[:4] != "http"
-    ]
-    return sum(map(len, values)) / 4 + 2 * len(values) + 3 * len(columns) <= budget
+    values = set(chain.from_iterable(columns))
+    costs = (len(cell) / 4 + 2 for cell in values if isinstance(cell, (str, bytes)) and cell[:4] != "http")
+    return all(total <= budget for total in accumulate(costs, initial=3 * len(columns)))
