@@ -59,6 +59,17 @@ def test_a_call_is_not_said_to_be_the_only_one_once_older_calls_are_forgotten(ch
     assert "the previous call `./status`." in chat.compress(status("healthy"), "./status").text
 
 
+@pytest.mark.parametrize(
+    "call",
+    ["curl -H 'Authorization: Bearer MADE-UP-{}' localhost/status", 'status {{"api_key": "MADE-UP-{}"}}'],
+)
+def test_a_pointer_neither_names_nor_quotes_a_credential(chat, call):
+    states = ["healthy", "draining", "healthy", "stopped", "healthy"]
+    views = [chat.compress(status(state), call.format(f"12345678{at}")) for at, state in enumerate(states)]
+    assert views[2].fidelity == "fold"
+    assert not [view.text for view in views if "MADE-UP" in view.text]
+
+
 def test_nothing_folds_after_a_reset_or_in_another_conversation(chat, compressor):
     chat.compress(outputs.source())
     assert compressor.conversation().compress(outputs.source()).text == outputs.source()

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 
 from ..._calls.call import Call
+from ..._calls.credentials import without_credentials
 from ..._calls.touched import same_file
 from ..._model.conversation import Result
 from ..._text.clip import clip_middle
@@ -48,6 +49,12 @@ class Asked:
     def held_text(self) -> str:
         """What a quote is looked for in. Our notices are left out, since they quote other calls."""
         return "\n".join((*(NOTICE.sub("", step.text) for step in self.steps), *self.call.strings))
+
+    def quotable_text(self) -> str:
+        """No argument of a call with a credential, which may be known as one only by its name."""
+        is_clean = without_credentials(self.call.text) == self.call.text
+        texts = [NOTICE.sub("", step.text) for step in self.steps]
+        return without_credentials("\n".join((*texts, *(self.call.strings if is_clean else ()))))
 
     def holds(self, quote: str) -> bool:
         is_near = any(quote in text for text in (*(step.text for step in self.steps), *self.call.strings))
@@ -110,7 +117,7 @@ class Calls:
         """No quote, then some that no like call has, then some that no like call from its turn on has."""
         yield ""
         others = [other for other in self._alike(label) if other is not base]
-        own = dict.fromkeys(_QUOTABLE.findall(base.held_text()))
+        own = dict.fromkeys(_QUOTABLE.findall(base.quotable_text()))
         for rivals in (others, [other for other in others if other.turn >= base.turn]):
             theirs = {quote for other in rivals for quote in _QUOTABLE.findall(other.held_text())}
             quotes = islice((quote for quote in own if quote not in theirs), _MOST_QUOTES_TRIED)
@@ -136,7 +143,11 @@ class Calls:
 
 
 def label_of(call: Call, *, whole_paths: bool = False) -> str:
-    """A command, or a tool and its file, in few words."""
+    """A command, or a tool and its file, in few words. Views are stored, so it shows no credential."""
+    return _clipped(without_credentials(_description(call, whole_paths)))
+
+
+def _description(call: Call, whole_paths: bool) -> str:
     paths, command = _paths(call), _CHANGE_OF_FOLDER.sub("", call.command)
     opening = command.partition("\n")[0]
     if call.writes and paths[0] in opening:
@@ -145,7 +156,7 @@ def label_of(call: Call, *, whole_paths: bool = False) -> str:
         label = " ".join((call.program, *(paths if whole_paths else map(file_name, paths))))
     else:
         label = command or _with_sorted_arguments(call)
-    return _clipped(label)
+    return label
 
 
 def _with_sorted_arguments(call: Call) -> str:
@@ -165,8 +176,10 @@ def _labels(call: Call) -> set[str]:
     key = call.tool, hash(call.text)
     if not (labels := _known_labels.get(key)):
         labels = {label_of(call), label_of(call, whole_paths=True)}
+        # Earlier releases masked nothing, and left arguments as they were spelled.
+        labels |= {_clipped(_description(call, whole_paths)) for whole_paths in (False, True)}
         if not (call.command or _paths(call)):
-            labels.add(_clipped(call.text))  # as earlier releases wrote it
+            labels.add(_clipped(call.text))
         if len(_known_labels) > _LABELS_IN_MEMORY:
             _known_labels.clear()
         _known_labels[key] = labels
