@@ -5,7 +5,6 @@ from the string "1.10", can be hashed, and lets the standard library's parser st
 """
 
 import json
-import re
 from typing import Any, TypeAlias
 
 import orjson
@@ -16,7 +15,6 @@ Json: TypeAlias = Any
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"
 STRING = r'"(?:[^"\\]++|\\.)*+"'
 
-_STRING_OR_SPACE = re.compile(rf"({STRING})|\s+")
 _NUMBERS: dict[str, Any] = dict.fromkeys(("parse_int", "parse_float", "parse_constant"), str.encode)
 
 
@@ -50,11 +48,6 @@ def dump(value: Json, *, indent: bool = False) -> str:
 def check(value: Json) -> None:
     """Raise what `dump` would, without the cost of spelling the numbers."""
     orjson.dumps(value, default=len)
-
-
-def minify(text: str) -> str:
-    """Valid JSON text without its white space, and otherwise exactly as it was spelled."""
-    return _STRING_OR_SPACE.sub(r"\1", text)
 
 
 def embedded(text: str) -> Json:
