@@ -12,6 +12,7 @@ from ..._text.signals import MONTHS
 _YEAR_FIRST = re.compile(r"\d{4}\D\d\d\D\d\d\D\d\d:\d\d:\d\d(?:[.,]\d+)?(.*)")
 _EPOCH = re.compile(r"\d{10}")
 _FIGURE = re.compile(rf"(\d+(?:\.\d+)?)|({'|'.join(MONTHS)})")
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
 _PROBES = 24
 _NEWEST_FIRST = ". The log is newest first; first and last are by time"
 _MIXED = ". The log is not in time order; first and last are by time"
@@ -30,7 +31,7 @@ def chronology_of(entries: Sequence[int], times: Sequence[str | None]) -> Chrono
     if not stamps:
         return Chronology(entries, "")
     dated = _dated(stamps)
-    keys = dated or [_figures(stamp) for stamp, _ in groupby(stamps)]
+    keys = dated or _comparable(stamps)
     forward, backward = sum(map(lt, keys, keys[1:])), sum(map(gt, keys, keys[1:]))
     ordered = entries[::-1] if backward > forward else entries
     if not (forward and backward):
@@ -64,6 +65,9 @@ def _dated(stamps: list[str]) -> list[Any]:
     return list(map(instants.__getitem__, stamps))
 
 
-def _figures(time: str) -> list[float]:
-    """Enough to compare neighbouring times that have no year."""
-    return [MONTHS.index(month) if month else float(number) for number, month in _FIGURE.findall(time)]
+def _comparable(stamps: list[str]) -> list[Any]:
+    """Enough to compare neighbouring times that have no year. Those of one layout compare as text."""
+    if len(set("\n".join(stamps).translate(_DIGITS_ALIKE).split("\n"))) == 1:
+        return stamps
+    parts = (_FIGURE.findall(stamp) for stamp, _ in groupby(stamps))
+    return [[MONTHS.index(month) if month else float(number) for number, month in time] for time in parts]

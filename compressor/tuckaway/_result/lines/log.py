@@ -103,9 +103,8 @@ class Log(Lines):
         events = [part for found in mine(lines, self.starts, marks) for part in self._by_cause(found)]
         heads = [[event.members[0], *self._raised(event.members[0])[-1:]] for event in events]
         worded = severities([" ".join(map(self.judged, head)) for head in heads])
-        turns = (
-            dict(zip(self.chronology.entries, count())) if self.chronology.entries is not self.starts else {}
-        )
+        in_time = self.chronology.entries
+        turns = {} if in_time is self.starts else dict(zip(in_time, count()))
         for place, event in enumerate(events):
             event.is_event, event.level = True, level_of(self.lines[event.members[0]])
             # The program's own level counts for more than the words of its message.

@@ -139,11 +139,8 @@ def _mere_values(groups: _Groups, found: list[Template], rest: Template, place: 
         return []
     most = max(len(groups[template]) for template in found)
     values = [t for t in found if len(groups[t]) * _NEWS > most and _is_plain(t[place])]
-    return (
-        values
-        if len(values) >= (_MANY_VALUES_IF_BARE if constants == _FEW_CONSTANTS else _MANY_VALUES)
-        else []
-    )
+    enough = _MANY_VALUES_IF_BARE if constants == _FEW_CONSTANTS else _MANY_VALUES
+    return values if len(values) >= enough else []
 
 
 def _is_plain(word: bytes) -> bool:

@@ -80,7 +80,7 @@ def variables_of(lines: list[str], pattern: Pattern) -> list[Variable]:
     columns = ((name, "", True, cells) for name, cells in (pattern.columns or {}).items())
     variables = []
     for name, unit, is_named, cells in _columns(lines, pattern) if pattern.template else columns:
-        if cells.count(cells[0]) == len(cells):
+        if cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):
             continue
         first = as_text(cells[0])
         size = size_of(first)
