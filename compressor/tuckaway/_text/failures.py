@@ -66,7 +66,7 @@ _DECLARED = any_of(
     r"(?<=[a-zA-Z])(?:Error|Exception|Failure)(?: \[\w+\])?(?::(?!:)|$)",
     r"[\[(]error[\])]|\.\.\. ?Failed$|: \*\*\* |Exception in thread",
 )
-_WARNED = re.compile(r"(?<![/-])(?<!no)warn(?:ing)?\b|deprecat|⚠")
+_WARNED = re.compile(r"warn(?<![/-]warn)(?<!nowarn)(?:ing)?\b|deprecat|⚠")
 _HINTS = (
     *sorted(set(_STEMS) - {"error", "deadlock"}),
     *("warn", "deprecat", "not ok", "***", "\ne  ", "sigbus", "exit", *"✗✕✖×●✘⚠"),

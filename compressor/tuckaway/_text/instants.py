@@ -23,6 +23,7 @@ _SPELLINGS = (
     rf"{_WEEKDAY}{_MONTH} +(?P<day>\d\d?) {_CLOCK}(?: UTC| GMT)? (?P<year>\d{{4}}){_ZONE}",
 )
 _PATTERNS = [re.compile(spelling, re.ASCII) for spelling in _SPELLINGS]
+_YEAR = re.compile("[0-9]{4}")
 _PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:\d\d)?)?")
 _PARTS = ("year", "month", "day", "clock", "fraction", "half", "zone")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -38,7 +39,7 @@ class Time(NamedTuple):
 
 def read_time(text: str) -> Time | None:
     """The time that the whole of `text` spells, if it does."""
-    for pattern in _PATTERNS:
+    for pattern in _PATTERNS if _YEAR.search(text) else ():
         if found := pattern.fullmatch(text):
             try:
                 return _time(*found.group(*_PARTS))

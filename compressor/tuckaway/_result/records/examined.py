@@ -67,6 +67,8 @@ class Examined:
 
     def first_rows(self, column: Column, value: Cell, most: int) -> list[int]:
         """The earliest rows that hold a value."""
+        if column.counts[value] == 1:
+            return [column.cells.index(value)]
         return list(islice(column.rows_with({value}, self.order), min(most, column.counts[value])))
 
 
