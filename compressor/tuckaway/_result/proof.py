@@ -26,7 +26,7 @@ def proves(view: str, original: str | Source, *, exact: bool = False) -> bool:
     try:
         restored = expand(view)
         if printed.OPENING in view and not exact and not carried_by(unframed(source)):
-            return printed.words_of(printed.as_lines(view)) == printed.words_of(source.raw)
+            return printed.stands_for(view, source.text)
     except TuckawayError:
         return False
     return _same(restored, source, exact)

@@ -20,6 +20,8 @@ _TABLE = re.compile(
 )
 _RULER_LINE = re.compile(r"^[-=+|: \t\r\u2500-\u257f]+$", re.MULTILINE)
 _BETWEEN_CELLS = re.compile(r'[\s,;|"│┃║]+')
+_DELIMITERS = (",", ";", "\t", "|", ", ")
+_BAR = re.compile(r"(?<![^ ])[|│┃║](?![^ ])")
 _CONSTANTS = "in every row: "
 _CONSTANT = re.compile(r"(.*?)=(.*) \(column (\d+)\)")
 
@@ -45,10 +47,19 @@ def table_text(columns: Mapping[str, Sequence[str]]) -> str:
     )
 
 
-def as_lines(view: str) -> str:
-    """The view with its table in full again, a line to a row."""
+def stands_for(view: str, original: str) -> bool:
+    """Whether the original is the view's table, cell for cell, between the same other lines."""
     before, rows, after = _read(view)
-    return before + "\n".join(map("|".join, rows)) + after
+    above, lines, below = _content(before), _content(original), _content(after)
+    end = len(above) + len(rows)
+    if len(lines) < end or lines[: len(above)] != above or lines[end:] != below:
+        return False
+    pairs = list(zip(lines[len(above) : end], rows, strict=True))
+    return (
+        any(all(line == _delimited(cells, mark) for line, cells in pairs) for mark in _DELIMITERS)
+        or all(_is_drawn(line, cells) for line, cells in pairs)
+        or all(_is_aligned(line, cells) for line, cells in pairs)
+    )
 
 
 def as_json(view: str) -> str:
@@ -69,8 +80,29 @@ def as_json(view: str) -> str:
 
 def words_of(text: str) -> list[list[str]]:
     """The words on each line of a table, without what only parts its cells and rows."""
+    return [words for line in _content(text) if (words := _BETWEEN_CELLS.sub(" ", line).split())]
+
+
+def _content(text: str) -> list[str]:
     lines = _RULER_LINE.sub("", without_colour(text)).split("\n")
-    return [words for line in lines if (words := _BETWEEN_CELLS.sub(" ", line).split())]
+    return [line.removesuffix("\r") for line in lines if line]
+
+
+def _delimited(cells: list[str], mark: str) -> str:
+    """With only the quotes that are needed. Any other may mean something: `""` is not NULL, nor `"7"` 7."""
+    return mark.join(f'"{cell}"' if mark in cell else cell for cell in cells)
+
+
+def _is_drawn(line: str, cells: list[str]) -> bool:
+    return [part.strip() for part in _BAR.split(line)] in (cells, ["", *cells, ""])
+
+
+def _is_aligned(line: str, cells: list[str]) -> bool:
+    """Wide gaps part the cells, or else each but the last is one word. An empty cell cannot be placed."""
+    return cells in (
+        re.split(" {2,}", line.strip(" ")),
+        re.split(" +", line.strip(" "), maxsplit=len(cells) - 1),
+    )
 
 
 def _read(view: str) -> tuple[str, list[list[str]], str]:

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, repeat
 from operator import add
@@ -55,8 +55,14 @@ def _read(lines: Sequence[str], delimiter: str, quoting: Literal[0, 3], *, headl
         grid, start = Grid.of(None, len(header)), full[0][0].start
     else:
         return None
-    _fill(grid, records(start), start)
+    _fill(grid, records(start), start, str if _quotes_spaces(lines, delimiter) else str.strip)
     return grid
+
+
+def _quotes_spaces(lines: Sequence[str], delimiter: str) -> bool:
+    """Whether a quoted cell starts or ends with a space. Spaces in such a table are data, not padding."""
+    quoted = delimiter.join(["", *(line for line in lines if '"' in line), ""])
+    return f'{delimiter}" ' in quoted or f' "{delimiter}' in quoted
 
 
 def _of_usual_width(head: Sequence[list[str]]) -> list[tuple[range, list[str]]]:
@@ -68,7 +74,7 @@ def _of_usual_width(head: Sequence[list[str]]) -> list[tuple[range, list[str]]]:
     return [(span, cells) for span, cells in _numbered(head, 0) if len(cells) == width and any(cells)]
 
 
-def _fill(grid: Grid, records: Iterator[list[str]], start: int) -> None:
+def _fill(grid: Grid, records: Iterator[list[str]], start: int, trim: Callable[[str], str]) -> None:
     """Add the records, which begin at line `start`."""
     shared: list[dict[str, str]] = [{} for _ in grid.columns]
     index, opening = start, grid.header[0] if grid.header else ""
@@ -76,25 +82,25 @@ def _fill(grid: Grid, records: Iterator[list[str]], start: int) -> None:
         deadline.check()
         end: int = start + records.line_num  # type: ignore[attr-defined]
         is_regular = end - index == len(batch) and set(map(len, batch)) == {len(shared)}
-        columns = [list(map(str.strip, cells)) for cells in zip(*batch, strict=True)] if is_regular else []
+        columns = [list(map(trim, cells)) for cells in zip(*batch, strict=True)] if is_regular else []
         if is_regular and all(columns[0]) and opening not in columns[0]:  # no blank row or repeated header
             grid.starts.extend(range(index, end))
         else:
-            columns = list(map(list, zip(*_rows(grid, batch, index), strict=True)))
+            columns = list(map(list, zip(*_rows(grid, batch, index, trim), strict=True)))
         for column, known, cells in zip(grid.columns, shared, columns, strict=False):
             column.extend(map(known.setdefault if len(known) < _MOST_SHARED else known.get, cells, cells))
         index = end
 
 
-def _rows(grid: Grid, batch: list[list[str]], start: int) -> Iterator[list[str]]:
+def _rows(grid: Grid, batch: list[list[str]], start: int, trim: Callable[[str], str]) -> Iterator[list[str]]:
     width = len(grid.columns)
-    for span, cells in _numbered(batch, start):
+    for (span, cells), as_read in zip(_numbered(batch, start), batch, strict=True):
         if cells == grid.header:
             grid.claimed.extend(span)
         elif any(cells) and len(cells) >= width and not any(cells[width:]):
             grid.starts.append(span[0])
             grid.claimed.extend(span[1:])
-            yield cells[:width]
+            yield list(map(trim, as_read[:width]))
 
 
 def _numbered(records: Sequence[list[str]], index: int) -> Iterator[tuple[range, list[str]]]:
