@@ -176,3 +176,82 @@ def test_a_summary_of_a_preview_says_that_it_is_one(compressor):
     )
     assert view.text.startswith(heading)
     assert "only a preview" in compressor.retrieve(view.ref, grep="timeout")
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        "a,b,c\n1,,x y",
+        "a\tb\tc\r\n1\t\tx y\r\n",
+        " a | b | c\n---+---+----\n 1 |   | x y\n",
+        "│ a │ b │ c   │\n│ 1 │   │ x y │\n└───┴───┴─────┘",
+    ],
+)
+def test_a_table_may_change_its_separators(original):
+    assert proves("[tuckaway: lossless table, 1 rows]\na|b|c\n1||x y", original)
+
+
+@pytest.mark.parametrize(
+    ("row", "original"),
+    [
+        ("1|5|x", "a;b;c\n1,5;;x"),
+        ("1||x", "a,b,c\n1,x,"),
+        ("1||x", 'a,b,c\n1,"",x'),
+        ("1|2|x", 'a,b,c\n1,2," x "'),
+        ("1|2|x", "a,b,c\n1,2, x "),
+        ("1|2|x y", "a,b,c\n1,2,x  y"),
+        ("1|2 x|y", "a  b  c\n1  2  x y"),
+        ("1||x", "a  b  c\n1  x"),
+    ],
+)
+def test_a_table_is_proven_cell_by_cell(row, original):
+    assert not proves(f"[tuckaway: lossless table, 1 rows]\na|b|c\n{row}", original)
+
+
+def test_spaces_in_a_quoted_cell_are_part_of_its_value(compressor):
+    text = "id,name,zone\n" + "".join(f'{n}," x ",europe-west\n{n},x,europe-west\n' for n in range(40))
+    view = compressor.compress(text, "psql --csv")
+    assert view.text == text
+    assert compressor.retrieve(view.ref, sql="select count(*) n from items where name = ' x '") == "n\n40\n"
+
+
+@pytest.mark.parametrize("row", ["{0},{1}", "{0} {1}", "{0},amber,{1}", "{0}%,{1}", "1/{0}/2026 {1}"])
+def test_rows_that_end_in_a_carriage_return_are_not_frames(compressor, row):
+    text = "\r".join(row.format(n, n * 37) for n in range(200)) + "\n"
+    assert compressor.compress(text, "./export all").text == text
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "{0}%|###| {0}/200 [00:01<00:02]",
+        "Counting objects: {0}% ({0}/200)",
+        "{0} 7145 {0} 7145 0 0 4094k 0 --:--:--  0:00:01 --:--:-- 6977k",
+        "got {0} MB at 3.1MB/s",
+    ],
+)
+def test_the_frames_of_a_meter_are_left_out(compressor, frame):
+    text = "\r".join(map(frame.format, range(200))) + "\n"
+    assert compressor.compress(text, "./fetch all").text.split("\n")[1:] == [frame.format(199), ""]
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        "[Truncated: showing first 400 of 9000 lines]",
+        "<response clipped>",
+        "... (8000 more lines)",
+        "OUTPUT TRUNCATED",
+        "(Results are truncated. Use a narrower pattern.)",
+        "Showing the last 400 lines",
+    ],
+)
+def test_a_reply_about_cut_text_says_so(compressor, mark):
+    ref = compressor.compress(outputs.log() + mark, "./serve").ref
+    assert "the output was cut" in compressor.retrieve(ref, grep="timeout")
+
+
+@pytest.mark.parametrize("line", ["\t... 12 more", "WARN the table was truncated", "read 20 more rows"])
+def test_whole_text_is_not_said_to_be_cut(compressor, line):
+    ref = compressor.compress(outputs.log() + line, "./serve").ref
+    assert "the output was cut" not in compressor.retrieve(ref, grep="timeout")

@@ -44,22 +44,27 @@ FRAME = re.compile(
 )
 """One frame of a stack trace."""
 
-_CUT_WORDS = ("truncated", "omitted", "elided")
+_CUT_WORDS = ("truncated", "omitted", "elided", "clipped", " more ", "showing ")
+_PARTS = "(?:bytes|characters|chars|tokens|lines|rows|results|matches)"
+_REMARK = r"(?:^\.\.\.|^[\[<(]|…)[\w .,\[(+]{0,30}"
 _CUT = any_of(
-    r"(?m)(?:^\.\.\.|^[\[<(]|…)[\w .,\[(]{0,30}\b(?:truncated|omitted)\b",
-    r"\d (?:characters|chars|tokens|lines) (?:truncated|omitted|elided)",
+    rf"(?m){_REMARK}\b(?:truncated|omitted|elided|clipped|more {_PARTS})\b",
+    rf"\d (?:more )?{_PARTS} (?:truncated|omitted|elided|clipped)",
+    r"(?:^|[\[<(])(?:warning: |note: )?(?:output|response|results?|content) (?:\w+ )?(?:truncated|clipped)",
+    rf"(?:^|{_REMARK})showing (?:only )?(?:the )?(?:first|last) \d",
 )
 _CUT_REACH = 40
-"""How far before its word such a remark may start."""
+"""How far from its word such a remark may start or end."""
 
 
 def line_of_cut(text: str) -> int | None:
     """The number of a line on which a program or a client says that it left out some of the output."""
+    text = text.lower()
     for word in _CUT_WORDS:
         at = -1
         while (at := text.find(word, at + 1)) >= 0:
-            if _CUT.search(text, max(at - _CUT_REACH, 0), at + len(word) + 1):
-                return text.count("\n", 0, at) + 1
+            if found := _CUT.search(text, max(at - _CUT_REACH, 0), at + _CUT_REACH):
+                return text.count("\n", 0, found.start()) + 1
     return None
 
 

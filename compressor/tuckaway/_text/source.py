@@ -18,6 +18,11 @@ _NUL_SEPARATED = re.compile(r"(?=.*?[^\0]{2})(?:[^\0-\x08\n]++\0?+)++")
 """Names that end in NUL where others end in a line break, as `find -print0` writes them."""
 _WORD = re.compile(r"(?<!\w)[^\W\d][\w.-]*")
 """A name keeps its digits, as `part-12.csv` does. A unit that is joined to its figure is no word."""
+_PROGRESS = re.compile(
+    r"(?<![^ (\[])(?:[\d.]+ ?%|[\d.]+ ?[a-zA-Z]*(?: ?/ ?| of )[\d.]+[a-zA-Z]*),?(?![^ )\]|:])"
+    r"|[a-zA-Z]/s\b|(?: +[\d-]+:[\d-]{2}:[\d-]{2}){3}"
+)
+"""What a meter shows: a percentage or a fraction as a word of its own, a rate, or curl's three times."""
 _SAMPLE_LINES = 90
 _SAMPLE_PLACES = sorted(step * 0.618_034 % 1 for step in range(_SAMPLE_LINES))
 _SAMPLE_WIDTH = 240
@@ -125,10 +130,13 @@ def without_colour(text: str) -> str:
 
 
 def _distinct_frames(line: str) -> str:
-    """Of the frames that have the same words, the last."""
+    """Of a meter's frames that have the same words, the last. Anything else may be a row, and stays."""
     frames = [frame for frame in line.split("\r") if frame.strip()]
-    last = {tuple(_WORD.findall(frame)): index for index, frame in enumerate(frames)}
-    return "\r".join(frames[index] for index in sorted(last.values()))
+    last = {
+        tuple(_WORD.findall(frame)) if _PROGRESS.search(frame) else index: index
+        for index, frame in enumerate(frames)
+    }
+    return line if len(last) == len(frames) else "\r".join(frames[index] for index in sorted(last.values()))
 
 
 def to_bytes(result: str | bytes) -> bytes:

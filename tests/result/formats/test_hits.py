@@ -67,3 +67,25 @@ def test_a_count_for_each_file_is_not_one_match_in_each(compressor):
     assert "matches" not in view.text
     assert "max 946 (include/part_500.h)" in view.text
     assert compressor.retrieve(view.ref, sql="select max(value) from items").endswith("\n946\n")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [f"10:{n % 60:02}:30 hit {n}" for n in range(900)],
+        [f"{hour}:15:00 hit" for hour in range(10, 24)],
+        [f"404:no page {n}" for n in range(900)],
+        [f"{n:05}:amber" for n in range(900)],
+        ["7:amber", "birch", "cedar", "dune"],
+    ],
+    ids=["one hour", "rising hours", "codes", "padded ids", "one of several"],
+)
+def test_a_texts_own_number_is_not_its_line(compressor, texts):
+    ref = compressor.compress("".join(f"logs/a.log:{text}\n" for text in texts), "grep -r . logs").ref
+    reply = compressor.retrieve(ref, sql="select line, text from hits limit 1")
+    assert reply.splitlines()[1] == f"NULL|{texts[0]}"
+
+
+def test_a_line_number_before_a_time_is_one(compressor):
+    ref = compressor.compress("a.log:11:10:15:30 hit\na.log:12:10:15:31 hit\n", "grep -Hn hit a.log").ref
+    assert compressor.retrieve(ref, sql="select max(line) n from hits") == "n\n12\n"

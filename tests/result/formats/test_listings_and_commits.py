@@ -52,3 +52,16 @@ def test_one_large_folder_lists_its_first_names_and_counts_the_rest(compressor):
         line for line in compressor.compress(text, "ls -l").text.split("\n") if line.startswith("  .: ")
     )
     assert line.endswith(f"+{900 - line.count('.pdf')} more")
+
+
+@pytest.mark.parametrize(
+    "date", ["Mar  1 10:00:01 2026", "Mar  1  2025", " 1 mars 10:00", "2026-03-01 10:00:01.000000000 +0100"]
+)
+def test_no_part_of_a_date_is_taken_for_the_name(compressor, date):
+    text = "".join(f"-rw-r--r-- 1 bob staff 1.{n}K {date} 2024 plan {n}\n" for n in range(9))
+    assert answer(compressor, text, "select name from files limit 1")[0] == "2024 plan 0"
+
+
+def test_a_word_of_a_groups_name_is_not_a_size(compressor):
+    text = "".join(f"-rw-r--r-- 1 bob domain users {1000 + n} Mar  1 10:00 f{n}\n" for n in range(600))
+    assert "size=users" not in compressor.compress(text, "ls -l").text

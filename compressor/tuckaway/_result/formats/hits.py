@@ -15,6 +15,7 @@ _HIT = re.compile(rf"({_FILE}):(?!:)(?:(\d+):)?")
 _ANY = re.compile(rf"{_FILE}:(?!:)|\S+?-\d+-|--$")
 _NUMBERED = re.compile(r"(?: *Line |L)?(\d+)([:-])")
 _CONTEXT = re.compile(r"-(\d+)-")
+_CLOCK = re.compile(r"(?:1?\d|2[0-3])(?::[0-5]\d){1,2}(?![:\d])")
 _FILE_LIKE = re.compile(r"[/\\]|\.[A-Za-z]\w*$|file$")
 _NUMBERED_SHARE, _HITS_SHARE, _DIAGNOSTICS_SHARE = 0.4, 0.85, 0.3
 _LONGEST_PREAMBLE = 10
@@ -27,6 +28,8 @@ def parse(source: Source) -> Rows | None:
     plain = source.plain
     if plain.share(_NUMBERED) > _NUMBERED_SHARE and _opens_with_file(plain.lines):
         found = _under_headings(plain.lines)
+        if not _has_line_numbers(found):
+            return None
     elif _has_prefixes(plain):
         found = _prefixed(plain.lines)
     else:
@@ -80,7 +83,21 @@ def _prefixed(lines: list[str]) -> dict[int, Hit | None]:
             hits[index] = start[1], start[2], line[start.end() :], True
         elif line.strip("- "):
             hits[index] = None
-    return hits
+    if _has_line_numbers(hits):
+        return hits
+    return {at: hit and (hit[0], None, lines[at][len(hit[0]) + 1 :], hit[3]) for at, hit in hits.items()}
+
+
+def _has_line_numbers(found: dict[int, Hit | None]) -> bool:
+    """Whether the numbers before the texts count lines, and are not the texts' own hours, years or codes."""
+    hits = list(filter(None, found.values()))
+    numbered = [(file, number, text) for file, number, text, _ in hits if number]
+    return (
+        len(numbered) >= _HITS_SHARE * len(hits)
+        and not any(number.startswith("0") for _, number, _ in numbered)
+        and not all(_CLOCK.match(f"{number}:{text}") for _, number, text in numbered)
+        and len({hit[:2] for hit in numbered}) == len(set(numbered))  # a line has one text
+    )
 
 
 def _file_in(heading: str) -> str:

@@ -8,10 +8,14 @@ from ..._text.wording import counted
 from ..records.shapes import Rows
 from ..records.table import Table
 
-_LONG = re.compile(
-    r"([-dlcbps][-rwxsStT]{9}[.+@]?) +\d+ +(\S+) +(\S+) +(\d+, +\d+|\S+) +"
-    r"(\d{4}-\d\d-\d\d \S+(?: [+-]\d{4})?|\S+ +\S+ +[\d:]+) (.*)"
+_SIZE = r"\d+, +\d+|\d[\d.,]*[A-Za-z]{0,3}"
+"""A device's two numbers, or bytes, perhaps with a unit."""
+_DAY = r"(?:\S+ +\d\d?|\d\d?\.? +\S+)"
+_MODIFIED = (
+    r"\d{4}-\d\d-\d\d \d\d:\d\d(?::[\d.]+)?(?: [+-]\d{4})?"
+    rf"|{_DAY} +(?:\d\d:\d\d:\d\d \d{{4}}|\d\d?:\d\d|\d{{4}})"
 )
+_LONG = re.compile(rf"([-dlcbps][-rwxsStT]{{9}}[.+@]?) +\d+ +(\S+) +(\S+) +({_SIZE}) +({_MODIFIED}) (.*)")
 _LONG_FIELDS = ("dir", "name", "type", "size", "modified", "mode", "owner", "group")
 _TYPES = {"-": "file", "d": "directory", "l": "link"}
 _PATH = re.compile(r"(?![#*/]{2}|#|\w+://)(?:[A-Za-z]:)?[^\s:;=<>|\"]*[/\\][^:;=<>|\"\t]*$")
