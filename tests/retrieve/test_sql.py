@@ -1,5 +1,6 @@
 """SQL gives the right answer, in the data's own spelling, or says why it may not have."""
 
+import datetime as dt
 import json
 
 import pytest
@@ -273,6 +274,77 @@ def test_an_answer_that_may_be_wrong_comes_with_its_cause(ask, text, sql, warnin
     notice = ask(text, sql)[1]
     assert "Warning" in notice
     assert warning in notice
+
+
+EPOCHS, DAYS = ["1798675200", "1798675201"], ["2026-03-01", "2026-03-02"]
+VERSIONS, MEMORY = ["3.9", "3.11", "3.12"], ["5Mi", "50Mi", "500Mi"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "clause", "advice"),
+    [
+        (["1/5/2026"], "where date(n) > '2020-01-01'", "date('1/5/2026') gave NULL"),
+        (EPOCHS, "where date(n) = '2026-12-31'", "date(x, 'unixepoch')"),
+        (DAYS, "where n > date('now', '-1 week')", "'-1 week') gave NULL"),
+        (EPOCHS, "where n > date('2020-01-01')", "datetime(n, 'unixepoch')"),
+        (EPOCHS, "where datetime('now', '-1 day') < n", "datetime(n, 'unixepoch')"),
+        (EPOCHS, "where n = current_date", "datetime(n, 'unixepoch')"),
+        (EPOCHS, "where n > '2026-03'", "plain number"),
+        (DAYS, "where n > 1798675200", "unixepoch(n)"),
+        (DAYS, "where n > unixepoch('2026-03-01')", "unixepoch(n)"),
+        (DAYS, "where n > unixepoch() - 3600", "unixepoch(n)"),
+        (DAYS, "where n > strftime('%s', 'now') - 3600", "unixepoch(n)"),
+        (DAYS, "where n > date('now') - 7", "'-7 days'"),
+        (DAYS, "where strftime('%Y', n) = 2026", "cast(strftime"),
+        (VERSIONS, "where n >= '3.10'", "as versions 3.9 and 3.10"),
+        (VERSIONS, "where n >= 3.10", "as versions 3.9 and 3.10"),
+        (VERSIONS, "where n > '3.9'", "as versions 3.11 and 3.9"),
+        (["3.8.1", "3.9.2"], "where n < '3.10'", "n holds text"),
+        (["v3.9", "v3.11"], "where n >= 'v3.10'", "n holds text"),
+        (DAYS, "where n > '03/01/2026'", "YYYY-MM-DD"),
+        (MEMORY, "where n > '1Gi'", "plain number of Mi"),
+        (MEMORY, "where n between '6Mi' and '1Gi'", "plain number of Mi"),
+        (MEMORY, "having max(n) < '60Mi'", "n holds text"),
+        (["5", "5000"], "where '1k' < n", "plain number"),
+        (["4.0K", "1.2M", "512"], "having max(n) != ''", "convert each form"),
+        (["2d", "5h", "7m"], "where n > '3h'", "convert each form"),
+    ],
+)
+def test_a_comparison_that_misleads_says_what_to_write(ask, cells, clause, advice):
+    assert advice in ask(records(cells * 20), f"select count(*), min(n) from items {clause}")[1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "test", "count"),
+    [
+        (["2026-03-01 10:00:00+00", "2026-03-02 10:00:00+00", ""], "date(n) = '2026-03-01'", "20"),
+        (["2026-03-01T10:00:00.000+0100"], "strftime('%H', n) = '09'", "20"),
+        (["2026/03/01", "2026/03/02"], "julianday(n) - julianday('2026-03-01') = 1", "20"),
+        (DAYS, "cast(strftime('%d', n) as integer) = 2", "20"),
+        (DAYS, "strftime('%s', n) - strftime('%s', '2026-03-01') > 60", "20"),
+        (DAYS, "strftime('%s', n) > strftime('%s', '2026-03-01')", "20"),
+        (DAYS, "1 having max(n) > '2026-03-01'", "40"),
+        (EPOCHS, "datetime(n, 'unixepoch') > date('2020-01-01') and id >= 0", "40"),
+        (EPOCHS, "n > strftime('%s', '2020-01-01')", "40"),
+        (VERSIONS, r"n like '3.%' and cast(regexp_extract(n, '[.](\d+)') as integer) >= 10", "40"),
+        (["9.25", "9.75"], "n > 9.5 and n > '9.50'", "20"),
+        (["10:00:00", "11:00:00"], "n > '10:30'", "20"),
+    ],
+)
+def test_a_sound_comparison_is_right_and_has_no_warning(ask, cells, test, count):
+    assert ask(records(cells * 20), f"{COUNT} where {test}") == (count, "")
+
+
+@pytest.mark.parametrize(
+    ("cells", "answer"), [(["0.10"] * 1900, "190.0|0.10"), (["1000000.10", "-1000000.00"] * 50, "5.0|0.05")]
+)
+def test_decimals_add_up_exactly(ask, cells, answer):
+    assert ask(csv(cells), "select sum(n), avg(n) from items") == (answer, "")
+
+
+def test_durations_sort_and_add_up(ask):
+    rows = [(n, dt.timedelta(hours=n)) for n in range(49)]
+    assert ask(repr(rows), "select max(c1), avg(c1) from items")[0] == "172800|86400.0"
 
 
 def test_a_sound_query_on_text_has_no_warning(compressor):

@@ -32,8 +32,10 @@ from .._text.signals import line_of_cut
 from .._text.source import Source
 from .._text.values import NUMBER
 from .._text.wording import counted
-from .sql_columns import Stored, holds_text, stored
-from .sql_query import Query, quoted, tables_in, tokens_of
+from .sql_columns import Stored, stored
+from .sql_query import Query
+from .sql_tokens import quoted, tables_in, tokens_of
+from .sql_warnings import about_functions, holds_text
 
 _MAIN = "main"
 _REF = re.compile(r"[0-9a-f]{16}")
@@ -188,14 +190,13 @@ def _caveats(shape: Shape) -> list[str]:
 
 
 def _run(query: Query, loaded: _Loaded, characters: int) -> Any:
-    has_text = "lines" in query.names or any(column.affinity in ("text", "") for _, column in loaded.columns)
     request = {
         "sql": query.sql,
         "characters": characters,
         "images": loaded.images,
         "orders": loaded.orders,
-        # SQLite's own sums are quicker, and work in windows, but take any text for a number.
-        "watch_sums": "over" not in query.names and (has_text or any(c.notes for _, c in loaded.columns)),
+        # Only SQLite's own sums work in windows, but they round and take any text for a number.
+        "watch_sums": "over" not in query.names,
         "path": [str(Path(__file__).parents[2]), *map(str, sys.path)],
     }
     command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("sql_worker.py"))]
@@ -214,6 +215,7 @@ def _reply(outcome: Mapping[str, Any], query: Query, loaded: _Loaded) -> tuple[s
     notes = [note for _, column in loaded.columns for note in column.notes]
     if outcome["text_added"] and not any(note.startswith("Warning") for note in notes):
         notes.append(holds_text("what is added up", outcome["text_added"]))
+    notes += about_functions(query, outcome["failed_dates"])
     notice = " ".join(dict.fromkeys(loaded.notes + notes))
     if not outcome["rows"]:
         missed = f"no rows matched, out of {', '.join(loaded.sizes[:5]) or 'none'}"

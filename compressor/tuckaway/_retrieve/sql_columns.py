@@ -1,28 +1,23 @@
-"""A typed column as SQLite holds it for one query, and what the reply must say about it.
+"""A typed column as SQLite holds it for one query.
 
 SQLite has no type that is both a number and a spelling. So numbers go in as numbers, and the reply spells
 them as the data did, unless the query treats them as text. Then they go in as text that sorts by value,
 which is also how times go in.
 """
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from .._result.records.column_type import TRUTHS, Cell, ColumnType, Kind, column_type, is_missing
 from .._result.records.table import LINE, Table
-from .._text.clip import clip
 from .._text.instants import read_time
 from .._text.values import as_text
 from .sql_query import Query, Use
+from .sql_warnings import about_text, about_values, numbers_among
 
 _PRINTED_NULLS = ("", "null", "NULL", "Null")
 """How a printed table shows a null among text."""
-_FIGURE = re.compile(r"[^\w\s]{0,2}\d")
-_DIGITS = re.compile(r"[0-9]+")
-_YEAR_LAST = re.compile(r"\d\d?[/.-]\w+[/.-]\d{4}\b|[A-Z][a-z]{2} +\d\d? ")
-_PADDED_DIGITS = 20
 _EXACT_IN_A_FLOAT = 2**53
 
 
@@ -34,7 +29,6 @@ class Stored:
     """The arguments of `sql_functions.Order`, if the column sorts by value."""
     spellings: Mapping[object, str] = field(default_factory=dict)
     """How the data spells a number, where Python would spell it otherwise."""
-    unit: str = ""
     notes: list[str] = field(default_factory=list)
 
 
@@ -46,7 +40,9 @@ def stored(table: Table, name: str, query: Query) -> Stored:
         return _as_truths(cells, query, use)
     if not found.values:
         asks_for_null = Use.NULL in use and LINE in table.columns
-        return _as_plain_text(name, cells, use, set(_PRINTED_NULLS if asks_for_null else ()) - query.strings)
+        column = _as_plain_text(cells, set(_PRINTED_NULLS if asks_for_null else ()) - query.strings)
+        column.notes = about_text(name, cells, query)
+        return column
     # A cell such as `n/a` is null, unless the query looks for that very text.
     others = set(cells).difference(found.values, [b"NaN"])
     kept = {cell: as_text(cell) for cell in others if _is_kept(cell, query, use)}
@@ -55,7 +51,7 @@ def stored(table: Table, name: str, query: Query) -> Stored:
         column = _as_numbers(cells, found, kept)
     else:
         column = _as_ordered_text(cells, found, kept, query, use)
-    column.notes = _notes(name, column, found, query)
+    column.notes = about_values(name, found, query, is_text=column.affinity == "text")
     return column
 
 
@@ -92,7 +88,7 @@ def _as_numbers(cells: Sequence[Cell], found: ColumnType, kept: Mapping[Cell, st
         if (text := as_text(cell)) != str(float(number) if is_real else number)
     }
     values: dict[Cell, object] = {**found.values, **kept}
-    return Stored("real" if is_real else "numeric", list(map(values.get, cells)), None, spellings, found.unit)
+    return Stored("real" if is_real else "numeric", list(map(values.get, cells)), None, spellings)
 
 
 def _as_ordered_text(
@@ -104,7 +100,7 @@ def _as_ordered_text(
     if found.kind is not Kind.TIME:
         # '3.1' is not '3.10', though 3.1 is.
         is_exact = not (Use.COMPARISON in use and use & (Use.NUMBER | Use.ORDER))
-        column.order = {"values": _numbers_among(query.strings, found) | values, "is_exact": is_exact}
+        column.order = {"values": numbers_among(query.strings, found) | values, "is_exact": is_exact}
     elif Use.COMPARISON in use or not _sort_as_text(values):
         column.order = {"values": _times_among(query.strings, values) | values, "is_time": True}
     return column
@@ -114,12 +110,6 @@ def _sort_as_text(times: Mapping[str, float]) -> bool:
     """Whether SQLite needs no help with these times, which makes it many times quicker."""
     in_order = all(earlier < later for earlier, later in pairwise(map(times.__getitem__, sorted(times))))
     return in_order and all(text[4] == "-" and " " not in text[11:] for text in times)
-
-
-def _numbers_among(strings: Collection[str], found: ColumnType) -> dict[str, float]:
-    """What strings such as '80%' are worth, read as the column's own cells are."""
-    some = list(map(as_text, list(found.values)[:100]))
-    return {text: values[text] for text in strings if text in (values := column_type([*some, text]).values)}
 
 
 def _times_among(strings: Collection[str], times: Collection[str]) -> dict[str, float]:
@@ -132,40 +122,13 @@ def _times_among(strings: Collection[str], times: Collection[str]) -> dict[str, 
     return {text: time.instant - (offset if time.offset is None else 0) for text, time in asked.items()}
 
 
-def _notes(name: str, column: Stored, found: ColumnType, query: Query) -> list[str]:
-    use = query.uses[name.lower()]
-    is_measured = bool(use & (Use.NUMBER | Use.ORDER))
-    may_show_bare = column.unit and name.lower() in query.names and "(" in query.sql
-    notes = (
-        [f"{name} was read as a number of {found.unit}."]
-        if found.unit and (is_measured or may_show_bare)
-        else []
-    )
-    if not is_measured:
-        return notes
-    if found.doubt:
-        notes.append(f"Warning: {name} {found.doubt}.")
-    if found.kind is Kind.NUMBER and Use.TEXT in use and any(map(read_time, query.strings)):
-        notes.append(f"Warning: {name} holds numbers, which do not compare with a date. Convert one of them.")
-    if found.words:
-        notes.append(holds_text(name, found.words))
-    elif column.affinity == "text" and Use.CALCULATION in use:
-        notes.append(holds_text(name, list(found.values)))
-    return notes
-
-
-def _as_plain_text(name: str, cells: Sequence[Cell], use: Use, nulls: Collection[str]) -> Stored:
+def _as_plain_text(cells: Sequence[Cell], nulls: Collection[str]) -> Stored:
     kinds = set(map(type, cells)) - {type(None)}
     column = Stored("text" if kinds <= {str} else "", cells)
     if nulls or bytes in kinds:
         column.cells = [
             None if cell in nulls else _number(cell) if type(cell) is bytes else cell for cell in cells
         ]
-    if use & (Use.NUMBER | Use.ORDER):
-        texts = [as_text(cell) for cell in dict.fromkeys(cells) if not is_missing(cell)]
-        is_measured = Use.NUMBER in use and use != Use.NUMBER | Use.COMPARISON  # `= 5` is sound on text
-        if texts and (is_measured or (Use.ORDER in use and _sort_wrongly(texts))):
-            column.notes.append(holds_text(name, _unlike(texts)))
     return column
 
 
@@ -173,26 +136,3 @@ def _number(cell: bytes) -> object:
     """A number among other values. One that SQLite would spell otherwise stays text."""
     found = column_type([cell])
     return found.values[cell] if found.kind is Kind.NUMBER and _needs_no_spelling(found) else cell.decode()
-
-
-def _sort_wrongly(texts: Sequence[str]) -> bool:
-    """Whether these are figures that sort wrongly as text, such as `9:30` after `10:15`. Names do not."""
-    if _YEAR_LAST.match(texts[0]):
-        return True
-    if sum(map(bool, map(_FIGURE.match, texts))) <= len(texts) / 2:
-        return False
-    padded = [_DIGITS.sub(lambda run: run[0].zfill(_PADDED_DIGITS), text) for text in sorted(texts)]
-    return padded != sorted(padded) or len(_unlike(texts)) in range(2, len(texts) // 2 + 2)
-
-
-def _unlike(texts: Sequence[str]) -> list[str]:
-    """One text of each form."""
-    return list({_DIGITS.sub("", text).strip("."): text for text in texts}.values())
-
-
-def holds_text(name: str, examples: Sequence[Cell]) -> str:
-    shown = ", ".join(repr(clip(as_text(cell), 30)) for cell in examples[:3])
-    return (
-        f"Warning: {name} holds text, such as {shown}. SQL cannot calculate with text or order it by size, "
-        "so this answer may be wrong. Convert or filter those cells."
-    )

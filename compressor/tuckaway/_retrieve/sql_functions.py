@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from decimal import Decimal
 from functools import lru_cache, partial
 from math import fsum, isfinite, sqrt
 from typing import Any
@@ -14,6 +15,8 @@ _DATE_FUNCTIONS = ("date", "time", "datetime", "julianday", "unixepoch", "strfti
 errors: list[str] = []
 """SQLite replaces the message of an exception with one of its own."""
 text_added: list[str] = []
+failed_dates: list[str] = []
+"""The first call of a date function that made null of a value."""
 _known_numbers: dict[str, float] = {}
 
 
@@ -33,10 +36,9 @@ def register(connection: sqlite3.Connection, orders: list[dict[str, Any]], *, wa
         connection.create_collation(f"order{number}", Order(**order).compare)
         if not order.get("is_time"):
             _known_numbers.update(order["values"])
-    if any(order.get("is_time") for order in orders):
-        plain = sqlite3.connect(":memory:")
-        for name in _DATE_FUNCTIONS:
-            connection.create_function(name, -1, partial(_date_function, plain, name))
+    plain = sqlite3.connect(":memory:")
+    for name in _DATE_FUNCTIONS:
+        connection.create_function(name, -1, partial(_date_function, plain, name), deterministic=True)
 
 
 class Order:
@@ -73,8 +75,14 @@ def _in_utc(value: Any) -> Any:
 
 
 def _date_function(plain: sqlite3.Connection, name: str, *arguments: object) -> Any:
-    marks = ", ".join("?" * len(arguments))
-    return plain.execute(f"select {name}({marks})", list(map(_in_utc, arguments))).fetchone()[0]
+    """SQLite's own function, which gives null for a time in any spelling but a few."""
+    call = f"select {name}({', '.join('?' * len(arguments))})"
+    (result,) = plain.execute(call, arguments).fetchone()
+    if result is None:
+        (result,) = plain.execute(call, list(map(_in_utc, arguments))).fetchone()
+    if result is None and not failed_dates and {None, ""}.isdisjoint(arguments):
+        failed_dates.append(f"{name}({', '.join(map(repr, arguments))[:100]})")
+    return result
 
 
 def _plain_number(text: str) -> float | None:
@@ -96,23 +104,26 @@ def _number(value: Any) -> float | None:
 
 
 class _Sum:
+    """Adds in decimal, so that ten times 0.1 is 1."""
+
     def __init__(self) -> None:
-        self.total: float = 0
+        self.total: int | Decimal = 0
         self.count = 0
 
     def step(self, value: object) -> None:
         if (number := _number(value)) is not None:
-            self.total += number
+            self.total += number if type(number) is int else Decimal(repr(number))
             self.count += 1
 
     def finalize(self) -> float | str | None:
-        is_too_long = type(self.total) is int and self.total.bit_length() > 63
-        return str(self.total) if is_too_long else self.total if self.count else None
+        if isinstance(self.total, Decimal):
+            return float(self.total)
+        return str(self.total) if self.total.bit_length() > 63 else self.total if self.count else None
 
 
 class _Average(_Sum):
     def finalize(self) -> float | None:
-        return self.total / self.count if self.count else None
+        return float(self.total / self.count) if self.count else None
 
 
 class _Statistic:

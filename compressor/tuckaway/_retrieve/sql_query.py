@@ -1,31 +1,13 @@
-"""A query as tokens: which tables and columns it names, and what it does with each column.
+"""Which columns a query names, and what it does with each."""
 
-SQLite runs the query as the model wrote it, apart from quotes around names. `user.login` gets them, and
-"name" gets the kind that makes a typing mistake an error, where SQLite would silently take it as text.
-"""
-
-import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from typing import NamedTuple
 
 from .._text.signals import words_in
+from .sql_tokens import CLAUSES, EDGE, Token, with_quotes
 
-_TOKEN = re.compile(
-    r"(?P<space>\s+|--[^\n]*|/\*.*?(?:\*/|\Z))"
-    r"|(?P<string>'(?:[^']|'')*+')"
-    r'|(?P<quoted>"(?:[^"]|"")*+"|`(?:[^`]|``)*+`|\[[^\]]*+\])'
-    r"|(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?![\w.]))"
-    r"|(?P<word>\w+)"
-    r"|(?P<sign>\|\||->>?|[<>=!]=|<>|.)",
-    re.DOTALL,
-)
-_MOST_PARTS = 50
-"""Of a dotted name."""
-
-_CLAUSES = words_in("select from where group having order limit union intersect except")
 _EQUALITY, _ORDERING = words_in("= == != <> in"), words_in("< <= > >= between")
 _ARITHMETIC = words_in("+ - * / %")
 _MATCHING = words_in("like glob regexp ||")
@@ -50,25 +32,17 @@ class Use(Flag):
     """In arithmetic, or compared after a function. SQLite then forgets how the column was declared."""
     NULL = auto()
     """Tested for null, or counted."""
+    DATE = auto()
+    """Compared with what a function such as `date` gives."""
+    SECONDS = auto()
+    """Compared with `strftime('%s', …)`, which is text that a column of numbers converts."""
 
 
-class Token(NamedTuple):
-    kind: str
-    text: str
-    value: str
-    """Without quotes. A name is in lower case."""
-
-    @property
-    def is_name(self) -> bool:
-        return self.kind in ("word", "quoted")
-
-    @property
-    def syntax(self) -> str:
-        """The keyword or the sign that it may be."""
-        return self.value if self.kind in ("word", "sign") else ""
-
-
-_EDGE = Token("edge", "", "")
+_AGAINST_TIME = {
+    **dict.fromkeys(words_in("date() datetime() current_date current_timestamp"), Use.DATE),
+    **dict.fromkeys(words_in("unixepoch() julianday()"), Use.NUMBER),
+    "%s": Use.SECONDS,
+}
 
 
 @dataclass
@@ -84,45 +58,19 @@ class _Brackets:
     """The tokens of each column that it selects."""
 
 
-def tokens_of(sql: str) -> list[Token]:
-    tokens = []
-    for found in _TOKEN.finditer(sql):
-        kind, text = found.lastgroup or "", found[0]
-        value = text[1:-1].replace(text[-1] * 2, text[-1]) if kind in ("string", "quoted") else text
-        tokens.append(Token(kind, text, value if kind == "string" else value.lower()))
-    return tokens
-
-
-def tables_in(tokens: list[Token]) -> dict[str, set[str]]:
-    """The names that may be those of tables, by their schema. That of the original itself is `main`."""
-    tables: dict[str, set[str]] = {"main": set()}
-    words = [token for token in tokens if token.kind != "space"]
-    are_sources = [False]  # for the query and for each open bracket
-    for second_last, last, token in zip([_EDGE, _EDGE, *words], [_EDGE, *words], words, strict=False):
-        if token.syntax == "(":
-            are_sources.append(are_sources[-1])
-        elif token.syntax == ")":
-            del are_sources[max(len(are_sources) - 1, 1) :]
-        elif token.syntax in _CLAUSES:
-            are_sources[-1] = token.syntax == "from"
-        elif are_sources[-1] and last.syntax in ("from", "join", ",", "(", "."):
-            tables.setdefault(second_last.value if last.syntax == "." else "main", set()).add(token.value)
-    return tables
-
-
-def quoted(name: str) -> str:
-    return "`" + name.replace("`", "``").replace("\0", "") + "`"
-
-
 class Query:
     def __init__(self, tokens: list[Token], names: Container[str]) -> None:
         """`names` are the columns and refs, in lower case, that may stand without the quotes they need."""
-        tokens = list(_with_quotes(tokens, names))
+        tokens = list(with_quotes(tokens, names))
         self.sql = "".join(token.text for token in tokens)
         self._tokens = [token for token in tokens if token.kind != "space"]
         self.names = {token.value for token in self._tokens if token.is_name}
         self.strings = {token.value for token in self._tokens if token.kind == "string"}
         self.uses: dict[str, Use] = defaultdict(lambda: Use.NONE)
+        self.bounds: dict[str, set[Token]] = defaultdict(set)
+        """What each column is said to be above, below or between."""
+        self.takes_date_for_number = False
+        """Whether the text that a date function gives is used as a number."""
         self.aliases: dict[str, str] = {}
         """The column that each alias stands for, or "" for any other expression."""
         self._reads_all = not self.names.isdisjoint(("natural", "sqlite_master", "sqlite_schema"))
@@ -130,22 +78,33 @@ class Query:
 
     def _find_uses(self) -> None:
         places = self._places()
+        all_brackets = {id(brackets): brackets for brackets, _ in places}.values()
+        self._openings = {brackets.end: brackets.start for brackets in all_brackets if brackets.outer}
         for at, (brackets, clause) in enumerate(places):
             if self._at(at).is_name and self._at(at + 1).syntax not in ("(", "."):
                 self.uses[self._at(at).value] |= self._use(at, brackets, clause)
-        for brackets in {id(brackets): brackets for brackets, _ in places}.values():
+        for brackets in all_brackets:
+            self.takes_date_for_number |= self._is_date_as_number(brackets)
             for result in brackets.results:
                 self._note_result(result)
         for at, (brackets, clause) in enumerate(places):
             self._note_position(at, brackets, clause)
         for alias, name in reversed(self.aliases.items()):
             self.uses[name] |= self.uses[alias]
+            self.bounds[name] |= self.bounds[alias]
+
+    def _is_date_as_number(self, call: _Brackets) -> bool:
+        if call.function not in ("date", "time", "datetime", "strftime"):
+            return False
+        use = self._beside(call.start - 1, call.end, "")
+        # Arithmetic converts a year or a count of seconds rightly.
+        return Use.NUMBER in use and not (call.function == "strftime" and Use.CALCULATION in use)
 
     def reads(self, column: str) -> bool:
         return self._reads_all or column.lower() in self.names
 
     def _at(self, at: int) -> Token:
-        return self._tokens[at] if 0 <= at < len(self._tokens) else _EDGE
+        return self._tokens[at] if 0 <= at < len(self._tokens) else EDGE
 
     def _places(self) -> list[tuple[_Brackets, str]]:
         """The brackets and the clause in which each token stands."""
@@ -153,7 +112,7 @@ class Query:
         for at, token in enumerate(self._tokens):
             if token.syntax == ")" and inner.outer:
                 inner.end, inner = at, inner.outer
-            if token.syntax in _CLAUSES:
+            if token.syntax in CLAUSES:
                 inner.clause = token.syntax
             if inner.clause == "select" and token.syntax in ("select", ","):
                 inner.results.append([])
@@ -181,14 +140,16 @@ class Query:
 
     def _use(self, at: int, brackets: _Brackets, clause: str) -> Use:
         first = at - 2 if self._at(at - 1).syntax == "." else at
-        use = self._beside(first, at)
+        name = self._at(at).value
+        use = self._beside(first, at, name)
         while (
             not use & (Use.TEXT | Use.COMPARISON | Use.NULL)
             and brackets.outer
             and brackets.function in _PASSING
         ):
-            around = self._beside(brackets.start - 1, brackets.end)
-            use |= around | (Use.CALCULATION if Use.NUMBER in around else Use.NONE)
+            around = self._beside(brackets.start - 1, brackets.end, name)
+            is_measured = Use.NUMBER in around or Use.TEXT | Use.ORDER in around
+            use |= around | (Use.CALCULATION if is_measured else Use.NONE)
             use |= Use.ORDER if brackets.function in ("min", "max") else Use.NONE
             brackets = brackets.outer
             clause = brackets.clause
@@ -204,13 +165,28 @@ class Query:
             return Use.NUMBER | (Use.CALCULATION if function in ("abs", "round") else Use.NONE)
         return Use.TEXT if function in _OF_TEXT else Use.NULL if function == "count" else Use.NONE
 
-    def _beside(self, first: int, last: int) -> Use:
-        """What the operators on both sides do with the tokens from `first` to `last`."""
+    def _beside(self, first: int, last: int, name: str) -> Use:
+        """What the operators on both sides do with the tokens from `first` to `last`, which hold `name`."""
         after = last + 1 + (self._at(last + 1).syntax == "not")
         operand = after + 1 + (self._at(after + 1).syntax == "(")
         operand += self._at(operand).syntax == "-"
-        right = _operation(self._at(after).syntax, self._at(operand))
-        return right | _operation(self._at(first - 1).syntax, self._at(first - 2))
+        sides = [(after, operand), (first - 1, first - 2)]
+        if self._at(after).syntax == "between" and self._at(operand + 1).syntax == "and":
+            sides.append((after, operand + 2))
+        use = Use.NONE
+        for operator, other in sides:
+            use |= _operation(self._at(operator).syntax, self._operand(other))
+            if self._at(operator).syntax in _ORDERING:
+                self.bounds[name].add(self._at(other))
+        return use
+
+    def _operand(self, at: int) -> Token:
+        """A call, such as `date()`, is one operand from either end."""
+        opening = self._openings.get(at, at + 1)
+        if self._at(opening).syntax != "(":
+            return self._at(at)
+        is_seconds = self._at(opening + 1).text == "'%s'"
+        return Token("word", "", "%s" if is_seconds else f"{self._at(opening - 1).syntax}()")
 
 
 def _operation(operator: str, operand: Token) -> Use:
@@ -223,34 +199,10 @@ def _operation(operator: str, operand: Token) -> Use:
     use = Use.COMPARISON | (Use.ORDER if operator in _ORDERING else Use.NONE)
     if operand.kind == "string" and operand.value:
         return use | Use.TEXT
-    return use | Use.NUMBER if operand.kind == "number" else use
+    return use | (Use.NUMBER if operand.kind == "number" else _AGAINST_TIME.get(operand.syntax, Use.NONE))
 
 
 def _column_of(expression: list[Token]) -> str:
     """The name of the column, if the expression is no more than that."""
     is_column = len(expression) == 1 or (len(expression) == 3 and expression[1].syntax == ".")
     return expression[-1].value if is_column and expression[-1].is_name else ""
-
-
-def _with_quotes(tokens: list[Token], names: Container[str]) -> Iterator[Token]:
-    at = 0
-    while at < len(tokens):
-        token, size = tokens[at], _length_of_name(tokens[at : at + 2 * _MOST_PARTS], names)
-        if size > 1 or (size and token.text[0].isdigit()):
-            name = "".join(part.text for part in tokens[at : at + size])
-            token = Token("quoted", quoted(name), name.lower())
-        elif token.kind == "quoted" and token.text[0] == '"':
-            token = token._replace(text=quoted(token.text[1:-1].replace('""', '"')))
-        yield token
-        at += size or 1
-
-
-def _length_of_name(tokens: list[Token], names: Container[str]) -> int:
-    """How many of these tokens spell the longest of the names, as `user`, `.` and `login` do."""
-    length, name = 0, ""
-    for count, token in enumerate(tokens if tokens[0].kind == "word" else (), 1):
-        if token.kind not in ("word", "number") and token.text != ".":
-            break
-        name += token.value
-        length = count if name in names else length
-    return length

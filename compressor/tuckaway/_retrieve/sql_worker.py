@@ -30,7 +30,8 @@ def main() -> None:
     except (sqlite3.Error, ValueError) as error:
         reason = "only SELECT is allowed" if "authoriz" in str(error) else str(error)
         reply = {"error": sql_functions.errors[0] if sql_functions.errors else reason}
-    sys.stdout.write(json.dumps(reply | {"text_added": sql_functions.text_added}, default=bytes.hex))
+    reply |= {"text_added": sql_functions.text_added, "failed_dates": sql_functions.failed_dates}
+    sys.stdout.write(json.dumps(reply, default=bytes.hex))
 
 
 def _confine(connection: sqlite3.Connection, images: dict[str, bytes]) -> None:

@@ -54,6 +54,11 @@ def test_a_librarys_zone_is_read_or_else_kept(zone, spelled):
     assert first_value(f"datetime.datetime(2026, 7, 1, 12, 0, tzinfo={zone})") == f"{NOON}{spelled}"
 
 
+@pytest.mark.parametrize("seconds", ["0", "59", "86400", "90061.5", "-0.25", "0.000001"])
+def test_a_duration_is_a_number_of_seconds(seconds):
+    assert first_value(repr(dt.timedelta(seconds=float(seconds)))) == f"{seconds}s"
+
+
 def test_a_string_that_pprint_broke_is_whole():
     rows = [{"id": 1, "body": "one word after another " * 12}]
     assert literal.parse(Source(pprint.pformat(rows))).value[0]["body"] == rows[0]["body"]

@@ -18,7 +18,9 @@ from .python_times import spelled_time
 _OPENING = re.compile(r"\s*(?:[\[({]+\s*(?:['\d-]|[\w.]+\()|[A-Z]\w*\(\w+=)")
 _STRING = r"""(?:'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")"""
 _ONE_STRING = re.compile(_STRING)
-_TIME = r"(?:datetime\.)?(?:datetime|date|time)\(\d(?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
+_TIME = (
+    r"(?:datetime\.)?(?:(?:datetime|date|time)\(\d|timedelta\()(?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
+)
 _TOKEN = re.compile(
     rf"\s*(?:b?(?P<text>{_STRING})|(?P<mark>[,:])|(?P<close>[\])}}])|(?P<number>{NUMBER})"
     rf"|(?P<word>None|True|False|nan|-?inf)\b(?!=)|(?P<keyword>\w+)=|(?P<time>{_TIME})"

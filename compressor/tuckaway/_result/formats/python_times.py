@@ -1,12 +1,17 @@
-"""The dates and times in Python's `repr`, spelled as `str` would spell them."""
+"""The dates and times in Python's `repr`, spelled as `str` would spell them, and its durations."""
 
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
 from functools import lru_cache
 
 _KINDS = {"date": date, "datetime": datetime, "time": time}
 _CALL = re.compile(r"(?:\w+\.)?(\w+)\(([\d, ]*\d)(, fold=1)?(?:, tzinfo=(.*?))?(, fold=1)?\)")
+_DURATION = re.compile(
+    r"(?:\w+\.)?timedelta\((?:0|(?:days=(-?\d{1,9}))?"
+    r"(?:, )?(?:seconds=(\d{1,5}))?(?:, )?(?:microseconds=(\d{1,6}))?)\)"
+)
 _UTC = re.compile(r"\D*utc\D*", re.IGNORECASE)
 _NAMED = re.compile(r"(?:ZoneInfo\((?:key=)?'|tzfile\('.*zoneinfo/|\bTimezone\(')([\w/+-]+)'")
 _OFFSETS = (
@@ -21,6 +26,9 @@ _OFFSETS = (
 
 def spelled_time(call: str) -> str:
     """What `datetime.datetime(2026, 3, 1, tzinfo=…)` stands for. What cannot be read stays as it is."""
+    if found := _DURATION.fullmatch(call):  # in one unit, so that durations sort and add up
+        days, seconds, microseconds = map(int, found.groups("0"))
+        return f"{days * 86_400 + seconds + Decimal(microseconds) / 10**6:f}s"
     if not (found := _CALL.fullmatch(call)):
         return call
     kind, numbers, fold_before, zone, fold_after = found.groups()
