@@ -59,10 +59,10 @@ def test_a_programs_output_is_summarised_even_from_a_file(compressor, make, tool
 def test_a_document_above_its_ceiling_has_a_verbatim_page_and_a_true_outline():
     compressor, text = Compressor(settings=Settings(verbatim_ceiling=3000)), outputs.source(300)
     view = compressor.compress(text)
-    _, page, outline = re.split(r"^\[tuckaway.*\n", view.text, flags=re.MULTILINE)
+    _, page, outline, _ = re.split(r"^\[tuckaway.*\n", view.text, flags=re.MULTILINE)
     assert text.startswith(page)
     assert view.tokens_after <= 3000
-    entries = [entry.split(": ", 1) for entry in outline.split("\n")]
+    entries = [entry.split(": ", 1) for entry in outline.splitlines()]
     assert len(entries) > 20
     assert all(text.split("\n")[int(number) - 1] == line for number, line in entries)
     offset = int(re.search(r"offset=(\d+)", view.text)[1])
@@ -96,3 +96,9 @@ def test_a_machine_log_whose_lines_start_with_a_dash_is_no_source(compressor):
         for n, (a, b, c) in enumerate(product(outputs.WORDS, repeat=3))
     )
     assert compressor.compress("".join(lines)).kind in ("log", "text", "table")
+
+
+@pytest.mark.parametrize("command", ["gsutil cat gs://b/a", "gh gist view 1", "aws s3 cp s3://b/a -"])
+def test_content_decides_what_came_from_a_remote_store(compressor, command):
+    assert compressor.compress(outputs.source(300), command).fidelity == "verbatim"
+    assert compressor.compress(outputs.log(), command).fidelity == "summary"

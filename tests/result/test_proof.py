@@ -255,3 +255,17 @@ def test_a_reply_about_cut_text_says_so(compressor, mark):
 def test_whole_text_is_not_said_to_be_cut(compressor, line):
     ref = compressor.compress(outputs.log() + line, "./serve").ref
     assert "the output was cut" not in compressor.retrieve(ref, grep="timeout")
+
+
+NOTES = ["\n\nThe user sent this:\ndeploy at 10:30:00", "\n[user] leave the ledger alone", "\n\nStop!"]
+
+
+@pytest.mark.parametrize("note", [*NOTES, "\nno", "\n@bot 2 things:\n  1. wait\n  2. v2"])
+def test_a_files_last_lines_follow_its_first_page(compressor, note):
+    assert compressor.compress(outputs.source(1500) + note, "cat big.py").text.endswith(note.strip())
+
+
+@pytest.mark.parametrize("note", NOTES)
+def test_a_short_note_survives_a_summary(compressor, note):
+    view = compressor.compress(outputs.log().rstrip() + note, "./serve")
+    assert [line for line in note.split("\n") if line not in view.text] == []

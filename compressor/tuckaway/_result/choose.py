@@ -33,6 +33,7 @@ _PAGES = 3
 """The first page of a document may take this many budgets."""
 _WORTH_A_NOTICE = 50
 """The tokens that leaving out redrawn frames must save, its notice paid."""
+_LAST_LINES, _LAST_CHARACTERS = 3, 1_000
 _ENDING = "\n[tuckaway: the text ends with this]\n"
 
 
@@ -73,16 +74,25 @@ def summary(shape: Shape, spec: ViewSpec, reason: str) -> Draft:
     """A summary or a first page. What a client may have appended to the result follows it."""
     from .summarise import summary_of
 
-    ending = closing_words(shape.source.text)
+    ending = _ending(shape, spec)
     room = spec.budget - spec.count(_ENDING + ending) - 1 if ending else spec.budget
-    if 2 * room < spec.budget:
-        ending, room = "", spec.budget
     draft = summary_of(shape, replace(spec, budget=room))
     # From the first line that the summary lacks, so that no gap is left in the message.
     lacking = "\n".join(dropwhile(lambda line: line.strip() in (draft.text or ""), ending.split("\n")))
     if not lacking:
         return replace(draft, reason=reason)
     return replace(draft, text=f"{draft.text}{_ENDING}{lacking}", tokens=None, reason=reason)
+
+
+def _ending(shape: Shape, spec: ViewSpec) -> str:
+    """The closing sentences, and a document's last lines whatever they say, in at most half of the budget."""
+    text = shape.source.text
+    lines = closing_words(text).split("\n")
+    if isinstance(shape, Document):
+        lines = max(lines, text[-_LAST_CHARACTERS:].rstrip().split("\n")[1:][-_LAST_LINES:], key=len)
+    while lines and not fits(_ENDING + "\n".join(lines), spec.budget // 2 - 1, spec.encoding):
+        del lines[0]
+    return "\n".join(lines)
 
 
 def whole_form(shape: Shape, body: str, spec: ViewSpec) -> Draft:

@@ -23,6 +23,7 @@ _SOURCE_FILE = re.compile(
     r"(?:^|[/\\])(?:[A-Z]\w*file|makefile|justfile|BUILD|WORKSPACE|configure|(?:CMakeLists|requirements.*)\.txt)$"
 )
 """Names that tell of source where their endings do not."""
+_FETCHING = frozenset(("cat", "view", "cp", "download", "--raw"))
 _KINDS = {"json": "json", "yaml": "yaml", "yml": "yaml", "xml": "xml", "html": "html"}
 _KINDS |= dict.fromkeys(("md", "mdx", "rst", "adoc", "txt"), "prose")
 _MARKUP_FILE = re.compile(r"\.(?:\w*json|ya?ml|xml|html?)$", re.IGNORECASE)
@@ -41,10 +42,15 @@ def document_in(source: Source, spec: ViewSpec) -> tuple[Document, str] | None:
         return Document("diff", source), "the call prints a diff"
     if output is Output.SEARCH and _quotes_a_file(source, spec.call):
         return Document("code", source), "the call prints lines of a file"
-    if output is not Output.UNKNOWN or in_added_format(source):
+    if not (output is Output.UNKNOWN or _may_fetch_a_file(spec.call)) or in_added_format(source):
         return None
     written = document.written_kind(recognise(source))
     return (Document(written, source), "it reads as source, configuration or prose") if written else None
+
+
+def _may_fetch_a_file(call: Call) -> bool:
+    """Whether a program is asked for something that it keeps, as in `gsutil cat` or `aws s3 cp URL -`."""
+    return any(not _FETCHING.isdisjoint(step[0].arguments) for step in call.steps)
 
 
 def _file_in(source: Source, spec: ViewSpec) -> tuple[Document, str] | None:

@@ -49,9 +49,11 @@ _TRAILER = re.compile(rf"\n(?:<stderr>\s*</stderr>|(?:{_STATUS}.{{0,200}}\n?)++)
 _MESSAGE_ENDS = re.compile(r"</(?P<tag>[a-zA-Z]+[_-][\w-]+|system|user|reminder)>\s*\Z")
 _BRACKETED = re.compile(r"\n\[(?!tuckaway)[^\W\d_]+:?(?: [^\W\d_]+[,:]?){2}[^\0]*\]\s*\Z")
 """A sentence in brackets."""
-_SENTENCE = re.compile(r"[\[<(*#>-]* ?(?:[^\W\d_]+[,.:!?']?\w? ){2}[^\W\d_]|[^\0-\u2e7f]{6}")
-_PRINTED_LINE = re.compile(r"\n[ \t]|\d\d:\d\d:\d\d")
-"""An indented line or a time, which a program's paragraphs have and a person's seldom do."""
+_SENTENCE = re.compile(
+    r"[\[<(*#>-]* ?(?:[^\W\d_]+[,.:!?'\]]?\w? ){2}[^\W\d_]|[^\W\d_]+(?: [^\W\d_]+)?[.!?]\Z|[^\0-\u2e7f]{6}"
+)
+_PRINTED_LINE = re.compile(r"\n[ \t]|\A.*\d\d:\d\d:\d\d")
+"""An indented line, or a time in the first, which a program's paragraphs have and a person's seldom do."""
 _LONGEST_ENDING = 1_500
 _TITLES = (
     re.compile(r"""(?:.{0,1000}\n){0,5}?(?=\{\s*"|\[\s*[{\["])"""),
