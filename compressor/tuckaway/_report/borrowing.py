@@ -43,7 +43,7 @@ def is_blind(borrowed: Iterable[str], shown: Sequence[str]) -> bool:
 
 def _parts(piece: str) -> list[str]:
     """A path is shown if each of its folders is: a listing may give it as a tree."""
-    return piece.split("/") if _WORD.fullmatch(piece.lstrip("/")) else [piece]
+    return piece.split("/") if _WORD.fullmatch(piece.lstrip("./")) else [piece]
 
 
 def _pieces(text: str) -> set[str]:
