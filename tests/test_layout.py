@@ -1,4 +1,4 @@
-"""The layers of docs/architecture.md, and what a library must never do to its host."""
+"""The layers of docs/maintaining.md, and what a library must never do to its host."""
 
 import ast
 from pathlib import Path

@@ -2,7 +2,7 @@
 
 Frames and wrappers come off, the payload is shown whole in its cheapest form or else summarised, and they go
 back on. A view that claims to omit nothing is then proven against the original.
-`docs/choosing.md` has the rules.
+`docs/views.md` has the rules.
 """
 
 import logging

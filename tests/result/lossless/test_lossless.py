@@ -255,6 +255,6 @@ def test_expand_refuses_a_summary_and_a_damaged_view(compressor):
 
 
 def test_the_example_in_the_docs_expands():
-    page = (Path(__file__).parents[3] / "docs" / "lossless.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "views.md").read_text(encoding="utf-8")
     servers = json.loads(expand(re.search(r"(\[tuckaway: lossless.*?)\n```", page, re.DOTALL)[1]))["servers"]
     assert [(server["port"], len(server["disks"])) for server in servers] == [(443, 1), (8443, 0), (443, 2)]
