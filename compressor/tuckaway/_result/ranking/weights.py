@@ -32,7 +32,7 @@ EDGE = 0.7
 RARE = 0.62
 """Times its rarity. An extreme is rare too."""
 SMALL_TABLE = 0.6
-"""It is all the rows of a small table, in brief, or a level of a tree."""
+"""It is all the rows of a small table, clipped, or a level of a tree."""
 SERIES = 0.55
 """It tells the course of a time series. One that jumps or drifts is rare too."""
 DETAIL = 0.4

@@ -20,9 +20,9 @@ from .fields import LONGEST_TOKEN, is_cursor
 from .picks import Pick, failing_rows, odd_rows
 from .profile import Column
 from .row_lines import (
-    BRIEF,
     LONG,
     MOST_GROWING,
+    SHORT,
     WIDEST_ROW,
     RowLines,
     columns_for,
@@ -37,7 +37,7 @@ _FEW_FIELDS = 4
 _MOST_OFFERED = 1_000
 _NARROWEST_ROW = 45
 _SMALL_TABLE = 1.2
-"""The characters that all rows in brief may take together, for each token of the budget."""
+"""The characters that all rows, clipped, may take together, for each token of the budget."""
 _STRIKING = 0.9
 """A row as rare as this is wanted whole."""
 _FIELDS, _CURSOR, _AFTER_ROWS = -2, -1, 9
@@ -62,10 +62,12 @@ class RowChoice:
             # Trouble matters even in a minor table.
             share = weight + pick.severity * (1 - weight) / 2
             yield Candidate(self._picked(pick), pick.worth * share, pick.family)
-        yield Candidate([self._in_brief([0])], weights.EDGE * weight**2)
+        yield Candidate([self._clipped_rows([0])], weights.EDGE * weight**2)
         yield self._last_row(weights.EDGE * weight**2)
         if may_list_all and self._row_room >= _NARROWEST_ROW:
-            yield Candidate(map(self._in_brief, [range(self._table.size)]), weights.SMALL_TABLE * weight**2)
+            yield Candidate(
+                map(self._clipped_rows, [range(self._table.size)]), weights.SMALL_TABLE * weight**2
+            )
 
     def ordinary(self, worth: float, *, are_few: bool) -> Iterator[Candidate]:
         """Rows from the top, where nothing can stand for them: they are few, or each has its own to say."""
@@ -74,7 +76,7 @@ class RowChoice:
         if self._is_filling:
             yield from (Candidate(self._whole(*sized), worth) for sized in self._growing(rows, worth))
         elif text and 2 * len(text.counts) > self._table.size:
-            yield from (Candidate(map(self._in_brief, [[row]]), weights.DETAIL) for row in rows)
+            yield from (Candidate(map(self._clipped_rows, [[row]]), weights.DETAIL) for row in rows)
 
     def _in_turn(self) -> Sequence[int]:
         """Files take turns, so that one cannot push the others out. Context comes last."""
@@ -100,8 +102,8 @@ class RowChoice:
         long = {name for name, text in texts.items() if len(text) > LONG and self._spec.query}
         names = [name for name in texts if name not in self.lines.names or name in long]
         best = query.rank([f"{name.replace('_', ' ')} {texts[name]}" for name in names], _FEW_FIELDS)
-        matched = fields_text(((names[at], query.window(texts[names[at]], 3 * BRIEF)) for at in best), LONG)
-        yield self._in_brief([row]) + self.lines.below(row, _FIELDS, matched)
+        matched = fields_text(((names[at], query.window(texts[names[at]], 3 * SHORT)) for at in best), LONG)
+        yield self._clipped_rows([row]) + self.lines.below(row, _FIELDS, matched)
         yield from self._whole(row, LONG)
         yield from self._whole(row, self._spec.budget)
 
@@ -114,7 +116,7 @@ class RowChoice:
         cells = table.columns[by]
         seen = {cells[row] for row in shown}
         left = Counter(cell for cell in cells if cell not in seen and cell is not None).most_common()
-        names = [cell_text(cell, 2 * BRIEF) + f" ×{count}" * (count > 1) for cell, count in left]
+        names = [cell_text(cell, 2 * SHORT) + f" ×{count}" * (count > 1) for cell, count in left]
         for width in _NAMES_WIDTHS if names else ():
             text = f"  Not shown, by {cell_text(by, 100)}: {first_of(names, width // len(names[0]) + 1)}"
             yield [Line((*self._place, _AFTER_ROWS), text)]
@@ -143,7 +145,7 @@ class RowChoice:
     def _fields(self, row: int) -> Iterator[tuple[str, Cell]]:
         return ((name, cells[row]) for name, cells in self._table.columns.items() if name != LINE)
 
-    def _in_brief(self, rows: Iterable[int]) -> list[Line]:
+    def _clipped_rows(self, rows: Iterable[int]) -> list[Line]:
         return [self._heading, *(line for row in rows for line in self.lines.row(row))]
 
     def _whole(self, row: int, width: int) -> Iterator[Step]:
@@ -156,8 +158,10 @@ class RowChoice:
         """In a list that stands by itself, it may say where the next page starts."""
         last, parent = self._table.size - 1, self._table.parent
         cursors = [field for field in self._fields(last) if parent and parent.is_single and is_cursor(*field)]
-        hidden = ((n, cell) for n, cell in cursors if n not in self._told or len(as_text(cell)) > BRIEF)
-        step = self._in_brief([last]) + self.lines.below(last, _CURSOR, fields_text(hidden, LONGEST_TOKEN))
+        hidden = ((n, cell) for n, cell in cursors if n not in self._told or len(as_text(cell)) > SHORT)
+        step = self._clipped_rows([last]) + self.lines.below(
+            last, _CURSOR, fields_text(hidden, LONGEST_TOKEN)
+        )
         return Candidate([step], weights.OVERVIEW if cursors else worth)
 
     def _picked(self, pick: Pick) -> Iterator[Step]:
@@ -170,7 +174,7 @@ class RowChoice:
             if column is pick.column
             or (pick.severity and (cell in column.alarms or column.meaning.is_message))
         ][:_FEW_FIELDS]
-        for width in (BRIEF, LONG) if pick.severity or pick.rarity >= _STRIKING else (BRIEF,):
+        for width in (SHORT, LONG) if pick.severity or pick.rarity >= _STRIKING else (SHORT,):
             step = [self._heading, *self.lines.row(row, width)]
             for order, field in explaining:
                 step += self.lines.below(row, order, fields_text([field], width))

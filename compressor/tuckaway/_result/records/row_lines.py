@@ -17,8 +17,8 @@ from .examined import Examined
 from .profile import Column, Role
 from .table import LINE
 
-BRIEF = 90
-"""The width of a cell in a row that is shown in brief."""
+SHORT = 90
+"""The width of a cell in a row that is only listed."""
 LONG = 1_000
 """That of a cell that is wanted whole, until all else that matters has its place."""
 MOST_GROWING = 20
@@ -89,7 +89,7 @@ class RowLines:
         self._cells: dict[str, list[str]] = {}
         """Those of each line that was made, so that `finish` can drop some."""
 
-    def row(self, row: int, width: int = BRIEF) -> list[Line]:
+    def row(self, row: int, width: int = SHORT) -> list[Line]:
         """A row's line, after the lines that it cannot be read without."""
         cells = self._cells_of(row, width)
         self._cells[text := self._joined(cells)] = cells

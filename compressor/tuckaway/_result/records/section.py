@@ -15,7 +15,7 @@ from .facts import describe
 from .outline import outline
 from .profile import Column
 from .row_choice import RowChoice
-from .row_lines import BRIEF, fields_text
+from .row_lines import SHORT, fields_text
 from .series import TimeSeries, series_in
 from .table import LINE
 
@@ -89,7 +89,7 @@ class Section:
             yield Candidate(steps(order, column), weights.FAILURE * severity + weights.COUNTS * telling)
 
     def _constants(self) -> Iterator[Step]:
-        if listed := fields_text(((c.name, c.first) for c in self.examined.constants), BRIEF):
+        if listed := fields_text(((c.name, c.first) for c in self.examined.constants), SHORT):
             yield [self._heading, self._line(_CONSTANTS, text=f"  in every row: {listed}")]
 
     def _other_columns(self) -> Iterator[Step]:
