@@ -59,3 +59,15 @@ def days_pass(monkeypatch):
         monkeypatch.setattr(time, "time", lambda: clock() + days * 86_400)
 
     return move
+
+
+@pytest.fixture
+def ask(compressor):
+    """Runs SQL on a text. Gives the answer's rows, and the notice that came with them."""
+
+    def ask(text, sql):
+        reply = compressor.retrieve(compressor.compress(text).ref, sql=sql, strict=True)
+        rows, _, notice = reply.partition("\n")[2].partition("[tuckaway: ")
+        return rows.strip(), notice
+
+    return ask

@@ -6,31 +6,9 @@ import json
 import pytest
 
 from support import outputs
+from support.sql_inputs import COUNT, SUM, csv, numbers
 from tuckaway import Compressor, Settings, TuckawayError
 from tuckaway._retrieve import sql
-
-COUNT = "select count(*) from items"
-SUM = "select sum(n) from items"
-
-
-@pytest.fixture
-def ask(compressor):
-    """The answer's rows, and the notice that came with them."""
-
-    def ask(text, sql):
-        reply = compressor.retrieve(compressor.compress(text).ref, sql=sql, strict=True)
-        rows, _, notice = reply.partition("\n")[2].partition("[tuckaway: ")
-        return rows.strip(), notice
-
-    return ask
-
-
-def csv(cells, header="id,n", above=(), below=()):
-    return "\n".join([header, *above, *(f"u{at},{cell}" for at, cell in enumerate(cells)), *below])
-
-
-def numbers(form="{}"):
-    return [form.format(n) for n in range(200)]
 
 
 @pytest.fixture

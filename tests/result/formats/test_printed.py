@@ -4,35 +4,13 @@ import pytest
 
 from support.layouts import LAYOUTS
 from support.outputs import WORDS
+from support.sql_inputs import COUNT, SUM, csv, numbers
 from tuckaway._result.formats import recognise
 from tuckaway._result.formats.printed import blocks, tabular
 from tuckaway._result.records.shapes import Rows
 from tuckaway._result.records.table import LINE
 from tuckaway._text.source import Source
 from tuckaway._text.values import as_text
-
-COUNT = "select count(*) from items"
-SUM = "select sum(n) from items"
-
-
-@pytest.fixture
-def ask(compressor):
-    """The answer's rows, and the notice that came with them."""
-
-    def ask(text, sql):
-        reply = compressor.retrieve(compressor.compress(text).ref, sql=sql, strict=True)
-        rows, _, notice = reply.partition("\n")[2].partition("[tuckaway: ")
-        return rows.strip(), notice
-
-    return ask
-
-
-def csv(cells, header="id,n", above=(), below=()):
-    return "\n".join([header, *above, *(f"u{at},{cell}" for at, cell in enumerate(cells)), *below])
-
-
-def numbers(form="{}"):
-    return [form.format(n) for n in range(200)]
 
 
 @pytest.mark.parametrize(("seed", "size"), [(0, 120), (1, 400), (2, 30)])
